@@ -1,0 +1,49 @@
+# Installs Chromium, PostgreSQL and Redis on Debian, and runs throwaway servers until the calling shell exits.
+
+postgres_bin() {
+  ls -d /usr/lib/postgresql/*/bin/initdb 2>/dev/null | sort -V | tail -n 1 | xargs -r dirname
+}
+
+install_services() {
+  local missing=() sudo=()
+  command -v chromium >/dev/null || missing+=(chromium fonts-liberation)
+  command -v redis-server >/dev/null || missing+=(redis-server)
+  [ -n "$(postgres_bin)" ] || missing+=(postgresql)
+  [ "${#missing[@]}" -gt 0 ] || return 0
+  [ "$(id -u)" = 0 ] || sudo=(sudo)
+  "${sudo[@]}" apt-get update -qq
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+free_port() {
+  python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
+}
+
+# PostgreSQL refuses to run as root.
+as_postgres() {
+  if [ "$(id -u)" = 0 ]; then (cd "$SERVICES" && runuser -u postgres -- "$@"); else "$@"; fi
+}
+
+start_services() {
+  local port
+  SERVICES=$(mktemp -d)
+  [ "$(id -u)" != 0 ] || chown postgres "$SERVICES"
+  trap stop_services EXIT
+
+  port=$(free_port)
+  as_postgres "$(postgres_bin)/initdb" -D "$SERVICES/data" -U postgres -A trust -E UTF8 --locale C.UTF-8 >/dev/null
+  as_postgres "$(postgres_bin)/pg_ctl" -D "$SERVICES/data" -l "$SERVICES/postgres.log" -w \
+    -o "-p $port -k $SERVICES -c listen_addresses=127.0.0.1 -c fsync=off" start >/dev/null
+  export TEST_POSTGRES_URL="postgresql://postgres@127.0.0.1:$port/postgres"
+
+  port=$(free_port)
+  redis-server --port "$port" --bind 127.0.0.1 --save "" --dir "$SERVICES" >"$SERVICES/redis.log" &
+  REDIS_PID=$!
+  export TEST_REDIS_URL="redis://127.0.0.1:$port"
+}
+
+stop_services() {
+  [ -z "${REDIS_PID:-}" ] || kill "$REDIS_PID" || true
+  as_postgres "$(postgres_bin)/pg_ctl" -D "$SERVICES/data" -m immediate stop >/dev/null || true
+  rm -rf "$SERVICES"
+}

@@ -1,0 +1,3 @@
+from ideagene.cli import main
+
+main()

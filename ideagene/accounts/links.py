@@ -1,0 +1,128 @@
+"""Single-use links: the first admin, invitations and password resets."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from ideagene.accounts.lockout import unlock
+from ideagene.accounts.people import controls, create_account
+from ideagene.accounts.secrets import digest_of, new_secret
+from ideagene.errors import Forbidden, Refusal
+from ideagene.models import Event, Link, Member, Project, User
+
+LIFETIMES = {
+    Link.Purpose.SETUP: timedelta(days=2),
+    Link.Purpose.INVITE: timedelta(days=14),
+    Link.Purpose.RESET: timedelta(days=2),
+}
+
+
+class DeadLink(Refusal):
+    status = 410
+
+    def __init__(self) -> None:
+        super().__init__("This link has been used, has expired or was replaced. Ask for a new one.")
+
+
+def _live() -> QuerySet[Link]:
+    return Link.objects.filter(spent_at=None, expires_at__gt=timezone.now())
+
+
+@transaction.atomic
+def issue_link(
+    purpose: Link.Purpose, *, user: User | None = None, member: Member | None = None, by: User | None = None
+) -> str:
+    """Return the link's secret. It replaces any earlier link for the same thing."""
+    now = timezone.now()
+    _live().filter(purpose=purpose, user=user, member=member).update(spent_at=now)
+    secret = new_secret()
+    Link.objects.create(
+        purpose=purpose,
+        digest=digest_of(secret),
+        user=user,
+        member=member,
+        issued_by=by,
+        expires_at=now + LIFETIMES[purpose],
+    )
+    return secret
+
+
+def needs_first_admin() -> bool:
+    admins = Q(is_owner=True) | Q(memberships__in=Member.objects.active().filter(is_admin=True))
+    return not User.objects.filter(admins, is_active=True).exclude(password__startswith="!").exists()
+
+
+def issue_reset(*, user: User, by: User | None) -> str:
+    if not user.is_active:
+        raise Refusal(f"The account of {user} is deactivated. Invite them again to restore it.")
+    if not controls(by, user):
+        raise Forbidden(
+            f"The account of {user} reaches beyond your projects. "
+            "The server's operator can make a link with `ideagene reset`."
+        )
+    return issue_link(Link.Purpose.RESET, user=user, by=by)
+
+
+def find_link(secret: str) -> Link:
+    link = _live().select_related("user", "member__project", "issued_by").filter(digest=digest_of(secret)).first()
+    if link is None or not _still_applies(link):
+        raise DeadLink
+    return link
+
+
+def _still_applies(link: Link) -> bool:
+    if link.user is None:
+        return needs_first_admin()
+    if link.member:
+        return link.user.is_active and link.member.status != Member.Status.REMOVED
+    return link.user.is_active and controls(link.issued_by, link.user)
+
+
+def sets_password(link: Link) -> bool:
+    """An invitation to an account that is someone else's only lets its holder join."""
+    if link.user is None or link.purpose == Link.Purpose.RESET:
+        return True
+    return not link.user.has_usable_password() and controls(link.issued_by, link.user)
+
+
+def _spend(link: Link) -> None:
+    if not _live().filter(pk=link.pk).update(spent_at=timezone.now()):
+        raise DeadLink
+
+
+@transaction.atomic
+def create_first_admin(*, link: Link, name: str, password: str) -> User:
+    _spend(link)
+    user = create_account(name, is_owner=True)
+    _store_password(user, password)
+    for project in Project.objects.all():
+        Member.objects.create(project=project, user=user, is_admin=True)
+    return user
+
+
+@transaction.atomic
+def set_password(*, link: Link, password: str) -> User:
+    assert link.user is not None and sets_password(link)
+    _spend(link)
+    _store_password(link.user, password)
+    _live().filter(user=link.user, purpose=Link.Purpose.RESET).update(spent_at=timezone.now())
+    for member in link.user.memberships.all():
+        Event.record(member.project_id, member, "password.set", link=link.pk)
+    return link.user
+
+
+@transaction.atomic
+def accept_invitation(*, link: Link, user: User) -> None:
+    if link.member is None or link.user != user:
+        raise Forbidden(f"This invitation is for {link.user}. Sign in under that name to accept it.")
+    _spend(link)
+    Member.objects.filter(pk=link.member.pk, status=Member.Status.ASKED).update(status=Member.Status.ACTIVE)
+    Event.record(link.member.project_id, link.member, "member.joined")
+
+
+def _store_password(user: User, password: str) -> None:
+    user.set_password(password)
+    user.save()
+    unlock(user)

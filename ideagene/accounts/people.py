@@ -1,0 +1,40 @@
+"""Accounts, and who has a say over them."""
+
+from django.db import IntegrityError, transaction
+
+from ideagene.errors import Invalid
+from ideagene.models import Member, User
+from ideagene.text import clean_line, name_key
+
+MAX_NAME = 80
+
+
+def account_named(name: str) -> User | None:
+    return User.objects.filter(key=name_key(name)).first()
+
+
+def create_account(name: str, *, is_owner: bool = False, is_simulated: bool = False) -> User:
+    """An account without a password. Its holder sets one through a link."""
+    name = clean_line(name)
+    if not 0 < len(name) <= MAX_NAME:
+        raise Invalid({"name": [f"A name needs 1 to {MAX_NAME} characters."]})
+    user = User(username=name, is_owner=is_owner, is_simulated=is_simulated)
+    user.set_unusable_password()
+    try:
+        with transaction.atomic():
+            user.save()
+    except IntegrityError:
+        raise Invalid({"name": [f"The name “{name}” is taken."]}) from None
+    return user
+
+
+def controls(admin: User | None, user: User) -> bool:
+    """Whether `admin` may set this account's password or switch it off. None is the server's operator.
+
+    Whoever sets a password can enter all of the account's projects, so they must already run each of them.
+    """
+    if admin is None or admin == user:
+        return True
+    administered = Member.objects.active().filter(user=admin, is_admin=True).values("project")
+    joined = user.memberships.exclude(status=Member.Status.ASKED)
+    return not user.is_owner and joined.exists() and not joined.exclude(project__in=administered).exists()

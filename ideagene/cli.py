@@ -1,0 +1,54 @@
+"""The `ideagene` command: Django's command line, with the product's own commands first."""
+
+import difflib
+import os
+import sys
+
+from ideagene import __version__, environment
+from ideagene.errors import Refusal
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    os.environ["DJANGO_SETTINGS_MODULE"] = "ideagene.settings"
+    os.environ[environment.DEMO_FLAG] = "1" if arguments[:1] == ["demo"] else ""
+    try:
+        _run(arguments)
+    except Refusal as refusal:
+        sys.exit(f"Error: {refusal}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _run(arguments: list[str]) -> None:
+    import django
+    from django.core import management
+
+    if arguments in (["--version"], ["version"]):
+        print(__version__)
+        return
+    django.setup()
+    commands = management.get_commands()
+    if arguments in ([], ["--help"], ["-h"], ["help"]):
+        print(_overview(commands))
+    elif arguments[0] in commands or arguments[0] == "help":
+        management.execute_from_command_line(["ideagene", *arguments])
+    else:
+        near = "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(arguments[0], commands, 1))
+        raise Refusal(f"There is no command {arguments[0]!r}.{near} `ideagene --help` lists them.")
+
+
+def _overview(commands: dict[str, str]) -> str:
+    from django.conf import settings
+    from django.core.management import load_command_class
+
+    own = sorted(name for name, app in commands.items() if app in settings.PRODUCT_APPS)
+    return "\n".join(
+        [
+            "usage: ideagene COMMAND [options]",
+            "",
+            *(f"  {name:<12}{load_command_class(commands[name], name).help}" for name in own),
+            "",
+            "`ideagene COMMAND --help` describes one. `ideagene help --commands` also lists Django's own.",
+        ]
+    )

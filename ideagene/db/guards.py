@@ -1,0 +1,70 @@
+"""Named triggers, for the rules that a CHECK or UNIQUE constraint cannot hold.
+
+They are installed after every `migrate` rather than by a migration, because SQLite drops a table's triggers
+whenever a migration rebuilds the table.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import connections
+from django.db.models import Model
+
+from ideagene.registry import Registry
+
+
+@dataclass(frozen=True)
+class Guard:
+    """Refuse `event` on `table` when the SQL `condition` holds."""
+
+    name: str
+    table: str
+    event: str
+    condition: str = "1 = 1"
+
+
+GUARDS: Registry[Guard] = Registry()
+
+
+def add(guard: Guard) -> None:
+    GUARDS.add(guard.name, guard)
+
+
+def unchanging(model: type[Model]) -> None:
+    table = model._meta.db_table
+    add(Guard(f"{table}_never_changes", table, "UPDATE"))
+
+
+def append_only(model: type[Model]) -> None:
+    unchanging(model)
+    table = model._meta.db_table
+    add(Guard(f"{table}_is_never_deleted", table, "DELETE"))
+
+
+def install(*, using: str, **_signal: Any) -> None:
+    connection = connections[using]
+    tables = set(connection.introspection.table_names())
+    statements = _sqlite if connection.vendor == "sqlite" else _postgresql
+    with connection.cursor() as cursor:
+        for guard in GUARDS:
+            if guard.table in tables:
+                for statement in statements(guard):
+                    cursor.execute(statement)
+
+
+def _sqlite(guard: Guard) -> list[str]:
+    return [
+        f"DROP TRIGGER IF EXISTS {guard.name}",
+        f"CREATE TRIGGER {guard.name} BEFORE {guard.event} ON {guard.table} WHEN {guard.condition} "
+        f"BEGIN SELECT RAISE(ABORT, '{guard.name}'); END",
+    ]
+
+
+def _postgresql(guard: Guard) -> list[str]:
+    return [
+        f"CREATE OR REPLACE FUNCTION {guard.name}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
+        f"IF {guard.condition} THEN RAISE integrity_constraint_violation USING MESSAGE = '{guard.name}'; END IF; "
+        "RETURN COALESCE(NEW, OLD); END $$",
+        f"CREATE OR REPLACE TRIGGER {guard.name} BEFORE {guard.event} ON {guard.table} "
+        f"FOR EACH ROW EXECUTE FUNCTION {guard.name}()",
+    ]

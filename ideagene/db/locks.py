@@ -1,0 +1,52 @@
+"""Locks between processes, and consistent reads that block nobody."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.conf import settings
+from django.db import connection, transaction
+from filelock import FileLock
+
+from ideagene.environment import make_folder
+
+
+@contextmanager
+def exclusively(name: str) -> Iterator[None]:
+    """Hold a named lock across many transactions. It is freed when its process dies."""
+    if connection.vendor == "sqlite":
+        with FileLock(make_folder(settings.DATA_DIR / "locks") / name):
+            yield
+        return
+    key = zlib.crc32(name.encode())
+    _execute("SELECT pg_advisory_lock(%s)", [key])
+    try:
+        yield
+    finally:
+        _execute("SELECT pg_advisory_unlock(%s)", [key])
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Read the database as it stood at one moment while others go on writing. Write nothing inside."""
+    if connection.in_atomic_block:
+        yield
+    elif connection.vendor == "sqlite":
+        sqlite: Any = connection
+        sqlite.ensure_connection()
+        usual, sqlite.transaction_mode = sqlite.transaction_mode, "DEFERRED"
+        try:
+            with transaction.atomic():
+                yield
+        finally:
+            sqlite.transaction_mode = usual
+    else:
+        with transaction.atomic():
+            _execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY", [])
+            yield
+
+
+def _execute(sql: str, params: list[int]) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)

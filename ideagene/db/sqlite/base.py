@@ -1,0 +1,67 @@
+"""SQLite with all writes of a process behind one lock.
+
+Threads then queue for their turn instead of polling SQLite's busy handler, and the write-ahead log never sees
+two writers of one process at once, which builds before 3.51.3 can get wrong (sqlite.org/wal.html).
+"""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from django.db import OperationalError
+from django.db.backends.sqlite3 import base
+
+from ideagene.environment import make_folder
+
+_writer = threading.Lock()
+_WAIT_SECONDS = 60
+_READS = ("SELECT", "PRAGMA", "EXPLAIN")
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    transaction_mode: str | None
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._is_writer = False
+        self.execute_wrappers.append(self._take_turns)
+
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        make_folder(Path(conn_params["database"]).parent)
+        return super().get_new_connection(conn_params)
+
+    def _take_turns(self, execute: Callable[..., Any], sql: str, params: Any, many: bool, context: Any) -> Any:
+        if self._is_writer or sql == "BEGIN DEFERRED" or sql.lstrip("( \n").startswith(_READS):
+            return execute(sql, params, many, context)
+        if not _writer.acquire(timeout=_WAIT_SECONDS):
+            raise OperationalError("database is locked")
+        self._is_writer = True
+        try:
+            return execute(sql, params, many, context)
+        finally:
+            self._end_turn()
+
+    def _end_turn(self, *, closed: bool = False) -> None:
+        """A turn lasts for one statement, or until the transaction that the statement began has ended."""
+        if self._is_writer and (closed or not self.connection.in_transaction):
+            self._is_writer = False
+            _writer.release()
+
+    def commit(self) -> None:
+        try:
+            super().commit()
+        finally:
+            self._end_turn()
+
+    def rollback(self) -> None:
+        try:
+            super().rollback()
+        finally:
+            self._end_turn()
+
+    def close(self) -> None:
+        try:
+            super().close()
+        finally:
+            self._end_turn(closed=True)

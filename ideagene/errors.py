@@ -1,0 +1,23 @@
+"""What a function raises when the caller can mend the cause. Pages, routes and commands show the message."""
+
+
+class Refusal(Exception):
+    status = 400
+
+
+class Forbidden(Refusal):
+    status = 403
+
+
+class Outdated(Refusal):
+    """The request made sense once, but things have moved on."""
+
+    status = 409
+
+
+class Invalid(Refusal):
+    """Faults by field. A field inside another is named by its dotted path."""
+
+    def __init__(self, errors: dict[str, list[str]]) -> None:
+        super().__init__(" ".join(message for messages in errors.values() for message in messages))
+        self.errors = errors

@@ -1,0 +1,76 @@
+"""What `doctor` checks."""
+
+import shutil
+import sqlite3
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import DatabaseError, connection
+from django.utils import timezone
+
+from ideagene.db.setup import prepare
+from ideagene.jobs.running import due_jobs
+from ideagene.text import count_of
+
+LOW_DISK_BYTES = 500_000_000
+JOB_PATIENCE = timedelta(minutes=1)
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    status: str  # ok, warning or error
+    message: str
+
+
+def check_all() -> list[Check]:
+    database = _database()
+    return [database, _disk(), _broker(), *([] if database.status == "error" else [_jobs()])]
+
+
+def has_wal_fix(version: tuple[int, ...]) -> bool:
+    return version >= (3, 51, 3) or (3, 50, 7) <= version < (3, 51) or (3, 44, 6) <= version < (3, 45)
+
+
+def _database() -> Check:
+    try:
+        prepare()
+    except DatabaseError as error:
+        return Check("database", "error", " ".join(str(error).split()))
+    if connection.vendor != "sqlite":
+        return Check("database", "ok", f"PostgreSQL {connection.get_database_version()[0]}")
+    if has_wal_fix(sqlite3.sqlite_version_info):
+        return Check("database", "ok", f"SQLite {sqlite3.sqlite_version}")
+    return Check(
+        "database",
+        "warning",
+        f"SQLite {sqlite3.sqlite_version} has a rare fault when two processes write at once (fixed in 3.51.3, "
+        "3.50.7 and 3.44.6). The server alone is safe; run commands that write while it is quiet.",
+    )
+
+
+def _disk() -> Check:
+    free = shutil.disk_usage(settings.DATA_DIR).free
+    status = "ok" if free >= LOW_DISK_BYTES else "warning"
+    return Check("disk", status, f"{free / 1e9:.1f} GB free in {settings.DATA_DIR}")
+
+
+def _broker() -> Check:
+    if not settings.REDIS_URL:
+        return Check("broker", "ok", "none needed: jobs run inside `serve`")
+    import redis
+
+    try:
+        redis.Redis.from_url(settings.REDIS_URL, socket_connect_timeout=2, socket_timeout=2).ping()
+    except (redis.RedisError, ValueError) as error:
+        return Check("broker", "error", f"Redis at REDIS_URL does not answer: {error}")
+    return Check("broker", "ok", "Redis answers")
+
+
+def _jobs() -> Check:
+    overdue = due_jobs().filter(due_at__lt=timezone.now() - JOB_PATIENCE).count()
+    if overdue:
+        command = "worker" if settings.REDIS_URL else "serve"
+        return Check("jobs", "warning", f"{count_of(overdue, 'job')} overdue. Is `ideagene {command}` running?")
+    return Check("jobs", "ok", "none overdue")

@@ -1,0 +1,80 @@
+"""Asking for work. A job is a row, committed with the data that caused it; a worker is told only its id."""
+
+import threading
+import time
+from typing import Any
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from ideagene.errors import Outdated
+from ideagene.models import Job, Member, Project
+from ideagene.models.jobs import UNFINISHED
+
+work_arrived = threading.Event()
+
+
+def enqueue(
+    *, project: Project, task: str, title: str, by: Member | None = None, key: str = "", **arguments: Any
+) -> Job:
+    while True:
+        if key and (waiting := Job.objects.filter(key=key, state__in=UNFINISHED).first()):
+            return waiting
+        try:
+            with transaction.atomic():
+                job = Job.objects.create(
+                    project=project, started_by=by, task=task, title=title, key=key, arguments=arguments
+                )
+        except IntegrityError:
+            if not key:
+                raise
+        else:
+            announce(job.pk)
+            return job
+
+
+def announce(job_id: int) -> None:
+    """Wake a worker once the row is committed. If the call is lost, a sweep finds the job."""
+    if settings.REDIS_URL:
+        from ideagene.celery import send
+
+        transaction.on_commit(lambda: send(job_id))
+    else:
+        transaction.on_commit(work_arrived.set)
+
+
+def cancel(job: Job) -> None:
+    """Take away the claim. A running task stops at its next report and can no longer commit."""
+    changed = Job.objects.filter(pk=job.pk, state__in=UNFINISHED).update(
+        state=Job.State.CANCELLED, claim=None, finished_at=timezone.now()
+    )
+    if not changed:
+        raise Outdated("This job has already ended.")
+
+
+def retry(job: Job) -> None:
+    ended = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    try:
+        with transaction.atomic():
+            changed = ended.update(
+                state=Job.State.QUEUED,
+                attempts=0,
+                progress=0,
+                error="",
+                due_at=timezone.now(),
+                finished_at=None,
+            )
+    except IntegrityError:
+        raise Outdated("A newer job is already doing this work.") from None
+    if not changed:
+        raise Outdated("Only a failed or cancelled job can be retried.")
+    announce(job.pk)
+
+
+def wait_for(job: Job, *, seconds: float) -> None:
+    """Give a worker some time to finish the job."""
+    deadline = time.monotonic() + seconds
+    while job.is_unfinished and time.monotonic() < deadline:
+        time.sleep(0.05)
+        job.refresh_from_db()

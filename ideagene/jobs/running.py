@@ -1,0 +1,140 @@
+"""Running one job: claim its row with a lease, do the work, commit the result and "done" together."""
+
+import logging
+import threading
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.db import DatabaseError, connection, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from ideagene.errors import Refusal
+from ideagene.models import Job
+from ideagene.models.jobs import UNFINISHED
+from ideagene.registry import Registry
+from ideagene.text import clean_text
+
+LEASE = timedelta(seconds=30)
+MAX_ATTEMPTS = 3
+RETRY_DELAY = timedelta(seconds=5)
+
+logger = logging.getLogger(__name__)
+
+
+class ClaimLost(Exception):
+    """The job was cancelled, or another worker took it over."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """One attempt at a job."""
+
+    job: Job
+
+    def report(self, progress: int, total: int, note: str = "") -> None:
+        """Show progress. Raises ClaimLost when the work should stop."""
+        self.update(progress=progress, total=total, note=note)
+
+    def update(self, **fields: Any) -> None:
+        if not Job.objects.filter(pk=self.job.pk, claim=self.job.claim).update(**fields):
+            raise ClaimLost
+
+
+# A task does its long work outside any transaction, in a way that is safe to repeat. It returns a function
+# that stores the outcome and gives the job's result: `summary`, and optionally `warnings` and `url`.
+Commit = Callable[[], dict[str, Any]]
+TASKS: Registry[Callable[[Run], Commit]] = Registry()
+
+
+def due_jobs() -> QuerySet[Job]:
+    """Queued jobs whose time has come, and running ones whose worker has stopped renewing its lease."""
+    return Job.objects.filter(state__in=UNFINISHED, due_at__lte=timezone.now())
+
+
+def run_due() -> int:
+    """Run jobs in this thread until none is due, and return how many were tried."""
+    tried = 0
+    while job_id := due_jobs().order_by("pk").values_list("pk", flat=True).first():
+        run_job(job_id)
+        tried += 1
+    return tried
+
+
+def run_job(job_id: int) -> None:
+    run = _claim(job_id)
+    if run is None:
+        return
+    try:
+        _attempt(run)
+    except ClaimLost:
+        logger.info("Job %s was cancelled or taken over", job_id)
+
+
+def _claim(job_id: int) -> Run | None:
+    claim = uuid.uuid4()
+    due_jobs().filter(pk=job_id).update(
+        state=Job.State.RUNNING, claim=claim, attempts=F("attempts") + 1, due_at=timezone.now() + LEASE
+    )
+    job = Job.objects.select_related("project").filter(pk=job_id, claim=claim).first()
+    return Run(job) if job else None
+
+
+def _attempt(run: Run) -> None:
+    try:
+        if run.job.attempts > MAX_ATTEMPTS:
+            raise Refusal(f"The worker stopped {MAX_ATTEMPTS} times while running this job.")
+        with _lease_renewed(run):
+            commit = TASKS[run.job.task](run)
+        with transaction.atomic():
+            # First, so that the row is locked against a cancel or a takeover while the outcome is stored.
+            run.update(state=Job.State.DONE, progress=F("total"), error="", finished_at=timezone.now())
+            run.update(result=commit(), claim=None)
+    except ClaimLost:
+        raise
+    except Refusal as refusal:
+        _fail(run, str(refusal), final=True)
+    except Exception as error:
+        logger.exception("Job %s failed", run.job.pk)
+        # The exception's text may quote labels, which the job's page must not show.
+        message = f"An unexpected {type(error).__name__} stopped the job. The server's log has the details."
+        _fail(run, message, final=run.job.attempts >= MAX_ATTEMPTS)
+
+
+def _fail(run: Run, message: str, *, final: bool) -> None:
+    now = timezone.now()
+    run.update(
+        state=Job.State.FAILED if final else Job.State.QUEUED,
+        error=clean_text(message),
+        claim=None,
+        due_at=now + RETRY_DELAY * run.job.attempts,
+        finished_at=now if final else None,
+    )
+
+
+@contextmanager
+def _lease_renewed(run: Run) -> Iterator[None]:
+    ended = threading.Event()
+
+    def renew() -> None:
+        while not ended.wait(LEASE.total_seconds() / 3):
+            try:
+                run.update(due_at=timezone.now() + LEASE)
+            except ClaimLost:
+                return
+            except DatabaseError:
+                logger.exception("Could not renew the lease of job %s", run.job.pk)
+            finally:
+                connection.close()
+
+    thread = threading.Thread(target=renew, name=f"lease-{run.job.pk}", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()

@@ -1,0 +1,89 @@
+"""Reading JSON and JSON Lines as people's editors and scripts save them."""
+
+import json
+import math
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from ideagene.decoding import decode
+from ideagene.errors import Refusal
+from ideagene.text import clean_text
+
+MAX_DEPTH = 40
+_SPACE = re.compile(r"[\s\ufeff\x1a\x00]*")
+_START = re.compile(rb"[\s\x00\xef\xbb\xbf\xfe\xff]*[\[{]")
+
+
+@dataclass
+class JsonFile:
+    # Each top-level value with the line that it starts on.
+    values: list[tuple[int, Any]] = field(default_factory=list)
+    # The lines of a JSON Lines file that could not be read.
+    faults: list[str] = field(default_factory=list)
+
+
+def looks_like_json(content: bytes) -> bool:
+    return _START.match(content) is not None
+
+
+def read_json(content: bytes) -> JsonFile:
+    """One value or several in a row. Strings come back cleaned, and NaN or Infinity as None."""
+    text = decode(content)
+    decoder = json.JSONDecoder(strict=False)
+    file = JsonFile()
+    position = counted = 0
+    line = 1
+    while (position := _skip_space(text, position)) < len(text):
+        line += text.count("\n", counted, position)
+        counted = position
+        try:
+            value, position = decoder.raw_decode(text, position)
+            file.values.append((line, _cleaned(value, 0)))
+        except (ValueError, RecursionError) as error:
+            if not _has_a_value_per_line(text):
+                raise Refusal(_describe(error, line, len(text.rstrip()))) from None
+            return _read_lines(text, decoder)
+    return file
+
+
+def _skip_space(text: str, position: int) -> int:
+    match = _SPACE.match(text, position)
+    return match.end() if match else position
+
+
+def _has_a_value_per_line(text: str) -> bool:
+    lines = [line.rstrip() for line in text.split("\n", 200)[:200] if line.strip()]
+    return len(lines) > 1 and sum(line.startswith("{") and line.endswith("}") for line in lines) * 2 >= len(lines)
+
+
+def _read_lines(text: str, decoder: json.JSONDecoder) -> JsonFile:
+    file = JsonFile()
+    for number, line in enumerate(text.split("\n"), 1):
+        if _skip_space(line, 0) < len(line):
+            try:
+                file.values.append((number, _cleaned(decoder.decode(line), 0)))
+            except (ValueError, RecursionError) as error:
+                file.faults.append(_describe(error, number, len(line.rstrip()), is_one_line=True))
+    return file
+
+
+def _describe(error: Exception, line: int, length: int, *, is_one_line: bool = False) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        cut = error.pos >= length or error.msg.startswith("Unterminated")
+        cause = "it ends too early" if cut else error.msg[0].lower() + error.msg[1:].removesuffix(" at")
+        return f"line {line if is_one_line else error.lineno}, column {error.colno} is not valid JSON: {cause}."
+    cause = "is nested too deeply" if isinstance(error, RecursionError) else "holds a number that is too long"
+    return f"the JSON from line {line} {cause}."
+
+
+def _cleaned(value: Any, depth: int) -> Any:
+    if depth > MAX_DEPTH:
+        raise RecursionError
+    if isinstance(value, str):
+        return clean_text(value)
+    if isinstance(value, list):
+        return [_cleaned(entry, depth + 1) for entry in value]
+    if isinstance(value, dict):
+        return {clean_text(key): _cleaned(entry, depth + 1) for key, entry in value.items()}
+    return None if isinstance(value, float) and not math.isfinite(value) else value

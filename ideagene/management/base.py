@@ -1,0 +1,71 @@
+"""What the product's commands share: first-use set-up, `--json`, and errors without a traceback."""
+
+import json
+from argparse import ArgumentParser
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandParser
+from django.db import DatabaseError, OperationalError
+
+from ideagene.db.setup import prepare
+from ideagene.errors import Refusal
+
+
+@dataclass(frozen=True)
+class Outcome:
+    data: dict[str, Any]
+    summary: str
+    # Set when the command has something to show and must still exit with an error.
+    failure: str = ""
+
+
+class ProductCommand(BaseCommand):
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--no-color",
+        "--force-color",
+    }
+    needs_database = True
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser.add_argument("--json", action="store_true", help="print one JSON object")
+        return parser
+
+    def run(self, **options: Any) -> Outcome | None:
+        raise NotImplementedError
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.as_json = options["json"]
+        try:
+            if self.needs_database:
+                prepare()
+            outcome = self.run(**options)
+        except DatabaseError as error:
+            # Subclasses other than OperationalError are faults in this program, and keep their traceback.
+            if type(error) not in (DatabaseError, OperationalError):
+                raise
+            raise Refusal(f"The database cannot be used: {' '.join(str(error).split())}") from None
+        except OSError as error:
+            raise Refusal(f"{error.filename or 'A file'}: {error.strerror}.") from None
+        if outcome:
+            self.show(outcome)
+            if outcome.failure:
+                raise Refusal(outcome.failure)
+
+    def show(self, outcome: Outcome) -> None:
+        self.stdout.write(json.dumps(outcome.data, allow_nan=False) if self.as_json else outcome.summary)
+        self.stdout.flush()
+
+    def progress(self, message: str) -> None:
+        self.stderr.write(message, style_func=str)
+
+
+def add_project(parser: ArgumentParser) -> None:
+    parser.add_argument("project", metavar="PROJECT", help="the project's name, or the slug in its address")

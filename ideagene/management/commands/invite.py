@@ -1,0 +1,35 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.urls import reverse
+
+from ideagene.accounts.tokens import issue_token
+from ideagene.management.base import Outcome, ProductCommand, add_project
+from ideagene.models import Role
+from ideagene.projects.creation import project_named
+from ideagene.projects.membership import invite
+from ideagene.serving import site_origin
+
+
+class Command(ProductCommand):
+    help = "Add a person to a project and print their single-use link."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_project(parser)
+        parser.add_argument("name", metavar="NAME", help="the name that they sign in with")
+        parser.add_argument(
+            "--role", action="append", required=True, type=str.lower, choices=Role.values, help="may repeat"
+        )
+        parser.add_argument("--token", action="store_true", help="also make an API token, which works at once")
+
+    def run(self, **options: Any) -> Outcome:
+        project = project_named(options["project"])
+        invitation = invite(project=project, name=options["name"], roles=options["role"])
+        member = invitation.member
+        url = site_origin() + reverse("link", args=[invitation.secret])
+        token = issue_token(user=member.user, name="From the invitation") if options["token"] else None
+        summary = f"{member} is {' and '.join(member.roles)} in {project}.\nSend them this link: {url}"
+        return Outcome(
+            {"name": str(member), "roles": member.roles, "url": url, "token": token},
+            f"{summary}\nAPI token: {token}" if token else summary,
+        )

@@ -1,0 +1,39 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+
+from ideagene.errors import Refusal
+from ideagene.jobs import workers
+from ideagene.management.base import Outcome, ProductCommand
+
+
+class Command(ProductCommand):
+    help = "Run jobs: as a Celery worker when REDIS_URL is set, otherwise in threads."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--concurrency", type=int, default=workers.RUNNERS, help="jobs at once (default: 2)")
+
+    def run(self, **options: Any) -> None:
+        if options["concurrency"] < 1:
+            raise Refusal("--concurrency must be at least 1.")
+        if not settings.REDIS_URL:
+            self.show(Outcome({"mode": "threads"}, "Running jobs in threads."))
+            for thread in workers.start_runners(options["concurrency"]):
+                thread.join()
+            return
+        from ideagene.celery import app
+
+        self.show(Outcome({"mode": "celery"}, "Running jobs from Redis."))
+        workers.start_sweeper()
+        # Threads, not forks: a fork would share the sweeper's connections. More workers use more cores.
+        app.worker_main(
+            [
+                "--quiet",
+                "worker",
+                "--pool=threads",
+                f"--concurrency={options['concurrency']}",
+                "--without-mingle",
+                "--without-gossip",
+            ]
+        )

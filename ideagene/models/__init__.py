@@ -1,0 +1,5 @@
+from ideagene.models.accounts import ApiToken, Link, User
+from ideagene.models.jobs import Job
+from ideagene.models.projects import Event, Member, Project, Role, Source
+
+__all__ = ["ApiToken", "Event", "Job", "Link", "Member", "Project", "Role", "Source", "User"]

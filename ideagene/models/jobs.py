@@ -1,0 +1,56 @@
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from ideagene.models.projects import Member, Project
+
+
+class Job(models.Model):
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="jobs")
+    started_by = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
+    task = models.CharField(max_length=60)
+    title = models.TextField()
+    arguments = models.JSONField(default=dict)
+    # Asking again for unfinished work with the same key gives the job that exists.
+    key = models.CharField(max_length=100, blank=True)
+
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    claim = models.UUIDField(null=True)
+    # Queued: when it may start. Running: when its lease ends.
+    due_at = models.DateTimeField(default=timezone.now)
+    progress = models.PositiveIntegerField(default=0)
+    total = models.PositiveIntegerField(default=0)
+    note = models.TextField(blank=True)
+    error = models.TextField(blank=True)
+    result = models.JSONField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "due_at"], name="jobs_due")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["key"],
+                condition=Q(state__in=["queued", "running"]) & ~Q(key=""),
+                name="one_unfinished_job_per_key",
+            )
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("job", args=[self.pk])
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.state in UNFINISHED
+
+
+UNFINISHED = [Job.State.QUEUED, Job.State.RUNNING]

@@ -1,0 +1,87 @@
+from django.db import models
+from django.urls import reverse
+
+from ideagene.models.accounts import User
+
+
+class Source(models.TextChoices):
+    """Who or what made a label or a text."""
+
+    PERSON = "person"
+    MODEL = "model"
+    IMPORT = "import"
+    SIMULATION = "simulation"
+
+
+class Role(models.TextChoices):
+    ANNOTATOR = "annotator"
+    ADJUDICATOR = "adjudicator"
+    ADMIN = "admin"
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=100)
+    slug = models.SlugField(max_length=110, unique=True)
+    is_demo = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("project", args=[self.slug])
+
+
+class MemberQuerySet(models.QuerySet["Member"]):
+    def active(self) -> "MemberQuerySet":
+        return self.filter(status=Member.Status.ACTIVE, user__is_active=True)
+
+
+class Member(models.Model):
+    class Status(models.TextChoices):
+        # An account that already existed joins only once its holder has accepted.
+        ASKED = "asked"
+        ACTIVE = "active"
+        REMOVED = "removed"
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="members")
+    user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
+    status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
+    is_annotator = models.BooleanField(default=False)
+    is_adjudicator = models.BooleanField(default=False)
+    is_admin = models.BooleanField(default=False)
+
+    objects = MemberQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_membership_per_project")]
+
+    def __str__(self) -> str:
+        return self.user.username
+
+    @property
+    def roles(self) -> list[str]:
+        return [role for role in Role.values if getattr(self, f"is_{role}")]
+
+    @property
+    def only_annotates(self) -> bool:
+        return not (self.is_admin or self.is_adjudicator)
+
+    @property
+    def source(self) -> Source:
+        return Source.SIMULATION if self.user.is_simulated else Source.PERSON
+
+
+class Event(models.Model):
+    """Who did what. It names things by id and never holds a label."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="events")
+    # Empty for the server's operator.
+    actor = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
+    action = models.CharField(max_length=40)
+    detail = models.JSONField(default=dict)
+    at = models.DateTimeField(auto_now_add=True)
+
+    @classmethod
+    def record(cls, project_id: int, actor: Member | None, action: str, **detail: object) -> None:
+        cls.objects.create(project_id=project_id, actor=actor, action=action, detail=detail)

@@ -1,0 +1,56 @@
+"""Making and finding projects."""
+
+from itertools import count
+
+from django.db import IntegrityError, transaction
+from django.utils.text import slugify
+
+from ideagene.errors import Forbidden, Invalid, Refusal
+from ideagene.models import Event, Member, Project, User
+from ideagene.text import clean_line, name_key
+
+MAX_NAME = 100
+
+
+def may_create_projects(user: User) -> bool:
+    return user.is_owner or Member.objects.active().filter(user=user, is_admin=True).exists()
+
+
+@transaction.atomic
+def create_project(*, name: str, by: User | None = None, is_demo: bool = False) -> Project:
+    """Its admin is its creator; for a command, the site's owners."""
+    if by and not may_create_projects(by):
+        raise Forbidden("Only an admin can create a project.")
+    name = clean_line(name)
+    if not 0 < len(name) <= MAX_NAME:
+        raise Invalid({"name": [f"A project's name needs 1 to {MAX_NAME} characters."]})
+    stem = slugify(name)[:MAX_NAME] or "project"
+    for number in count(1):
+        try:
+            with transaction.atomic():
+                slug = stem if number == 1 else f"{stem}-{number}"
+                project = Project.objects.create(name=name, slug=slug, is_demo=is_demo)
+            break
+        except IntegrityError:
+            continue
+    for user in [by] if by else User.objects.filter(is_owner=True, is_active=True):
+        Member.objects.create(project=project, user=user, is_admin=True)
+    Event.record(project.pk, project.members.filter(user=by).first() if by else None, "project.created")
+    return project
+
+
+def find_project(name: str) -> Project | None:
+    """By the slug in its address, or else by its name in any letter case."""
+    projects = list(Project.objects.order_by("pk"))
+    found = [p for p in projects if p.slug == name] or [p for p in projects if name_key(p.name) == name_key(name)]
+    if len(found) > 1:
+        raise Refusal(f"Several projects are named {name!r}. Use one of: {', '.join(p.slug for p in found)}.")
+    return found[0] if found else None
+
+
+def project_named(name: str) -> Project:
+    if project := find_project(name):
+        return project
+    known = ", ".join(Project.objects.order_by("slug").values_list("slug", flat=True))
+    hint = f"The projects are: {known}." if known else "`ideagene ingest` makes one."
+    raise Refusal(f"There is no project {name!r}. {hint}")

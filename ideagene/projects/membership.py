@@ -1,0 +1,101 @@
+"""Who belongs to a project, in which roles. Nobody is ever deleted."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from ideagene.accounts.links import issue_link
+from ideagene.accounts.people import account_named, controls, create_account
+from ideagene.errors import Forbidden, Invalid, Refusal
+from ideagene.models import Event, Link, Member, Project, Role
+from ideagene.registry import Registry
+
+# Called in the transaction in which a member loses a role or leaves, to free the work that they hold.
+AFTER_CHANGE: Registry[Callable[[Member], None]] = Registry()
+
+
+@dataclass(frozen=True)
+class Invitation:
+    member: Member
+    secret: str
+
+
+@transaction.atomic
+def invite(*, project: Project, name: str, roles: Collection[str], by: Member | None = None) -> Invitation:
+    """Add a person, or add roles to a member, and make their link."""
+    inviter = by.user if by else None
+    known = account_named(name)
+    trusted = known is None or controls(inviter, known)
+    user = known or create_account(name)
+    if not user.is_active:
+        if not trusted:
+            raise Forbidden(f"The name “{user}” belongs to a deactivated account. Choose another.")
+        user.is_active = True
+        user.save()
+    member, _ = Member.objects.get_or_create(project=project, user=user, defaults={"status": Member.Status.ASKED})
+    kept = member.roles if member.status == Member.Status.ACTIVE else []
+    if trusted or member.status == Member.Status.REMOVED:
+        member.status = Member.Status.ACTIVE
+    _give(member, {*kept, *roles})
+    Event.record(project.pk, by, "member.invited", member=member.pk, roles=member.roles)
+    return Invitation(member, issue_link(Link.Purpose.INVITE, user=user, member=member, by=inviter))
+
+
+@transaction.atomic
+def set_roles(*, member: Member, roles: Collection[str], by: Member | None) -> None:
+    if Role.ADMIN not in roles:
+        _require_another_admin(member)
+    _give(member, roles)
+    _changed(member, by, "member.roles")
+
+
+@transaction.atomic
+def remove(*, member: Member, by: Member | None) -> None:
+    """Their answers and rulings stay and still count."""
+    _require_another_admin(member)
+    if member.status == Member.Status.ASKED:
+        # They never joined, so the project gains no say over their account.
+        member.links.all().delete()
+        Event.record(member.project_id, by, "member.uninvited", member=member.pk)
+        member.delete()
+        return
+    member.status = Member.Status.REMOVED
+    member.save(update_fields=["status"])
+    _changed(member, by, "member.removed")
+
+
+@transaction.atomic
+def deactivate(*, member: Member, by: Member | None) -> None:
+    """Switch off the whole account: its sign-in, its tokens and its place in every project."""
+    user = member.user
+    if not controls(by.user if by else None, user):
+        raise Forbidden(f"The account of {user} reaches beyond your projects. You can remove them from this one.")
+    for membership in user.memberships.exclude(status=Member.Status.REMOVED).order_by("project"):
+        remove(member=membership, by=by if membership.project_id == member.project_id else None)
+    user.is_active = False
+    user.save()
+    user.tokens.all().delete()
+    Event.record(member.project_id, by, "account.deactivated", member=member.pk)
+
+
+def _give(member: Member, roles: Collection[str]) -> None:
+    if not roles or not set(roles) <= set(Role.values):
+        raise Invalid({"roles": [f"Choose at least one of: {', '.join(Role.values)}."]})
+    for role in Role.values:
+        setattr(member, f"is_{role}", role in roles)
+    member.save()
+
+
+def _require_another_admin(member: Member) -> None:
+    # The lock keeps two admins from removing each other at the same moment.
+    Project.objects.select_for_update(no_key=True).get(pk=member.project_id)
+    admins = set(Member.objects.active().filter(project=member.project_id, is_admin=True).values_list("pk"))
+    if admins == {(member.pk,)}:
+        raise Refusal(f"{member} is the only admin of {member.project}. Make someone else an admin first.")
+
+
+def _changed(member: Member, by: Member | None, action: str) -> None:
+    for react in AFTER_CHANGE:
+        react(member)
+    Event.record(member.project_id, by, action, member=member.pk, roles=member.roles)

@@ -1,0 +1,34 @@
+"""The parts that apps add to a project's navigation and home page."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ideagene.models import Member, Role
+from ideagene.registry import Registry
+
+
+@dataclass(frozen=True)
+class Tab:
+    """A link in the project's navigation. It is registered under its route's name."""
+
+    label: str
+    order: int
+    role: Role | None = None
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A section of the project's home page."""
+
+    template: str
+    context: Callable[[Member], dict[str, Any]]
+    order: int
+
+
+TABS: Registry[Tab] = Registry()
+PANELS: Registry[Panel] = Registry()
+
+TABS.add("project", Tab("Home", 0))
+TABS.add("members", Tab("People", 80, Role.ADMIN))
+TABS.add("jobs", Tab("Jobs", 90, Role.ADMIN))

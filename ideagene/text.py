@@ -1,0 +1,37 @@
+"""Cleaning and comparing text that comes from people and their files."""
+
+import re
+import unicodedata
+
+_BREAKS = re.compile("\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
+# Controls, lone surrogates (PostgreSQL refuses them and NUL), byte-order marks and direction overrides.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff\u200b\u202a-\u202e]")
+
+
+def clean_text(text: str) -> str:
+    """Composed, printable text with plain line ends."""
+    return unicodedata.normalize("NFC", _UNPRINTABLE.sub("", _BREAKS.sub("\n", text))).strip()
+
+
+def clean_line(text: str) -> str:
+    return " ".join(clean_text(text).split())
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one name share, whatever their case and spacing."""
+    return unicodedata.normalize("NFKC", clean_line(name)).casefold()
+
+
+def words_key(text: str) -> str:
+    """The words of a text without case, accents or punctuation. `+` and `#` stay: PointNet++ is no PointNet."""
+    letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", clean_line(text).casefold()))
+    kept = (c if unicodedata.category(c)[0] in "LMN" or c in "+#" else " " for c in letters)
+    return " ".join("".join(kept).split())
+
+
+def shorten(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+
+
+def count_of(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

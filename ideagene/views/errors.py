@@ -1,0 +1,50 @@
+"""Error responses, in the form that the caller can read."""
+
+from django.conf import settings
+from django.core.exceptions import DisallowedHost, RequestDataTooBig, TooManyFilesSent
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+
+from ideagene.web.requests import is_fragment
+
+TITLES = {403: "Not allowed", 404: "Not found", 409: "Things have moved on", 410: "This link no longer works"}
+
+
+def explain(request: HttpRequest, message: str, status: int) -> HttpResponse:
+    if request.path_info.startswith("/api/"):
+        return JsonResponse({"detail": message}, status=status)
+    if is_fragment(request):
+        return _plain(message, status)
+    context = {"title": TITLES.get(status, "That did not work"), "message": message}
+    return render(request, "error.html", context, status=status)
+
+
+def _plain(message: str, status: int) -> HttpResponse:
+    return HttpResponse(message, status=status, content_type="text/plain; charset=utf-8")
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, DisallowedHost):
+        return _plain("This site does not know the address you used. Its operator must set IDEAGENE_URL.", 400)
+    if isinstance(exception, TooManyFilesSent):
+        return _plain(f"Send at most {settings.DATA_UPLOAD_MAX_NUMBER_FILES} files at a time.", 400)
+    if isinstance(exception, RequestDataTooBig):
+        return _plain("The form holds more text than the server accepts (2.5 MB).", 400)
+    return _plain("The request could not be read.", 400)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return explain(request, "There is nothing at this address, or it is in a project that you are not in.", 404)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    # No template: the frame of a page reads the database, which may be what failed.
+    return _plain("The server met an error. Work that was marked as saved is safe; its log has the details.", 500)
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    if reason.startswith(("Origin", "Referer")):
+        message = "The form came from an address that this site does not know. Its operator must set IDEAGENE_URL."
+    else:
+        message = "The form has expired, or cookies are blocked. Reload the page and try again."
+    return explain(request, message, 403)

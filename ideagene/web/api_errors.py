@@ -1,0 +1,18 @@
+from typing import Any
+
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from ideagene.errors import Invalid, Refusal
+
+
+def respond(exception: Exception, context: dict[str, Any]) -> Response | None:
+    """Faults in a body are listed under its top-level keys; any other refusal is a `detail`."""
+    if isinstance(exception, Invalid):
+        by_key: dict[str, list[str]] = {}
+        for path, messages in exception.errors.items():
+            by_key.setdefault(path.partition(".")[0], []).extend(messages)
+        return Response(by_key, status=exception.status)
+    if isinstance(exception, Refusal):
+        return Response({"detail": str(exception)}, status=exception.status)
+    return exception_handler(exception, context)

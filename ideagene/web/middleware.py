@@ -1,0 +1,36 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.utils.deprecation import MiddlewareMixin
+
+from ideagene.errors import Refusal
+from ideagene.views.errors import explain
+from ideagene.web.requests import is_fragment
+
+CONTENT_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+class PageHeaders(MiddlewareMixin):
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        response.headers.setdefault("Content-Security-Policy", CONTENT_POLICY)
+        # A cached page could show one person's labels to the next, or bring back an outdated form.
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+
+class SignInRequired(LoginRequiredMiddleware):
+    def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., HttpResponseBase]) -> Any:
+        """A script must never be led to the sign-in page, which it could mistake for success."""
+        if is_fragment(request):
+            return explain(request, "You are signed out.", 401)
+        return super().handle_no_permission(request, view_func)
+
+
+class ShowRefusals(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        return explain(request, str(exception), exception.status) if isinstance(exception, Refusal) else None

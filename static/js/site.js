@@ -1,0 +1,70 @@
+// Small behaviours that pages ask for with data attributes.
+import { csrfToken } from "./csrf.js";
+
+function on(type, selector, handle) {
+  document.addEventListener(type, (event) => {
+    const element = event.target.closest?.(selector);
+    if (element) handle(element, event);
+  });
+}
+
+on("submit", "[data-confirm]", (form, event) => {
+  if (!confirm(form.dataset.confirm)) event.preventDefault();
+});
+on("submit", "[data-once]", (form) => (form.querySelector("button.primary").disabled = true));
+on("change", "[data-show-on-change]", (form) => form.classList.add("changed"));
+on("click", "[data-back]", () => history.back());
+on("click", "[data-open]", (button) => {
+  const dialog = document.getElementById(button.dataset.open);
+  dialog.showModal();
+  dialog.querySelector("textarea")?.focus();
+});
+on("click", "[data-close]", (button) => button.closest("dialog").close());
+
+on("click", "[data-tick]", (button) => {
+  for (const box of button.closest("fieldset").querySelectorAll("input")) box.checked = button.dataset.tick === "all";
+});
+
+on("click", "[data-one-of]", (chosen) => {
+  for (const other of document.querySelectorAll(`[data-one-of="${chosen.dataset.oneOf}"]`)) {
+    other.removeAttribute("aria-current");
+  }
+  chosen.setAttribute("aria-current", "true");
+});
+
+on("click", "[data-copy]", async (button) => {
+  const input = button.parentElement.querySelector("input");
+  input.select();
+  try {
+    await navigator.clipboard.writeText(input.value);
+    button.textContent = "Copied";
+  } catch {
+    button.textContent = "Press Ctrl+C";
+  }
+});
+
+on("change", "[data-max-bytes]", (input) => {
+  const limit = Number(input.dataset.maxBytes);
+  const large = [...input.files].find((file) => file.size > limit);
+  input.setCustomValidity(large ? `${large.name} is over the limit of ${limit / 1e6} MB a file.` : "");
+  input.reportValidity();
+});
+
+document.addEventListener("htmx:configRequest", (event) => {
+  event.detail.headers["X-CSRFToken"] = csrfToken();
+  // The form's own token is void once the person has signed in again elsewhere. The cookie's never is.
+  event.detail.formData.delete("csrfmiddlewaretoken");
+});
+
+// A page that only reads can simply load again, which leads through signing in and back.
+document.addEventListener("htmx:responseError", (event) => {
+  if (event.detail.xhr.status === 401 && !document.getElementById("editor")) location.reload();
+});
+
+function showLocalTimes() {
+  for (const time of document.querySelectorAll("time")) {
+    time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  }
+}
+showLocalTimes();
+document.addEventListener("htmx:afterSwap", showLocalTimes);
