@@ -1,0 +1,84 @@
+"""Importing files into a project. Each file lands whole or not at all, whatever happens to the others."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from genomes.importing.readers import UnknownFormat, read_file
+from genomes.importing.storing import store
+from genomes.models import Step
+from ideagene.errors import Refusal
+from ideagene.models import Member, Project
+from ideagene.text import clean_line, count_of
+
+
+@dataclass(frozen=True)
+class File:
+    path: Path
+    name: str
+    # A folder may hold notes and other strays. A file that was named must be readable.
+    is_named: bool = True
+
+
+@dataclass
+class Tally:
+    records: int = 0
+    warnings: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+
+def files_under(paths: Iterable[Path]) -> list[File]:
+    files = []
+    for path in paths:
+        if not path.exists():
+            raise Refusal(f"{path}: there is no such file or folder.")
+        if not path.is_dir():
+            files.append(File(path, clean_line(path.name)))
+            continue
+        for found in sorted(path.rglob("*")):
+            inner = found.relative_to(path)
+            if found.is_file() and not any(part.startswith(".") for part in inner.parts):
+                files.append(File(found, clean_line(inner.as_posix()), is_named=False))
+    return files
+
+
+def ingest(
+    *,
+    files: Sequence[File],
+    project: Callable[[], Project],
+    by: Member | None = None,
+    report: Callable[[float, str], None] = lambda *_: None,
+) -> Tally:
+    """`project` is called only once there is something to store. `report` gets the files done, and a name."""
+    tally = Tally()
+    for number, file in enumerate(files):
+        report(number, file.name)
+        try:
+            reading = read_file(file.path, file.name)
+        except Refusal as refusal:
+            is_stray = isinstance(refusal, UnknownFormat) and not file.is_named
+            (tally.warnings if is_stray else tally.errors).append(f"{file.name}: {refusal}")
+            continue
+
+        def progress(done: int, total: int, number: int = number, name: str = file.name) -> None:
+            report(number + done / total, name)
+
+        warnings = store(project=project(), reading=reading, name=file.name, by=by, report=progress)
+        tally.records += reading.records
+        tally.warnings += [f"{file.name}: {warning}" for warning in reading.warnings + warnings]
+    if not tally.records:
+        raise Refusal("\n".join(["Nothing was imported.", *(tally.errors or tally.warnings or ["No file was found."])]))
+    return tally
+
+
+def totals(project: Project) -> dict[str, int]:
+    return {
+        "papers": project.papers.count(),
+        "lineages": project.lineages.count(),
+        "steps": Step.objects.filter(lineage__in=project.lineages.all()).count(),
+    }
+
+
+def summary(tally: Tally, counts: dict[str, int]) -> str:
+    held = ", ".join(count_of(number, name.removesuffix("s")) for name, number in counts.items())
+    return f"Read {count_of(tally.records, 'record')}. The project now has {held}."

@@ -1,0 +1,48 @@
+"""Finding a file's format from its content."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from genomes.importing.records import Reading
+from ideagene.errors import Refusal
+from ideagene.registry import Registry
+
+MAX_FILE_BYTES = 100_000_000
+MAX_RECORDS = 200_000
+
+# Each is named for its format. It returns None for a file of another format, and raises Refusal for a
+# broken one of its own.
+READERS: Registry[Callable[[bytes, str], Reading | None]] = Registry()
+
+
+class UnknownFormat(Refusal):
+    pass
+
+
+def check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise Refusal(f"it has {size / 1e6:,.0f} MB, and the limit is {MAX_FILE_BYTES // 10**6} MB a file.")
+
+
+def check_records(count: int) -> None:
+    if count > MAX_RECORDS:
+        raise Refusal(f"it has {count:,} records, and the limit is {MAX_RECORDS:,} a file. Split it.")
+
+
+def read_file(path: Path, name: str) -> Reading:
+    """A Refusal's message follows the file's name."""
+    try:
+        check_size(path.stat().st_size)
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise Refusal(f"it cannot be opened: {error.strerror}.") from None
+    check_size(len(content))
+    if not content.strip():
+        raise UnknownFormat("the file is empty.")
+    for read in READERS:
+        if (reading := read(content, name)) is not None:
+            if not reading.records:
+                raise Refusal(" ".join(["no paper could be read from it.", *reading.warnings[:5]]))
+            return reading
+    raise UnknownFormat(f"its format is not one that can be imported: {', '.join(READERS.names())}.")

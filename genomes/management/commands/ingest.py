@@ -1,0 +1,34 @@
+from argparse import ArgumentParser
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from genomes.importing import ingest
+from ideagene.db.locks import exclusively
+from ideagene.management.base import Outcome, ProductCommand, add_project
+from ideagene.models import Project
+from ideagene.projects.creation import create_project, find_project
+
+
+class Command(ProductCommand):
+    help = "Import files or folders into a project, which is made if it is new."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_project(parser)
+        parser.add_argument("paths", metavar="PATH", nargs="+", type=Path, help="its format is found from its content")
+
+    def run(self, **options: Any) -> Outcome:
+        @cache
+        def project() -> Project:
+            with exclusively("new-project"):
+                return find_project(options["project"]) or create_project(name=options["project"])
+
+        announce = cache(lambda name: self.progress(f"Reading {name}"))
+        files = ingest.files_under(options["paths"])
+        tally = ingest.ingest(files=files, project=project, report=lambda _, name: announce(name))
+        counts = ingest.totals(project())
+        return Outcome(
+            {"records": tally.records, **counts, "warnings": tally.warnings, "errors": tally.errors},
+            "\n".join([*(f"Warning: {warning}" for warning in tally.warnings), ingest.summary(tally, counts)]),
+            failure="\n".join(["These files were not imported:", *tally.errors]) if tally.errors else "",
+        )

@@ -1,0 +1,13 @@
+from django.urls import path
+
+from genomes.views import lineages, papers, uploads
+
+urlpatterns = [
+    path("p/<slug:slug>/lineages/", lineages.lineages, name="lineages"),
+    path("lineages/<int:lineage_id>/", lineages.lineage, name="lineage"),
+    path("steps/<int:step_id>/", lineages.step, name="step"),
+    path("p/<slug:slug>/papers/", papers.papers, name="papers"),
+    path("papers/<int:paper_id>/", papers.paper, name="paper"),
+    path("genomes/<int:genome_id>/correct/", papers.correct, name="genome-correct"),
+    path("p/<slug:slug>/import/", uploads.upload, name="upload"),
+]

@@ -1,0 +1,69 @@
+from typing import Any
+
+from django.db.models import Count, Max, Min, OuterRef, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from genomes import labels
+from genomes.drawing import draw
+from genomes.importing.ingest import totals
+from genomes.models import Lineage, Step
+from genomes.sheets import Sheet
+from ideagene.models import Member
+from ideagene.projects import access
+from ideagene.web.requests import is_fragment, page_of
+
+
+def library_panel(member: Member) -> dict[str, Any]:
+    return totals(member.project)
+
+
+@require_safe
+def lineages(request: HttpRequest, slug: str) -> HttpResponse:
+    member = access.member_of(request, slug)
+    steps = Step.objects.filter(lineage=OuterRef("pk")).values("lineage").annotate(number=Count("pk"))
+    listed = member.project.lineages.annotate(
+        papers=Count("nodes"),
+        first_year=Min("nodes__paper__year"),
+        last_year=Max("nodes__paper__year"),
+        step_count=Subquery(steps.values("number")),
+    ).only("title", "key", "domain", "project")
+    return render(
+        request, "genomes/lineages.html", {"page": page_of(request, listed.order_by("domain", "title", "pk"))}
+    )
+
+
+@require_safe
+def lineage(request: HttpRequest, lineage_id: int) -> HttpResponse:
+    lineage, member = access.load(request, Lineage.objects.all(), lineage_id)
+    return render(request, "genomes/lineage.html", _graph(lineage, member))
+
+
+@require_safe
+def step(request: HttpRequest, step_id: int) -> HttpResponse:
+    steps = Step.objects.filter(lineage__in=Lineage.objects.all()).select_related("lineage", "target")
+    step, member = access.load(request, steps, step_id, via="lineage__project")
+    diffs = labels.show_diffs(member, pk=step.pk)
+    current = [node.genome_id for node in [*step.sources.all(), step.target]]
+    # A label on genes is shown on the versions that it was made for.
+    detailed = next((diff for diff in diffs if "fates" in diff.detail), None)
+    sheet = Sheet.load(detailed.genome_ids if detailed else current)
+    context = {
+        "step": step,
+        "diffs": diffs,
+        "outcomes": sheet.outcomes(detailed.detail if detailed else {}),
+        "is_outdated": detailed is not None and detailed.genome_ids != current,
+        "is_blind": not labels.steps_in_sight(member).filter(pk=step.pk).exists(),
+    }
+    if is_fragment(request):
+        return render(request, "genomes/lineage.html#step", context)
+    return render(request, "genomes/lineage.html", context | _graph(step.lineage, member))
+
+
+def _graph(lineage: Lineage, member: Member) -> dict[str, Any]:
+    in_sight = set(labels.steps_in_sight(member).filter(lineage=lineage).values_list("pk", flat=True))
+    first_diffs = {diff.step_id: diff for diff in reversed(labels.show_diffs(member, lineage=lineage))}
+    steps = lineage.steps.select_related("target__paper").prefetch_related("sources__paper").order_by("pk")
+    drawing = draw(list(lineage.nodes.select_related("paper")), list(steps), first_diffs, in_sight)
+    return {"lineage": lineage, "drawing": drawing, "has_blind_steps": len(in_sight) < len(drawing.edges)}
