@@ -1,0 +1,111 @@
+"""Storing answers and their revisions."""
+
+from django.db import transaction
+from django.db.models import F
+
+from annotation import places
+from annotation.kinds import Data
+from annotation.leasing import locked, why_no_place
+from annotation.models import Answer, Assignment, Campaign, Item
+from annotation.participants import source_of
+from annotation.settling import settle
+from annotation.validation import clean_answer
+from genomes.models import Sighting
+from ideagene.errors import Outdated
+from ideagene.models import Event
+
+
+class NotCounted(Outdated):
+    """The answer was stored, and counts toward nothing."""
+
+
+def submit_answer(*, assignment: Assignment, raw: Data, revises: int | None = None) -> Answer:
+    """Store an answer. Sending the same one again changes nothing."""
+    data = clean_answer(assignment.item, raw)
+    with transaction.atomic():
+        assignment = locked(assignment)
+        if assignment.answer:
+            return _revise(assignment, assignment.answer, data, revises)
+        obstacle = _claim_place(assignment)
+        answer = _store(assignment, data)
+        if obstacle is None:
+            _count(assignment, answer)
+            return answer
+        assignment.draft = assignment.draft if answer.is_unsure else data
+        assignment.save()
+    # Raised outside the transaction, which has to commit.
+    raise NotCounted(f"{obstacle} Your answer is kept, but does not count.")
+
+
+def why_final(assignment: Assignment) -> str | None:
+    """Why a counted answer can no longer be revised."""
+    if assignment.item.state == Item.State.SUPERSEDED:
+        return "This item was replaced by a corrected one."
+    if assignment.campaign.is_closed:
+        return "The campaign is closed."
+    if assignment.is_final or assignment.item.is_frozen:
+        # One wording for adjudication and release alike: the cause would tell whether the others agreed.
+        return "This answer is in use and can no longer be revised."
+    return None
+
+
+def obstacle_for(assignment: Assignment) -> str | None:
+    """Why an answer sent now would not count."""
+    if assignment.answer_id:
+        return why_final(assignment)
+    return None if assignment.place else why_no_place(assignment)
+
+
+def _claim_place(assignment: Assignment) -> str | None:
+    """A lease that ran out keeps its place until someone else needs it."""
+    if assignment.place is None:
+        places.end_overdue_leases(assignment.campaign)
+        if obstacle := why_no_place(assignment):
+            return obstacle
+        places.take_place(assignment)
+    return None
+
+
+def _revise(assignment: Assignment, current: Answer, data: Data, revises: int | None) -> Answer:
+    if data == current.data:
+        if assignment.draft and revises == current.pk and not current.is_unsure:
+            assignment.replace_draft({})
+            assignment.save()
+        return current
+    if obstacle := why_final(assignment):
+        raise Outdated(obstacle)
+    if revises != current.pk:
+        raise Outdated(
+            f"You have already given a different answer to this item (answer {current.pk}), "
+            "and this one does not say that it revises it."
+        )
+    answer = _store(assignment, data)
+    _count(assignment, answer)
+    return answer
+
+
+def _store(assignment: Assignment, data: Data) -> Answer:
+    member = assignment.member
+    last = assignment.answers.order_by("revision").last()
+    if last and last.data == data:
+        return last
+    answer = Answer.objects.create(
+        assignment=assignment,
+        revision=last.revision + 1 if last else 1,
+        data=data,
+        guideline_id=assignment.guideline_id,
+        source=source_of(member),
+        saw_earlier_label=member.sightings.filter(topic=assignment.item.topic, of=Sighting.Of.LABEL).exists(),
+    )
+    Event.record(member.project_id, member, "answer.stored", item=assignment.item_id, answer=answer.pk)
+    return answer
+
+
+def _count(assignment: Assignment, answer: Answer) -> None:
+    assignment.state, assignment.answer = Assignment.State.ANSWERED, answer
+    # What they had entered before giving up is still there if they come back.
+    assignment.replace_draft(assignment.draft if answer.is_unsure else {})
+    assignment.save()
+    Campaign.objects.filter(pk=assignment.campaign_id).update(revision=F("revision") + 1)
+    places.rerank(assignment.item)
+    settle(assignment.item)

@@ -1,0 +1,106 @@
+"""The REST routes. Each calls the function that its page calls."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation import access, adjudication, agreement, answering, leasing, progress
+from annotation.api import schema
+from annotation.flags import flag_item
+from annotation.kinds import kind_of
+from annotation.settling import disputed_paths
+from ideagene.errors import Invalid
+from ideagene.models import Role
+
+AGREEMENT_WAIT_SECONDS = 15
+
+
+@extend_schema(**schema.NEXT)
+@api_view(["POST"])
+def next_assignment(request: Request, campaign_id: int) -> Response:
+    """The caller's open assignment, or else a new lease. 204 when there is none."""
+    campaign, member = access.campaign_for(request, campaign_id, Role.ANNOTATOR)
+    assignment = leasing.next_assignment(campaign=campaign, member=member)
+    if assignment is None:
+        return Response(status=204)
+    item = kind_of(campaign).payload(assignment.item)
+    return Response({"id": assignment.pk, "expires_at": assignment.expires_at, "item": item})
+
+
+@extend_schema(**schema.ANSWER)
+@api_view(["POST"])
+def answer(request: Request, assignment_id: int) -> Response:
+    """Store an answer. The same one may be sent again; a different one needs `revises`."""
+    assignment = access.assignment_for(request, assignment_id)
+    raw = dict(request.data)
+    revises = raw.pop("revises", None)
+    if revises is not None and type(revises) is not int:
+        raise Invalid({"revises": ["`revises` must be the id of your earlier answer."]})
+    stored = answering.submit_answer(assignment=assignment, raw=raw, revises=revises)
+    return Response({"id": stored.pk, "revision": stored.revision})
+
+
+@extend_schema(**schema.SKIP)
+@api_view(["POST"])
+def skip(request: Request, assignment_id: int) -> Response:
+    """Leave the item to others."""
+    leasing.skip(assignment=access.assignment_for(request, assignment_id))
+    return Response(status=204)
+
+
+@extend_schema(**schema.FLAG)
+@api_view(["POST"])
+def flag(request: Request, assignment_id: int) -> Response:
+    """Send the admin a note about the item."""
+    assignment = access.assignment_for(request, assignment_id)
+    return Response(
+        {"id": flag_item(item=assignment.item, note=dict(request.data).get("note", ""), by=assignment.member).pk}
+    )
+
+
+@extend_schema(**schema.NEXT_CONFLICT)
+@api_view(["POST"])
+def next_conflict(request: Request, campaign_id: int) -> Response:
+    """A conflict that the caller may rule on, with its answers unnamed and shuffled. 204 when there is none."""
+    campaign, member = access.campaign_for(request, campaign_id, Role.ADJUDICATOR)
+    hearing = adjudication.next_hearing(campaign=campaign, member=member)
+    if hearing is None:
+        return Response(status=204)
+    conflict, answers = hearing.conflict, adjudication.answers_in_dispute(hearing)
+    return Response(
+        {
+            "id": conflict.pk,
+            "item": kind_of(campaign).payload(conflict.item),
+            "answers": answers,
+            "disputed": disputed_paths(conflict.item, answers),
+            "reopened_because": conflict.reopened_because or None,
+        }
+    )
+
+
+@extend_schema(**schema.RULING)
+@api_view(["POST"])
+def ruling(request: Request, conflict_id: int) -> Response:
+    """Settle a conflict with a whole answer, whose `rationale` is the reason, or exclude its item."""
+    conflict, member = access.conflict_for(request, conflict_id)
+    return Response({"id": adjudication.rule_on(conflict=conflict, adjudicator=member, raw=dict(request.data)).pk})
+
+
+@extend_schema(**schema.CAMPAIGN)
+@api_view(["GET"])
+def campaign(request: Request, campaign_id: int) -> Response:
+    """A campaign's settings and progress, for an admin."""
+    campaign, _ = access.campaign_for(request, campaign_id, Role.ADMIN)
+    described = {name: getattr(campaign, name) for name in schema.CAMPAIGN_FIELDS}
+    return Response(described | {"counts": progress.counts(campaign)})
+
+
+@extend_schema(**schema.AGREEMENT)
+@api_view(["GET"])
+def campaign_agreement(request: Request, campaign_id: int) -> Response:
+    """Agreement by field, for an admin. A job computes it; the call waits up to 15 seconds for that job."""
+    campaign, _ = access.campaign_for(request, campaign_id, Role.ADMIN)
+    report = agreement.awaited_report(campaign, seconds=AGREEMENT_WAIT_SECONDS)
+    is_current = agreement.is_current(report, campaign)
+    return Response({"fields": report.fields if report else {}, "is_current": is_current}, 200 if is_current else 202)

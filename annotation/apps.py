@@ -1,0 +1,36 @@
+from django.apps import AppConfig
+
+
+class AnnotationConfig(AppConfig):
+    name = "annotation"
+
+    def ready(self) -> None:
+        from annotation import agreement, blinding, leasing, releasing
+        from annotation.diffs import demo
+        from annotation.diffs.kind import DiffKind
+        from annotation.kinds import KINDS
+        from annotation.models import Answer, Guideline, Release, Ruling
+        from annotation.models.conflicts import THIRD_PERSON
+        from annotation.views import home
+        from genomes.labels import SIGHT_RULES
+        from ideagene.db import guards
+        from ideagene.demo import PARTS
+        from ideagene.jobs.running import TASKS
+        from ideagene.models import Role
+        from ideagene.projects.membership import AFTER_CHANGE
+        from ideagene.projects.pages import PANELS, TABS, Panel, Tab
+
+        for model in (Answer, Ruling, Release, Guideline):
+            guards.append_only(model)
+        guards.add(THIRD_PERSON)
+        guards.add(guards.Guard("an_item_keeps_its_versions", "annotation_item", "UPDATE", "NEW.shown <> OLD.shown"))
+        KINDS.add(DiffKind.code, DiffKind())
+        SIGHT_RULES.add("campaigns", blinding.in_sight)
+        AFTER_CHANGE.add("leases", leasing.free_work_of)
+        TASKS.add(agreement.TASK, agreement.compute_report)
+        TASKS.add(releasing.TASK, releasing.release_job)
+        PARTS.add("campaign", demo.add_campaign)
+        TABS.add("campaigns", Tab("Campaigns", 10, Role.ADMIN))
+        TABS.add("releases", Tab("Releases", 50, Role.ADMIN))
+        PANELS.add("work", Panel("annotation/work_panel.html", home.work_panel, 10))
+        PANELS.add("lead", Panel("annotation/lead_panel.html", home.lead_panel, 20))

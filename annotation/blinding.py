@@ -1,0 +1,63 @@
+"""Who must not see what. Every query for answers, labels, gold or an item's state is filtered by `in_sight`."""
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from annotation.models import Assignment, Campaign, Item
+from annotation.participants import campaigns_annotated_by
+from genomes.models import Sighting
+from ideagene.errors import Forbidden
+from ideagene.models import Event, Member
+
+
+def has_seen_answers(member: Member, topic: str = "topic") -> Exists:
+    return Exists(Sighting.objects.filter(member=member, of=Sighting.Of.ANSWERS, topic=OuterRef(topic)))
+
+
+def blind_items(member: Member) -> QuerySet[Item]:
+    """The items on which the member's own judgment may still be asked for, or changed."""
+    live = Item.objects.filter(campaign__project=member.project_id).exclude(campaign__status=Campaign.Status.CLOSED)
+    if member.only_annotates:
+        return live
+    own = Assignment.objects.filter(item=OuterRef("pk"), member=member, state=Assignment.State.ANSWERED)
+    could_be_given = (
+        Q(state=Item.State.OPEN, campaign__in=campaigns_annotated_by(member)) & ~Exists(own) & ~has_seen_answers(member)
+    )
+    # Whatever their roles are now: an admin could drop the annotator role, look, and take it back.
+    could_revise = Q(is_frozen=False) & Exists(own.filter(is_final=False))
+    return live.filter(could_be_given | could_revise)
+
+
+def in_sight(member: Member, topic: str = "topic") -> Q:
+    """A condition for rows that have a topic, at the lookup `topic`."""
+    visible = Q(~Exists(blind_items(member).filter(topic=OuterRef(topic))))
+    if member.only_annotates:
+        # Not before a campaign either: what they read today, they may be asked tomorrow.
+        asked = Item.objects.filter(topic=OuterRef(topic), campaign__status=Campaign.Status.CLOSED)
+        visible &= Q(Exists(asked))
+    return visible
+
+
+def can_see(member: Member, item: Item) -> bool:
+    return Item.objects.filter(in_sight(member), pk=item.pk).exists()
+
+
+def require_sight(member: Member, item: Item) -> None:
+    if not can_see(member, item):
+        raise Forbidden("You are blind to this item, because you could still answer it or revise your answer.")
+
+
+def revisable_answers(member: Member, item: Item) -> QuerySet[Assignment]:
+    return member.assignments.filter(
+        item__topic=item.topic, item__is_frozen=False, state=Assignment.State.ANSWERED, is_final=False
+    ).exclude(campaign__status=Campaign.Status.CLOSED)
+
+
+@transaction.atomic
+def give_up_revising(*, member: Member, item: Item) -> None:
+    """Make the member's answers on the item's topic final, which lets them see the others."""
+    own = revisable_answers(member, item)
+    for campaign in Campaign.objects.filter(pk__in=own.values("campaign")).order_by("pk"):
+        campaign.lock()
+    if own.update(is_final=True):
+        Event.record(member.project_id, member, "answer.final", item=item.pk)

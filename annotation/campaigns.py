@@ -1,0 +1,163 @@
+"""Opening and steering campaigns."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import asdict
+from itertools import chain
+
+from django.db import transaction
+from django.db.models import F, Max
+
+from annotation import places
+from annotation.guidelines import current_guideline
+from annotation.kinds import KINDS, NewItem, kind_of
+from annotation.models import Campaign, Item
+from annotation.participants import annotators_of
+from annotation.settling import move
+from ideagene.db.batches import batches
+from ideagene.errors import Invalid, Outdated, Refusal
+from ideagene.models import Event, Member, Project
+from ideagene.text import clean_line
+
+DEFAULT_OVERLAP = 2
+MAX_OVERLAP = 50
+DEFAULT_LEASE_MINUTES = 60
+MAX_LEASE_MINUTES = 14 * 24 * 60
+MAX_NAME = 100
+
+
+def open_campaign(
+    *,
+    project: Project,
+    kind: str,
+    name: str = "",
+    groups: Collection[int] | None = None,
+    annotators: Collection[Member] = (),
+    overlap: int = DEFAULT_OVERLAP,
+    lease_minutes: int = DEFAULT_LEASE_MINUTES,
+    must_match: Collection[str] | None = None,
+    by: Member | None = None,
+) -> Campaign:
+    """No `groups` means all of them, and no `annotators` means all, also those who join later."""
+    options = KINDS[kind].match_options
+    must_match = KINDS[kind].default_match if must_match is None else must_match
+    if not must_match or not set(must_match) <= set(options):
+        raise Invalid({"must_match": [f"The fields that must match are one or more of: {', '.join(options)}."]})
+    if not 1 <= overlap <= MAX_OVERLAP:
+        raise Invalid({"overlap": [f"Overlap must be from 1 to {MAX_OVERLAP}."]})
+    name = clean_line(name) or default_name(project, kind)
+    _check_settings(project.pk, name, lease_minutes, annotators, overlap)
+    items = KINDS[kind].make_items(project, groups)
+    if (first := next(items, None)) is None:
+        raise Refusal(f"There is nothing to ask about yet. Import {KINDS[kind].groups_title.lower()} first.")
+    with transaction.atomic():
+        current_guideline(project.pk, kind)
+        # Paused while its items are written. If that is cut short, an admin can extend and resume it.
+        campaign = Campaign.objects.create(
+            project=project,
+            kind=kind,
+            name=name,
+            status=Campaign.Status.PAUSED,
+            overlap=overlap,
+            lease_minutes=lease_minutes,
+            must_match=[option for option in options if option in must_match],
+        )
+        campaign.annotators.set(annotators)
+    _add_items(campaign, chain([first], items))
+    return set_status(campaign=campaign, status=Campaign.Status.OPEN, by=by)
+
+
+def default_name(project: Project, kind: str) -> str:
+    return f"{KINDS[kind].title} {project.campaigns.filter(kind=kind).count() + 1}"
+
+
+def _check_settings(
+    project_id: int, name: str, lease_minutes: int, annotators: Collection[Member], overlap: int
+) -> None:
+    if not 0 < len(name) <= MAX_NAME:
+        raise Invalid({"name": [f"A campaign's name needs 1 to {MAX_NAME} characters."]})
+    if not 1 <= lease_minutes <= MAX_LEASE_MINUTES:
+        raise Invalid({"lease_minutes": [f"A lease must last from 1 to {MAX_LEASE_MINUTES:,} minutes."]})
+    if strangers := [str(m) for m in annotators if m.project_id != project_id or not m.is_annotator]:
+        raise Invalid({"annotators": [f"Not an annotator of this project: {', '.join(strangers)}."]})
+    if 0 < len(annotators) < overlap:
+        raise Invalid({"annotators": [f"An overlap of {overlap} needs at least {overlap} annotators."]})
+
+
+def _unclosed(campaign: Campaign) -> Campaign:
+    campaign = campaign.lock()
+    if campaign.is_closed:
+        raise Outdated("The campaign is closed for good, since its annotators can now see its labels.")
+    return campaign
+
+
+def _add_items(campaign: Campaign, items: Iterable[NewItem]) -> int:
+    added = 0
+    position = campaign.items.aggregate(last=Max("position"))["last"] or 0
+    for some in batches(items):
+        with transaction.atomic():
+            live = _unclosed(campaign).items.exclude(state=Item.State.SUPERSEDED)
+            known = set(live.filter(subject__in=[item.subject for item in some]).values_list("subject", flat=True))
+            new = [item for item in some if item.subject not in known]
+            Item.objects.bulk_create(
+                Item(campaign=campaign, overlap=campaign.overlap, position=position + number, **asdict(item))
+                for number, item in enumerate(new, added + 1)
+            )
+        added += len(new)
+    return added
+
+
+def extend(*, campaign: Campaign, groups: Collection[int], by: Member | None) -> int:
+    """Add the items of these groups that the campaign lacks, and return their number."""
+    added = _add_items(campaign, kind_of(campaign).make_items(campaign.project, groups))
+    if added:
+        Event.record(campaign.project_id, by, "campaign.extended", campaign=campaign.pk, items=added)
+    return added
+
+
+@transaction.atomic
+def change_settings(
+    *, campaign: Campaign, name: str, lease_minutes: int, annotators: Collection[Member], by: Member | None
+) -> None:
+    """Overlap and the fields that must match stay: items were judged by them."""
+    campaign = _unclosed(campaign)
+    campaign.name, campaign.lease_minutes = clean_line(name), lease_minutes
+    _check_settings(campaign.project_id, campaign.name, lease_minutes, annotators, campaign.overlap)
+    campaign.save(update_fields=["name", "lease_minutes"])
+    campaign.annotators.set(annotators)
+    places.end_leases(campaign.assignments.exclude(member__in=annotators_of(campaign)))
+    Event.record(campaign.project_id, by, "campaign.changed", campaign=campaign.pk)
+
+
+@transaction.atomic
+def set_status(*, campaign: Campaign, status: Campaign.Status, by: Member | None) -> Campaign:
+    """A pause hands out nothing new and lets people finish. Closing ends all answering."""
+    campaign = _unclosed(campaign)
+    campaign.status = status
+    campaign.save(update_fields=["status"])
+    if campaign.is_closed:
+        places.end_leases(campaign.assignments.all())
+    Event.record(campaign.project_id, by, f"campaign.{status}", campaign=campaign.pk)
+    return campaign
+
+
+def requeue(*, campaign: Campaign, item_ids: Sequence[int], by: Member | None) -> list[Item]:
+    """Ask again, on today's genomes and guidelines. The old items keep their answers and lose their gold."""
+    made = []
+    for ids in batches(item_ids, 50):
+        with transaction.atomic():
+            campaign = _unclosed(campaign)
+            old = list(campaign.items.filter(pk__in=ids).exclude(state=Item.State.SUPERSEDED))
+            for item, new in zip(old, kind_of(campaign).remake(old), strict=True):
+                places.end_leases(item.assignments.all())
+                move(item, Item.State.SUPERSEDED)
+                made.append(
+                    campaign.items.create(overlap=item.overlap, position=item.position, replaces=item, **asdict(new))
+                )
+                Event.record(campaign.project_id, by, "item.requeued", item=item.pk, replacement=made[-1].pk)
+            Item.objects.filter(pk__in=ids, campaign=campaign).update(is_frozen=True)
+            Campaign.objects.filter(pk=campaign.pk).update(revision=F("revision") + 1)
+    return made
+
+
+def outdated_items(campaign: Campaign) -> list[int]:
+    return kind_of(campaign).outdated(campaign.items.exclude(state=Item.State.SUPERSEDED))

@@ -1,0 +1,139 @@
+"""Checking a diff answer, and bringing it into its one stored form."""
+
+from collections import defaultdict
+from typing import Any
+
+from annotation.kinds import Data
+from annotation.validation import clean_note
+from genomes.sheets import GeneLine, Sheet
+from genomes.vocabulary import Driver, Dynamics, Ecology, Fate, GeneRole, Origin
+from ideagene.errors import Invalid
+from ideagene.text import clean_line, shorten
+
+CHOICES = {"driver": Driver.values, "ecology": Ecology.values, "dynamics": Dynamics.values}
+KEYS = {*CHOICES, "fates", "origins", "rationale", "driver_gene", "confidence", "donors", "missing_parent"}
+FATE_KEYS = {"fate", "targets", "addressed_by"}
+CONFIDENCE = range(1, 6)
+
+
+def clean(sheet: Sheet, raw: Data) -> Data:
+    """Every fault is reported at once. Optional keys that are empty are left out."""
+    check = _Check(sheet, raw)
+    answer = check.answer()
+    if check.errors:
+        raise Invalid(dict(check.errors))
+    return answer
+
+
+def _shown(value: Any) -> str:
+    return f"“{shorten(clean_line(str(value)), 40)}”"
+
+
+def _one_of(values: list[str]) -> str:
+    return f"{', '.join(values[:-1])} or {values[-1]}"
+
+
+class _Check:
+    def __init__(self, sheet: Sheet, raw: Data) -> None:
+        self.sheet = sheet
+        self.raw = raw
+        self.errors: defaultdict[str, list[str]] = defaultdict(list)
+
+    def answer(self) -> Data:
+        for key in sorted(self.raw.keys() - KEYS):
+            self.errors[shorten(clean_line(key), 40)].append(f"{_shown(key)} is not part of an answer.")
+        fates = self.fates()
+        origins = self.origins({target for fate in fates.values() for target in fate["targets"]})
+        answer = {
+            "fates": fates,
+            "origins": origins,
+            **{name: self.choice(name, self.raw.get(name), values, f"the {name}") for name, values in CHOICES.items()},
+            "rationale": self.note("rationale", self.raw.get("rationale")),
+        }
+        optional = {
+            "donors": self.donors(origins),
+            "missing_parent": clean_line(self.note("missing_parent", self.raw.get("missing_parent"))),
+            "driver_gene": self.number("driver_gene", self.sheet.lines, "the id of one of the item's genes"),
+            "confidence": self.number("confidence", CONFIDENCE, "a whole number from 1 to 5"),
+        }
+        return answer | {name: value for name, value in optional.items() if value}
+
+    def choice(self, path: str, value: Any, values: list[str], what: str) -> str | None:
+        if isinstance(value, str) and value in values:
+            return value
+        if value in (None, ""):
+            self.errors[path].append(f"Choose {what}.")
+        else:
+            self.errors[path].append(f"{_shown(value)} cannot be {what}: use {_one_of(values)}.")
+        return None
+
+    def note(self, path: str, value: Any) -> str:
+        try:
+            return clean_note(value, path)
+        except Invalid as invalid:
+            self.errors[path].append(str(invalid))
+            return ""
+
+    def number(self, name: str, allowed: Any, what: str) -> int | None:
+        value = self.raw.get(name)
+        if value is None or (type(value) is int and value in allowed):
+            return value
+        self.errors[name].append(f"`{name}` must be {what}, not {_shown(value)}.")
+        return None
+
+    def by_gene(self, name: str, lines: list[GeneLine], side: str) -> Data:
+        given = self.raw.get(name)
+        if not isinstance(given, dict | None):
+            self.errors[name].append(f"`{name}` must be an object with gene ids as keys.")
+        if not isinstance(given, dict):
+            return {}
+        for key in sorted(given.keys() - {line.key for line in lines}):
+            self.errors[name].append(f"{_shown(key)} in `{name}` is not the id of one of this item's {side} genes.")
+        return given
+
+    def fates(self) -> Data:
+        given = self.by_gene("fates", self.sheet.source_lines, "source")
+        return {line.key: self.fate(line, given.get(line.key, {})) for line in self.sheet.source_lines}
+
+    def fate(self, line: GeneLine, entry: Any) -> Data:
+        path = f"fates.{line.key}"
+        if not isinstance(entry, dict) or not entry.keys() <= FATE_KEYS:
+            self.errors[path].append(f"The fate of {line} must be an object with `fate` and `targets`.")
+            return {"targets": []}
+        fate = self.choice(path, entry.get("fate"), Fate.values, f"the fate of {line}")
+        targets, addressed_by = (self.targets(path, line, entry.get(name)) for name in ("targets", "addressed_by"))
+        if fate == Fate.LOST and targets:
+            self.errors[path].append(f"A lost gene has no targets, but {line} has.")
+        elif fate in (Fate.INHERITED, Fate.MUTATED) and not entry.get("targets"):
+            self.errors[path].append(f"Link {line} to the target gene that it became.")
+        if addressed_by and line.gene.role != GeneRole.LIMITATION:
+            self.errors[path].append(f"Only a limitation can be addressed, and {line} is none.")
+        return {"fate": fate, "targets": targets} | ({"addressed_by": addressed_by} if addressed_by else {})
+
+    def targets(self, path: str, line: GeneLine, given: Any) -> list[int]:
+        known = {target.key: target.gene.pk for target in self.sheet.target.lines}
+        if isinstance(given, list | None) and all(str(target) in known for target in given or []):
+            return sorted({known[str(target)] for target in given or []})
+        self.errors[path].append(f"The links of {line} must be a list of target gene ids ({', '.join(known)}).")
+        return []
+
+    def origins(self, linked: set[int]) -> Data:
+        given = self.by_gene("origins", self.sheet.target.lines, "target")
+        origins = {}
+        for line in self.sheet.target.lines:
+            path = f"origins.{line.key}"
+            if line.gene.pk not in linked:
+                origins[line.key] = self.choice(path, given.get(line.key), Origin.values, f"the origin of {line}")
+            elif given.get(line.key) is not None:
+                self.errors[path].append(f"A linked gene has no origin, but {line} has both.")
+        return origins
+
+    def donors(self, origins: Data) -> Data:
+        given = self.by_gene("donors", self.sheet.target.lines, "target")
+        donors = {}
+        for line in self.sheet.target.lines:
+            if donor := clean_line(self.note(f"donors.{line.key}", given.get(line.key))):
+                donors[line.key] = donor
+                if origins.get(line.key) != Origin.EXTERNAL:
+                    self.errors[f"donors.{line.key}"].append(f"Only an external gene has a donor, and {line} is none.")
+        return donors

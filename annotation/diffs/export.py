@@ -1,0 +1,160 @@
+"""The files of a release that come from diff campaigns."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+from django.db.models import Prefetch
+
+from annotation.kinds import Data
+from annotation.models import Item
+from genomes.genes import load_genomes
+from genomes.graphs import Dag
+from genomes.models import Gene, Genome, Lineage, Node, Paper, Step
+from genomes.vocabulary import DESCENT
+from ideagene.db.batches import batches
+
+MAX_TRACES = 1_000
+
+
+def gene_row(gene: Gene) -> Data:
+    return {
+        "id": gene.pk,
+        "role": gene.role,
+        "content": gene.content,
+        "constraints": gene.constraints or None,
+        "evidence": [{"start": span.start, "end": span.end, "quote": span.quote} for span in gene.evidence.all()],
+    }
+
+
+@dataclass(frozen=True, slots=True)
+class _GoldStep:
+    item: int
+    dynamics: str
+    source: str
+
+
+class Export:
+    """Each file notes the ids that the later ones need, so that only ids are held in memory."""
+
+    def __init__(self) -> None:
+        self.genome_ids: set[int] = set()
+        self.paper_ids: set[int] = set()
+        # By lineage, then by step: those whose gold is one of the four dynamics of descent.
+        self.descent: defaultdict[int, dict[int, _GoldStep]] = defaultdict(dict)
+
+    def files(self, items: Iterable[Item]) -> Iterator[tuple[str, Iterable[Data]]]:
+        yield "diffs.jsonl", self.diffs(items)
+        yield "genomes.jsonl", self.genomes()
+        yield "papers.jsonl", self.papers()
+        yield "lineages.jsonl", (_GoldLineage(*found).row() for found in self.lineages())
+        yield "traces.jsonl", (row for found in self.lineages() for row in _GoldLineage(*found).traces())
+
+    def diffs(self, items: Iterable[Item]) -> Iterator[Data]:
+        for some in batches(items, 200):
+            ids = {pk for item in some for pk in item.shown["genomes"]}
+            papers = dict(Genome.objects.filter(pk__in=ids).values_list("pk", "paper"))
+            self.genome_ids |= ids
+            self.paper_ids.update(papers.values())
+            for item in some:
+                assert item.gold is not None
+                *sources, target = ({"genome": pk, "paper": papers[pk]} for pk in item.shown["genomes"])
+                descent = self.descent[item.group]
+                if item.gold["dynamics"] in DESCENT:
+                    descent[item.subject] = _GoldStep(item.pk, item.gold["dynamics"], item.gold["source"])
+                place = {
+                    "item": item.pk,
+                    "campaign": item.campaign_id,
+                    "lineage": item.group,
+                    "step": item.subject,
+                }
+                yield place | {"sources": sources, "target": target} | item.gold
+
+    def genomes(self) -> Iterator[Data]:
+        for ids in batches(sorted(self.genome_ids), 200):
+            for _, genome in sorted(load_genomes(ids).items()):
+                text = genome.text
+                yield {
+                    "id": genome.pk,
+                    "paper": genome.paper_id,
+                    "version": genome.version,
+                    "source": genome.source,
+                    "text": text and {"kind": text.kind, "source": text.source, "content": text.content},
+                    "genes": [gene_row(gene) for gene in genome.genes.all()],
+                }
+
+    def papers(self) -> Iterator[Data]:
+        for ids in batches(sorted(self.paper_ids)):
+            for paper in Paper.objects.filter(pk__in=ids).order_by("pk"):
+                optional = {name: getattr(paper, name) or None for name in ("venue", "doi", "arxiv_id")}
+                yield {
+                    "id": paper.pk,
+                    "title": paper.title,
+                    "year": paper.year,
+                    "authors": paper.authors,
+                    **optional,
+                }
+
+    def lineages(self) -> Iterator[tuple[Lineage, dict[int, _GoldStep]]]:
+        nodes = Node.objects.defer("extra")
+        steps = Step.objects.prefetch_related(Prefetch("sources", nodes)).order_by("pk")
+        lineages = Lineage.objects.prefetch_related(Prefetch("nodes", nodes), Prefetch("steps", steps)).defer("extra")
+        for ids in batches(sorted(self.descent), 50):
+            for lineage in lineages.filter(pk__in=ids).order_by("pk"):
+                yield lineage, self.descent[lineage.pk]
+
+
+class _GoldLineage:
+    def __init__(self, lineage: Lineage, gold: dict[int, _GoldStep]) -> None:
+        self.lineage = lineage
+        self.gold = gold
+        self.steps = [step for step in lineage.steps.all() if step.pk in gold]
+        # The graph goes by position, which is unique even where a paper appears twice.
+        self.position = {node.pk: node.position for node in lineage.nodes.all()}
+        self.paper = {node.position: node.paper_id for node in lineage.nodes.all()}
+        self.edges = {
+            (source.position, self.position[step.target_id]): gold[step.pk]
+            for step in self.steps
+            for source in step.sources.all()
+        }
+        graph = Dag()
+        for source, target in self.edges:
+            graph.join([source], target)
+        self.paths = list(islice(graph.paths(), MAX_TRACES + 1))
+
+    def row(self) -> Data:
+        lineage = self.lineage
+        return {
+            "id": lineage.pk,
+            "key": lineage.key,
+            "title": lineage.title,
+            "domain": lineage.domain or None,
+            "papers": [self.paper[position] for position in sorted({end for edge in self.edges for end in edge})],
+            "steps": [
+                {
+                    "item": self.gold[step.pk].item,
+                    "sources": [source.paper_id for source in step.sources.all()],
+                    "target": self.paper[self.position[step.target_id]],
+                    "dynamics": self.gold[step.pk].dynamics,
+                }
+                for step in self.steps
+            ],
+            "simulated": _is_simulated(self.gold.values()),
+            "traces_truncated": len(self.paths) > MAX_TRACES,
+        }
+
+    def traces(self) -> Iterator[Data]:
+        for path in self.paths[:MAX_TRACES]:
+            steps = [self.edges[edge] for edge in pairwise(path)]
+            yield {
+                "lineage": self.lineage.pk,
+                "papers": [self.paper[position] for position in path],
+                "items": [step.item for step in steps],
+                "dynamics": [step.dynamics for step in steps],
+                "simulated": _is_simulated(steps),
+            }
+
+
+def _is_simulated(steps: Iterable[_GoldStep]) -> bool:
+    return any(step.source == "simulation" for step in steps)

@@ -1,0 +1,115 @@
+"""The diff kind: what did a paper inherit, change or lose from its sources?"""
+
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from importlib import resources
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import QueryDict
+from django.urls import reverse
+
+from annotation.diffs import answers, contradictions, export, fields, items, screen
+from annotation.kinds import Data, Fields, Kind, NewItem
+from annotation.models import Item
+from genomes.models import Diff
+from genomes.sheets import Column
+from genomes.vocabulary import GeneRole
+from ideagene.models import Project
+
+
+class DiffKind(Kind):
+    code = "diff"
+    title = "Diffs"
+    template = "annotation/diff.html"
+    match_options = {
+        "dynamics": "Dynamics",
+        "driver": "Driver",
+        "ecology": "Ecology",
+        **{f"fate:{role}": f"Fates of {role} genes" for role in GeneRole.values},
+        "links": "Links between genes",
+        "origin": "Origins of target genes",
+    }
+    default_match = ["dynamics", "driver", "fate:mechanism", "fate:niche"]
+    agreement_fields = ["dynamics", "driver", "ecology", "fate", "origin"]
+    groups_title = "Lineages"
+
+    def default_guidelines(self) -> str:
+        return (resources.files("annotation.diffs") / "guidelines.md").read_text(encoding="utf-8")
+
+    def groups(self, project: Project) -> list[tuple[int, str]]:
+        return list(project.lineages.order_by("domain", "title").values_list("pk", "title"))
+
+    def make_items(self, project: Project, groups: Collection[int] | None) -> Iterator[NewItem]:
+        return items.for_lineages(project, groups)
+
+    def remake(self, old: Sequence[Item]) -> list[NewItem]:
+        return items.remake(old)
+
+    def outdated(self, live: QuerySet[Item]) -> list[int]:
+        return items.outdated(live)
+
+    def subject_url(self, item: Item) -> str:
+        return reverse("step", args=[item.subject])
+
+    def payload(self, item: Item) -> Data:
+        sheet = items.sheet_of(item)
+        return {
+            "id": item.pk,
+            "sources": [_paper(column) for column in sheet.sources],
+            "target": _paper(sheet.target),
+        }
+
+    def screen(self, item: Item, values: Data, answers: Sequence[Data]) -> dict[str, Any]:
+        return screen.context(items.sheet_of(item), values, answers)
+
+    def describe(self, item: Item, answers: Sequence[Data]) -> list[tuple[str, list[str]]]:
+        return screen.in_words(items.sheet_of(item), answers)
+
+    def from_form(self, item: Item, form: QueryDict) -> Data:
+        return fields.from_form(items.sheet_of(item), form)
+
+    def clean(self, item: Item, raw: Data) -> Data:
+        return answers.clean(items.sheet_of(item), raw)
+
+    def contradictions(self, item: Item, values: Data) -> list[str]:
+        return contradictions.find(items.sheet_of(item), values)
+
+    def split(self, answer: Data) -> Fields:
+        return fields.split(answer)
+
+    def join(self, values: Fields) -> Data:
+        return fields.join(values)
+
+    def must_match(self, item: Item, options: Collection[str]) -> set[str]:
+        return fields.must_match(items.sheet_of(item), options)
+
+    def labels(self, answer: Data) -> Iterable[tuple[str, str, Hashable]]:
+        yield from ((field, "", answer[field]) for field in ("dynamics", "driver", "ecology"))
+        yield from (("fate", gene, fate["fate"]) for gene, fate in answer["fates"].items())
+        yield from (("origin", gene, origin) for gene, origin in answer["origins"].items())
+
+    def publish(self, item: Item) -> None:
+        Diff.objects.filter(gold_of=item.pk).delete()
+        if item.gold:
+            Diff.objects.create(
+                step_id=item.subject,
+                genome_ids=item.shown["genomes"],
+                dynamics=item.gold["dynamics"] or "",
+                detail=item.gold,
+                source=item.gold["source"],
+                source_detail=item.campaign.name,
+                gold_of=item.pk,
+            )
+
+    def export(self, gold: Iterable[Item]) -> Iterator[tuple[str, Iterable[Data]]]:
+        return export.Export().files(gold)
+
+
+def _paper(column: Column) -> Data:
+    genome = column.genome
+    return {
+        "title": genome.paper.title,
+        "year": genome.paper.year,
+        "text": genome.text.content if genome.text else None,
+        "genes": [export.gene_row(line.gene) for line in column.lines],
+    }

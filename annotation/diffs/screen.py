@@ -1,0 +1,158 @@
+"""The rows and controls of the diff screen."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from annotation.diffs.answers import CONFIDENCE
+from annotation.diffs.fields import to_form
+from annotation.kinds import Data
+from genomes.sheets import GeneLine, Sheet
+from genomes.vocabulary import DYNAMICS_HINTS, Driver, Dynamics, Ecology, Fate, GeneRole, Origin
+
+# An option's key is the first letter of its name, so these names are shortened to start differently.
+SHORT_NAMES: dict[str, str] = {
+    Dynamics.ADAPTIVE_RADIATION: "Radiation",
+    Dynamics.NICHE_COMPETITION: "Competition",
+}
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    value: str
+    label: str
+    is_checked: bool
+
+    @property
+    def key(self) -> str:
+        return self.label[0].lower()
+
+
+@dataclass(frozen=True)
+class Side:
+    """What one of the answers in dispute says in a row, and the inputs that adopting it would set."""
+
+    words: str
+    inputs: str
+
+
+@dataclass
+class Row:
+    """One decision. `path` is also where its errors are reported."""
+
+    path: str
+    title: str
+    inputs: list[str]
+    in_words: Callable[[Data], str]
+    line: GeneLine | None = None
+    controls: dict[str, Any] = field(default_factory=dict)
+    sides: list[Side] = field(default_factory=list)
+
+
+def context(sheet: Sheet, values: Data, answers: Sequence[Data]) -> dict[str, Any]:
+    form = to_form(values)
+    rows = {row.path: row for row in _rows(sheet)}
+    forms = [to_form(answer) for answer in answers]
+    for row in rows.values():
+        row.sides = _sides(row, answers, forms)
+
+    def options(name: str, choices: Iterable[tuple[str, Any]]) -> list[Option]:
+        return [Option(name, code, SHORT_NAMES.get(code, label), code in form.get(name, [])) for code, label in choices]
+
+    targets = [(line.key, line.mark) for line in sheet.target.lines]
+    for line in sheet.source_lines:
+        path = f"fates.{line.key}"
+        rows[path].controls = {
+            "choices": options(f"{path}.fate", Fate.choices),
+            "targets": options(f"{path}.targets", targets),
+            "addressed_by": options(f"{path}.addressed_by", targets if line.gene.role == GeneRole.LIMITATION else []),
+        }
+    for line in sheet.target.lines:
+        path = f"origins.{line.key}"
+        rows[path].controls = {
+            "choices": options(path, Origin.choices),
+            "donor": values.get("donors", {}).get(line.key),
+        }
+    for name, choices in (
+        ("driver", Driver.choices),
+        ("ecology", Ecology.choices),
+        ("dynamics", Dynamics.choices),
+    ):
+        rows[name].controls = {"choices": options(name, choices)}
+    return {
+        "sheet": sheet,
+        "values": values,
+        "rows": rows,
+        "sources": [(column, [rows[f"fates.{line.key}"] for line in column.lines]) for column in sheet.sources],
+        "target_rows": [rows[f"origins.{line.key}"] for line in sheet.target.lines],
+        "dynamics": zip(rows["dynamics"].controls["choices"], DYNAMICS_HINTS.values(), strict=True),
+        "confidences": CONFIDENCE,
+    }
+
+
+def in_words(sheet: Sheet, answers: Sequence[Data]) -> list[tuple[str, list[str]]]:
+    return [(row.title, [_words(row, answer) for answer in answers]) for row in _rows(sheet)]
+
+
+def _words(row: Row, answer: Data) -> str:
+    return row.in_words(answer) if "fates" in answer else "cannot tell" if "unsure" in answer else "–"
+
+
+def _sides(row: Row, answers: Sequence[Data], forms: list[dict[str, list[str]]]) -> list[Side]:
+    """Empty where the answers agree. "Cannot tell" agrees with nothing, and cannot be adopted."""
+    inputs = [{name: form.get(name, []) for name in row.inputs} for form in forms]
+    if all(given == inputs[0] for given in inputs):
+        return []
+    return [
+        Side(_words(row, answer), "" if "unsure" in answer else json.dumps(given))
+        for answer, given in zip(answers, inputs, strict=True)
+    ]
+
+
+def _rows(sheet: Sheet) -> list[Row]:
+    def fate_row(line: GeneLine) -> Row:
+        def words(answer: Data) -> str:
+            fate = answer["fates"][line.key]
+            links = f" → {sheet.marks(fate['targets'])}" if fate["targets"] else ""
+            addressed = f", addressed by {sheet.marks(fate['addressed_by'])}" if fate.get("addressed_by") else ""
+            return f"{fate['fate'] or 'unresolved'}{links}{addressed}"
+
+        path = f"fates.{line.key}"
+        inputs = [f"{path}.{name}" for name in ("fate", "targets", "addressed_by")]
+        return Row(path, f"Fate of {line}", inputs, words, line)
+
+    def origin_row(line: GeneLine) -> Row:
+        def words(answer: Data) -> str:
+            donor = answer.get("donors", {}).get(line.key)
+            return (answer["origins"].get(line.key, "linked") or "unresolved") + (f" from {donor}" if donor else "")
+
+        return Row(
+            f"origins.{line.key}",
+            f"Origin of {line}",
+            [f"origins.{line.key}", f"donors.{line.key}"],
+            words,
+            line,
+        )
+
+    def choice_row(name: str) -> Row:
+        return Row(name, name.capitalize(), [name], lambda answer: (answer[name] or "unresolved").replace("_", " "))
+
+    def driver_words(answer: Data) -> str:
+        gene = answer.get("driver_gene")
+        return (answer["driver"] or "unresolved") + (f", gene {sheet.marks([gene])}" if gene else "")
+
+    return [
+        *map(fate_row, sheet.source_lines),
+        *map(origin_row, sheet.target.lines),
+        Row("driver", "Driver", ["driver", "driver_gene"], driver_words),
+        choice_row("ecology"),
+        choice_row("dynamics"),
+        Row(
+            "missing_parent",
+            "Missing parent",
+            ["missing_parent"],
+            lambda a: a.get("missing_parent") or "none",
+        ),
+    ]

@@ -1,0 +1,30 @@
+"""Notes from annotators and adjudicators to the admin."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotation.blinding import in_sight, require_sight
+from annotation.models import Flag, Item
+from annotation.validation import clean_note
+from ideagene.models import Event, Member
+
+
+@transaction.atomic
+def flag_item(*, item: Item, note: str, by: Member) -> Flag:
+    note = clean_note(note, "note", required="Say what is wrong with the item.")
+    item.campaign.lock()
+    flag, is_new = Flag.objects.get_or_create(item=item, author=by, note=note, is_resolved=False)
+    if is_new:
+        Event.record(by.project_id, by, "item.flagged", item=item.pk)
+    return flag
+
+
+def flags_in_sight(member: Member) -> QuerySet[Flag]:
+    """A note may give its author's answer away."""
+    flags = Flag.objects.filter(in_sight(member, "item__topic"), item__campaign__project=member.project_id)
+    return flags.select_related("item", "author__user").order_by("pk")
+
+
+def resolve_flag(*, flag: Flag, by: Member) -> None:
+    require_sight(by, flag.item)
+    Flag.objects.filter(pk=flag.pk).update(is_resolved=True)

@@ -1,0 +1,81 @@
+from typing import Any
+
+from django import forms
+
+from annotation import campaigns
+from annotation.kinds import Kind
+from annotation.models import Campaign
+from ideagene.models import Member, Project
+from ideagene.web.forms import LineField, TextField
+
+
+class SettingsForm(forms.Form):
+    name = LineField(max_length=campaigns.MAX_NAME)
+    annotators = forms.ModelMultipleChoiceField(
+        Member.objects.none(),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Tick nobody to include all annotators, also those who join later.",
+    )
+    lease_minutes = forms.IntegerField(
+        label="Lease, in minutes",
+        initial=campaigns.DEFAULT_LEASE_MINUTES,
+        help_text="After this long without activity an item goes to someone else. The draft is kept.",
+    )
+
+    def __init__(self, data: Any, project: Project, **kwargs: Any) -> None:
+        super().__init__(data, **kwargs)
+        annotators: Any = self.fields["annotators"]
+        annotators.queryset = (
+            Member.objects.active()
+            .filter(project=project, is_annotator=True)
+            .select_related("user")
+            .order_by("user__key")
+        )
+
+
+def _groups_field(kind: Kind, choices: list[tuple[int, str]]) -> forms.Field:
+    return forms.TypedMultipleChoiceField(
+        label=kind.groups_title,
+        choices=choices,
+        coerce=int,
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Choose at least one."},
+    )
+
+
+class CampaignForm(SettingsForm):
+    overlap = forms.IntegerField(
+        initial=campaigns.DEFAULT_OVERLAP, help_text="How many people answer each item, blind to each other."
+    )
+
+    def __init__(self, data: Any, project: Project, kind: Kind) -> None:
+        groups = kind.groups(project)
+        initial = {
+            "name": campaigns.default_name(project, kind.code),
+            "groups": [pk for pk, _ in groups],
+            "must_match": kind.default_match,
+        }
+        super().__init__(data, project, initial=initial)
+        self.fields["groups"] = _groups_field(kind, groups)
+        self.fields["must_match"] = forms.MultipleChoiceField(
+            label="Must match",
+            choices=list(kind.match_options.items()),
+            widget=forms.CheckboxSelectMultiple,
+            help_text="Answers that differ on one of these go to an adjudicator. Other differences are released "
+            "as unresolved. Ticking everything sends most items to adjudication.",
+        )
+        self.order_fields(["name", "groups", "annotators", "overlap", "lease_minutes", "must_match"])
+
+
+class ExtendForm(forms.Form):
+    def __init__(self, data: Any, campaign: Campaign, kind: Kind) -> None:
+        super().__init__(data)
+        included = set(campaign.items.values_list("group", flat=True).distinct())
+        groups = [(pk, f"{name} (included)" if pk in included else name) for pk, name in kind.groups(campaign.project)]
+        self.fields["groups"] = _groups_field(kind, groups)
+
+
+class GuidelineForm(forms.Form):
+    text = TextField(label="Guidelines, in Markdown", max_length=200_000, widget=forms.Textarea({"rows": 28}))
+    after_version = forms.IntegerField(widget=forms.HiddenInput)

@@ -1,0 +1,166 @@
+"""Handing out items."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Count, Exists, Min, OuterRef, QuerySet
+from django.utils import timezone
+
+from annotation import places
+from annotation.blinding import has_seen_answers
+from annotation.guidelines import current_guideline
+from annotation.models import Assignment, Campaign, Item
+from annotation.participants import adjudicators_of, annotators_of, require_annotator
+from ideagene.errors import Outdated
+from ideagene.models import Event, Member
+
+State = Assignment.State
+
+
+@transaction.atomic
+def next_assignment(*, campaign: Campaign, member: Member) -> Assignment | None:
+    """The member's open assignment, or else a new lease."""
+    campaign = campaign.lock()
+    require_annotator(campaign, member)
+    own = campaign.assignments.filter(member=member).select_related("item")
+    if held := own.filter(state=State.LEASED).first():
+        renew(held)
+        return held
+    if campaign.is_stopped:
+        return None
+    places.end_overdue_leases(campaign)
+    # Work that they began comes first, so that its draft is not wasted.
+    begun = own.filter(~has_seen_answers(member, "item__topic"), state=State.LAPSED, item__queue_rank__lte=0)
+    assignment = begun.order_by("item__position").first() or _new_assignment(campaign, member)
+    return assignment if assignment and _lease(assignment) else None
+
+
+def unanswered_by(member: Member, campaign: Campaign) -> QuerySet[Item]:
+    """Open items that the member has neither had nor seen the answers to."""
+    had = Assignment.objects.filter(item=OuterRef("pk"), member=member)
+    return campaign.items.filter(~Exists(had), ~has_seen_answers(member))
+
+
+def _new_assignment(campaign: Campaign, member: Member) -> Assignment | None:
+    """Stay in one group, in order, so that each paper is read once. Then start the most advanced group."""
+    offered = unanswered_by(member, campaign).filter(queue_rank__lte=0)
+
+    def first_in(group: int | None) -> Item | None:
+        return None if group is None else offered.filter(group=group).order_by("position").first()
+
+    last = campaign.assignments.filter(member=member).order_by("-pk").values_list("item__group", flat=True)
+    best = offered.order_by("queue_rank", "position").values_list("group", flat=True)
+    item = first_in(last.first()) or first_in(best.first())
+    if item is None:
+        return None
+    guideline = current_guideline(campaign.project_id, campaign.kind)
+    return Assignment(campaign=campaign, item=item, member=member, places=item.overlap, guideline=guideline)
+
+
+def _lease(assignment: Assignment) -> bool:
+    if not places.take_place(assignment):
+        return False
+    assignment.state, assignment.expires_at = State.LEASED, assignment.campaign.lease_end()
+    assignment.save()
+    places.rerank(assignment.item)
+    return True
+
+
+def renew(assignment: Assignment) -> None:
+    assignment.expires_at = assignment.campaign.lease_end()
+    assignment.save(update_fields=["expires_at"])
+
+
+def locked(assignment: Assignment) -> Assignment:
+    """The assignment and its item as they are under the campaign's lock, for its author to work on."""
+    campaign = assignment.campaign.lock()
+    require_annotator(campaign, assignment.member)
+    current = Assignment.objects.select_related("item", "answer").get(pk=assignment.pk)
+    current.campaign = current.item.campaign = campaign
+    current.member = assignment.member
+    return current
+
+
+def why_no_place(assignment: Assignment) -> str | None:
+    """Why an assignment that lost its place cannot have one again. It changes nothing."""
+    item = assignment.item
+    if item.state == Item.State.SUPERSEDED:
+        return "This item was replaced by a corrected one."
+    if assignment.campaign.is_closed:
+        return "The campaign is closed."
+    if Item.objects.filter(has_seen_answers(assignment.member), pk=item.pk).exists():
+        return "You have since seen other answers to this item."
+    held = item.assignments.exclude(place=None).exclude(state=State.LEASED, expires_at__lte=timezone.now())
+    if held.count() >= item.overlap:
+        return "Your place on this item went to someone else."
+    return None
+
+
+def keep_working(assignment: Assignment) -> None:
+    """Activity renews a lease, and wins back a lapsed one while its place is free. The caller holds the lock."""
+    if assignment.state == State.LEASED:
+        renew(assignment)
+    elif assignment.state == State.LAPSED and why_no_place(assignment) is None:
+        campaign = assignment.campaign
+        if not campaign.assignments.filter(member=assignment.member, state=State.LEASED).exists():
+            places.end_overdue_leases(campaign)
+            _lease(assignment)
+
+
+@transaction.atomic
+def skip(*, assignment: Assignment) -> None:
+    """Leave the item to others. The draft stays, and the item is not offered to this person again unasked."""
+    assignment = locked(assignment)
+    if assignment.state == State.ANSWERED:
+        raise Outdated("You have answered this item, so it cannot be skipped.")
+    if assignment.state != State.SKIPPED:
+        assignment.state, assignment.place = State.SKIPPED, None
+        assignment.save(update_fields=["state", "place"])
+        places.rerank(assignment.item)
+        Event.record(assignment.campaign.project_id, assignment.member, "item.skipped", item=assignment.item_id)
+
+
+@transaction.atomic
+def offer_skipped_again(*, campaign: Campaign, member: Member) -> None:
+    campaign.lock().assignments.filter(member=member, state=State.SKIPPED).update(state=State.LAPSED)
+
+
+def free_work_of(member: Member) -> None:
+    """End the leases that the member may no longer work on."""
+    for campaign in Campaign.objects.filter(project=member.project_id).order_by("pk"):
+        campaign.lock()
+        if not annotators_of(campaign).filter(pk=member.pk).exists():
+            places.end_leases(campaign.assignments.filter(member=member))
+        if not adjudicators_of(campaign).filter(pk=member.pk).exists():
+            now = timezone.now()
+            campaign.hearings.filter(member=member, expires_at__gt=now).update(expires_at=now)
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """What a person's queue holds."""
+
+    ready: int
+    held_by_others: int
+    first_free_at: datetime | None
+    skipped: int
+    done: int
+
+
+def outlook(*, campaign: Campaign, member: Member) -> Outlook:
+    own = campaign.assignments.filter(member=member)
+    finished = own.filter(item=OuterRef("pk"), state__in=[State.ANSWERED, State.SKIPPED])
+    possible = campaign.items.filter(~Exists(finished), ~has_seen_answers(member), state=Item.State.OPEN)
+    leases = campaign.assignments.filter(state=State.LEASED)
+    # A full item is as good as free if one of its leases is theirs or has run out.
+    freeable = leases.filter(expires_at__lte=timezone.now()) | leases.filter(member=member)
+    held = leases.filter(item__in=possible.filter(queue_rank=None)).exclude(item__in=freeable.values("item"))
+    waiting = held.aggregate(items=Count("item", distinct=True), first=Min("expires_at"))
+    return Outlook(
+        ready=possible.count() - waiting["items"],
+        held_by_others=waiting["items"],
+        first_free_at=waiting["first"],
+        skipped=own.filter(state=State.SKIPPED, item__state=Item.State.OPEN).count(),
+        done=own.filter(state=State.ANSWERED).count(),
+    )

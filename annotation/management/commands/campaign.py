@@ -1,0 +1,53 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from annotation import campaigns, progress
+from annotation.kinds import KINDS
+from ideagene.accounts.people import account_named
+from ideagene.errors import Refusal
+from ideagene.management.base import Outcome, ProductCommand, add_project
+from ideagene.models import Member, Project
+from ideagene.projects.creation import project_named
+from ideagene.text import count_of
+
+
+class Command(ProductCommand):
+    help = "Open a campaign: by default over everything, for all annotators."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_project(parser)
+        parser.add_argument("--kind", required=True, type=str.lower, choices=KINDS.names())
+        parser.add_argument("--name", default="")
+        parser.add_argument("--overlap", type=int, default=campaigns.DEFAULT_OVERLAP, help="default: %(default)s")
+        parser.add_argument(
+            "--lease-minutes", type=int, default=campaigns.DEFAULT_LEASE_MINUTES, help="default: %(default)s"
+        )
+        parser.add_argument("--lineage", action="append", metavar="KEY", help="a lineage's trace_id; may repeat")
+        parser.add_argument("--annotator", action="append", metavar="NAME", default=[], help="may repeat")
+        parser.add_argument("--must-match", action="append", metavar="FIELD", help="replaces the default; may repeat")
+
+    def run(self, **options: Any) -> Outcome:
+        project = project_named(options["project"])
+        campaign = campaigns.open_campaign(
+            project=project,
+            groups=options["lineage"] and [_lineage_id(project, key) for key in options["lineage"]],
+            annotators={_member(project, name) for name in options["annotator"]},
+            **{name: options[name] for name in ("kind", "name", "overlap", "lease_minutes", "must_match")},
+        )
+        items, cautions = campaign.items.count(), progress.cautions(campaign)
+        return Outcome(
+            {"id": campaign.pk, "name": campaign.name, "items": items, "warnings": cautions},
+            "\n".join([f"Opened {campaign} (id {campaign.pk}) with {count_of(items, 'item')}.", *cautions]),
+        )
+
+
+def _lineage_id(project: Project, key: str) -> int:
+    if lineage := project.lineages.filter(key=key).first():
+        return lineage.pk
+    raise Refusal(f"{project} has no lineage with the key {key!r}.")
+
+
+def _member(project: Project, name: str) -> Member:
+    if member := Member.objects.active().filter(project=project, user=account_named(name)).first():
+        return member
+    raise Refusal(f"{project} has no member named {name!r}.")

@@ -1,0 +1,28 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from annotation import releasing
+from ideagene.management.base import Outcome, ProductCommand, add_project
+from ideagene.projects.creation import project_named
+from ideagene.text import count_of
+
+
+class Command(ProductCommand):
+    help = "Freeze a project's gold and write it to a folder."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_project(parser)
+        parser.add_argument("--out", required=True, type=Path, metavar="DIR")
+        parser.add_argument("--include-single", action="store_true", help="also release items with one answer")
+
+    def run(self, **options: Any) -> Outcome:
+        project = project_named(options["project"])
+        releasing.check_destination(options["out"])
+        built = releasing.build(project=project, include_single=options["include_single"])
+        release = releasing.record(built, by=None)
+        releasing.unpack(release, options["out"])
+        manifest = built.manifest
+        lines = [f"Release {release.number} is in {options['out']}: {count_of(manifest['gold'], 'gold item')}."]
+        lines += [f"Left out, {releasing.REASONS[code]}: {n:,}" for code, n in manifest["left_out"].items() if n]
+        return Outcome(manifest, "\n".join(lines))

@@ -1,0 +1,138 @@
+from datetime import datetime, timedelta
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from ideagene.models import Member, Project
+
+
+class Guideline(models.Model):
+    project = models.ForeignKey(Project, models.PROTECT, related_name="guidelines")
+    kind = models.CharField(max_length=20)
+    version = models.PositiveIntegerField()
+    text = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "kind", "version"], name="one_guideline_per_version")]
+
+
+class Campaign(models.Model):
+    class Status(models.TextChoices):
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="campaigns")
+    kind = models.CharField(max_length=20)
+    name = models.CharField(max_length=100)
+    status = models.CharField(max_length=10, choices=Status)
+    overlap = models.PositiveSmallIntegerField()
+    lease_minutes = models.PositiveIntegerField()
+    must_match = models.JSONField()
+    # Empty means all of the project's annotators, also those who join later.
+    annotators = models.ManyToManyField(Member, related_name="+")
+    # Rises whenever the counted answers change, which tells whether an agreement report is current.
+    revision = models.PositiveBigIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.CheckConstraint(condition=Q(overlap__gte=1), name="overlap_is_positive")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("campaign", args=[self.pk])
+
+    @property
+    def is_closed(self) -> bool:
+        return self.status == self.Status.CLOSED
+
+    @property
+    def is_stopped(self) -> bool:
+        return self.status != self.Status.OPEN
+
+    def lease_end(self) -> datetime:
+        return timezone.now() + timedelta(minutes=self.lease_minutes)
+
+    def lock(self) -> "Campaign":
+        """Take the campaign's turn for this transaction, and return its current row.
+
+        Every change to a campaign's items, places and conflicts starts here and reads its rows afterwards. One
+        lock cannot deadlock, and gives PostgreSQL the order that SQLite has anyway.
+        """
+        return Campaign.objects.select_for_update(no_key=True).get(pk=self.pk)
+
+
+class Item(models.Model):
+    class State(models.TextChoices):
+        OPEN = "open"
+        CONFLICT = "conflict"
+        AGREED = "agreed"
+        ADJUDICATED = "adjudicated"
+        EXCLUDED = "excluded"
+        SUPERSEDED = "superseded"
+
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="items")
+    title = models.TextField()
+    # The kind's id of the thing asked about (a step), and of the batch that is best done in one go (a lineage).
+    subject = models.BigIntegerField()
+    group = models.BigIntegerField()
+    position = models.PositiveIntegerField()
+    # Items with one topic give each other's answers away, even across campaigns.
+    topic = models.CharField(max_length=200, db_index=True)
+    # The kind's record of the versions that are shown. It never changes.
+    shown = models.JSONField()
+    overlap = models.PositiveSmallIntegerField()
+
+    state = models.CharField(max_length=12, choices=State, default=State.OPEN)
+    # Lowest is offered first. None when no place is free.
+    queue_rank = models.SmallIntegerField(null=True, default=0)
+    # Its answers can no longer be revised: an adjudicator took it, or its gold was used.
+    is_frozen = models.BooleanField(default=False)
+    is_released = models.BooleanField(default=False)
+    gold = models.JSONField(null=True)
+    replaces = models.OneToOneField("self", models.PROTECT, null=True, related_name="replacement")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["campaign", "queue_rank", "position"], name="items_to_offer"),
+            models.Index(fields=["campaign", "group", "position"], name="items_in_group"),
+            models.Index(fields=["campaign", "state", "position"], name="items_by_state"),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["campaign", "subject"],
+                condition=~Q(state="superseded"),
+                name="one_live_item_per_subject",
+            ),
+            models.CheckConstraint(
+                condition=Q(state__in=["agreed", "adjudicated"], gold__isnull=False)
+                | (~Q(state__in=["agreed", "adjudicated"]) & Q(gold__isnull=True)),
+                name="settled_items_alone_have_gold",
+            ),
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("item", args=[self.pk])
+
+
+WITH_GOLD = [Item.State.AGREED, Item.State.ADJUDICATED]
+
+
+class Flag(models.Model):
+    item = models.ForeignKey(Item, models.PROTECT, related_name="flags")
+    author = models.ForeignKey(Member, models.PROTECT, related_name="+")
+    note = models.TextField()
+    is_resolved = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class AgreementReport(models.Model):
+    campaign = models.OneToOneField(Campaign, models.PROTECT, related_name="+")
+    revision = models.PositiveBigIntegerField()
+    fields = models.JSONField()
+    computed_at = models.DateTimeField(auto_now=True)

@@ -1,0 +1,28 @@
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+
+from ideagene.models import Member, Project
+
+
+class Release(models.Model):
+    """A frozen gold set. Append-only; its files are one archive in the data folder."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="releases")
+    number = models.PositiveIntegerField()
+    # SHA-256 of the manifest, which holds that of every other file.
+    checksum = models.CharField(max_length=64)
+    manifest = models.JSONField()
+    by = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "number"], name="one_release_per_number"),
+            models.UniqueConstraint(fields=["project", "checksum"], name="one_release_per_content"),
+        ]
+
+    @property
+    def archive(self) -> Path:
+        return settings.DATA_DIR / "releases" / str(self.project_id) / f"{self.checksum}.zip"

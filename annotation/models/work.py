@@ -1,0 +1,102 @@
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+
+from annotation.models.campaigns import Campaign, Guideline, Item
+from ideagene.models import Member, Source
+
+
+class Drafted(models.Model):
+    """One person's hold on one piece of work, with what they have entered so far."""
+
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="%(class)ss")
+    member = models.ForeignKey(Member, models.PROTECT, related_name="%(class)ss")
+    # The version that was current when they got the work, and that they are shown beside it.
+    guideline = models.ForeignKey(Guideline, models.PROTECT, related_name="+")
+    expires_at = models.DateTimeField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    draft = models.JSONField(default=dict)
+    # Rises with every write. A tab may write only if it has seen the last one, or made it.
+    draft_version = models.PositiveIntegerField(default=0)
+    draft_tab = models.CharField(max_length=40, blank=True)
+    draft_tab_count = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        abstract = True
+
+    def replace_draft(self, draft: dict[str, object], tab: str = "", count: int = 0) -> None:
+        self.draft, self.draft_tab, self.draft_tab_count = draft, tab, count
+        self.draft_version += 1
+
+
+class Assignment(Drafted):
+    class State(models.TextChoices):
+        LEASED = "leased"
+        ANSWERED = "answered"
+        SKIPPED = "skipped"
+        # The lease ended without a counted answer. It is offered again while a place is free.
+        LAPSED = "lapsed"
+
+    item = models.ForeignKey(Item, models.PROTECT, related_name="assignments")
+    state = models.CharField(max_length=10, choices=State)
+    # One of the item's `overlap` places. `places` repeats that number, so that a CHECK can see it.
+    place = models.PositiveSmallIntegerField(null=True)
+    places = models.PositiveSmallIntegerField()
+    # The revision that counts. Late answers are rows that never got here.
+    answer = models.OneToOneField("Answer", models.PROTECT, null=True, related_name="+")
+    # Its author gave up revising it in order to see the other answers.
+    is_final = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["campaign", "state", "expires_at"], name="leases_by_end"),
+            models.Index(fields=["campaign", "member", "state"], name="assignments_by_state"),
+            models.Index(fields=["campaign", "member", "id"], name="assignments_in_order"),
+        ]
+        constraints = [
+            models.UniqueConstraint(fields=["item", "member"], name="one_assignment_per_person"),
+            models.UniqueConstraint(fields=["item", "place"], name="one_person_per_place"),
+            models.UniqueConstraint(
+                fields=["campaign", "member"], condition=Q(state="leased"), name="one_lease_at_a_time"
+            ),
+            models.CheckConstraint(
+                condition=Q(place=None) | Q(place__gte=1, place__lte=F("places")),
+                name="place_is_within_overlap",
+            ),
+            models.CheckConstraint(
+                condition=Q(state="leased", place__isnull=False, answer=None)
+                | Q(state="answered", place__isnull=False, answer__isnull=False)
+                | Q(state__in=["skipped", "lapsed"], place=None, answer=None),
+                name="only_a_place_counts",
+            ),
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("assignment", args=[self.pk])
+
+
+class Answer(models.Model):
+    """Append-only: a revision is a new row."""
+
+    assignment = models.ForeignKey(Assignment, models.PROTECT, related_name="answers")
+    revision = models.PositiveIntegerField()
+    data = models.JSONField()
+    guideline = models.ForeignKey(Guideline, models.PROTECT, related_name="+")
+    source = models.CharField(max_length=10, choices=Source)
+    suggestion_shown = models.BooleanField(default=False)
+    # Its author had been shown a label on this topic at a time when they were not blind to it.
+    saw_earlier_label = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["assignment", "revision"], name="one_answer_per_revision"),
+            models.CheckConstraint(
+                condition=Q(source__in=[Source.PERSON, Source.SIMULATION]), name="answers_are_not_imported"
+            ),
+        ]
+
+    @property
+    def is_unsure(self) -> bool:
+        return "unsure" in self.data

@@ -1,0 +1,38 @@
+"""Who may annotate or adjudicate in a campaign."""
+
+from django.db.models import Exists, Q, QuerySet
+
+from annotation.models import Campaign
+from ideagene.errors import Forbidden
+from ideagene.models import Member, Source
+
+
+def annotators_of(campaign: Campaign) -> QuerySet[Member]:
+    chosen = Campaign.annotators.through.objects.filter(campaign=campaign)
+    annotators = Member.objects.active().filter(project=campaign.project_id, is_annotator=True)
+    return annotators.filter(~Exists(chosen) | Q(pk__in=chosen.values("member")))
+
+
+def adjudicators_of(campaign: Campaign) -> QuerySet[Member]:
+    return Member.objects.active().filter(project=campaign.project_id, is_adjudicator=True)
+
+
+def campaigns_annotated_by(member: Member) -> QuerySet[Campaign]:
+    campaigns = Campaign.objects.filter(Q(annotators=None) | Q(annotators=member), project=member.project_id)
+    return campaigns if member.is_annotator else campaigns.none()
+
+
+def require_annotator(campaign: Campaign, member: Member) -> None:
+    if not annotators_of(campaign).filter(pk=member.pk).exists():
+        raise Forbidden(f"You are not one of the annotators of {campaign}.")
+
+
+def require_adjudicator(campaign: Campaign, member: Member) -> None:
+    if not adjudicators_of(campaign).filter(pk=member.pk).exists():
+        raise Forbidden("This needs the adjudicator role.")
+
+
+def source_of(member: Member) -> Source:
+    if member.source == Source.SIMULATION and not member.project.is_demo:
+        raise Forbidden("Simulated answers are accepted in the demo only.")
+    return member.source

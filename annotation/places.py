@@ -1,0 +1,37 @@
+"""An item's `overlap` places. Callers hold the campaign's lock."""
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotation.models import Assignment, Campaign, Item
+
+
+def take_place(assignment: Assignment) -> bool:
+    """Give the assignment a free place, if its item has one. The caller saves it and calls `rerank`."""
+    item = assignment.item
+    taken = set(item.assignments.exclude(place=None).values_list("place", flat=True))
+    free = [place for place in range(1, item.overlap + 1) if place not in taken]
+    if item.state != Item.State.OPEN or not free:
+        return False
+    assignment.place = free[0]
+    return True
+
+
+def rerank(item: Item) -> None:
+    """Items with answers come first, then those that others hold, so that gold appears early."""
+    answers = list(item.assignments.exclude(place=None).values_list("answer", flat=True))
+    has_room = item.state == Item.State.OPEN and len(answers) < item.overlap
+    item.queue_rank = -(100 * sum(answer is not None for answer in answers) + len(answers)) if has_room else None
+    item.save(update_fields=["queue_rank"])
+
+
+def end_leases(assignments: QuerySet[Assignment], state: Assignment.State = Assignment.State.LAPSED) -> None:
+    """Free their places. Their drafts stay."""
+    for assignment in assignments.filter(state=Assignment.State.LEASED).select_related("item"):
+        assignment.state, assignment.place = state, None
+        assignment.save(update_fields=["state", "place"])
+        rerank(assignment.item)
+
+
+def end_overdue_leases(campaign: Campaign) -> None:
+    end_leases(campaign.assignments.filter(expires_at__lte=timezone.now()))

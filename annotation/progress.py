@@ -1,0 +1,99 @@
+"""How far a campaign has come, and what stands in its way."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+
+from annotation.models import Assignment, Campaign, Flag, Item
+from annotation.participants import adjudicators_of, annotators_of
+from genomes.models import Sighting
+from ideagene.models import Member
+from ideagene.text import count_of
+
+State = Assignment.State
+
+
+def counted(campaign: Campaign) -> QuerySet[Assignment]:
+    return campaign.assignments.filter(state=State.ANSWERED).exclude(item__state=Item.State.SUPERSEDED)
+
+
+def counts(campaign: Campaign) -> dict[str, int]:
+    """Items by state, and counted answers."""
+    by_state = dict(campaign.items.values_list("state").annotate(Count("pk")))
+    return {state: by_state.get(state, 0) for state in Item.State.values} | {"answers": counted(campaign).count()}
+
+
+def with_totals(campaigns: QuerySet[Campaign]) -> QuerySet[Campaign]:
+    flags = Flag.objects.filter(item__campaign=OuterRef("pk"), is_resolved=False).values("item__campaign")
+    return campaigns.annotate(
+        open_flags=Subquery(flags.annotate(number=Count("pk")).values("number")),
+        size=Count("items", filter=~Q(items__state=Item.State.SUPERSEDED)),
+        in_conflict=Count("items", filter=Q(items__state=Item.State.CONFLICT)),
+        settled=Count("items", filter=Q(items__state__in=["agreed", "adjudicated", "excluded"])),
+    )
+
+
+def by_person(campaign: Campaign) -> list[dict[str, Any]]:
+    """Everyone who takes part or has left work, with how much. It tells nothing of their labels."""
+    answers = dict(counted(campaign).values_list("member").annotate(Count("pk")))
+    skips = dict(campaign.assignments.filter(state=State.SKIPPED).values_list("member").annotate(Count("pk")))
+    rulers = Member.objects.filter(rulings__conflict__item__campaign=campaign)
+    rulings = dict(rulers.values_list("pk").annotate(Count("rulings")))
+    people = Member.objects.filter(
+        Q(pk__in=annotators_of(campaign)) | Q(pk__in=adjudicators_of(campaign)) | Q(pk__in=[*answers, *rulings])
+    )
+    return [
+        {
+            "member": m,
+            "answers": answers.get(m.pk, 0),
+            "skips": skips.get(m.pk, 0),
+            "rulings": rulings.get(m.pk, 0),
+        }
+        for m in people.select_related("user").order_by("user__key")
+    ]
+
+
+def stranded(campaign: Campaign) -> list[int]:
+    """Open items that too few people are left to finish, because the others skipped them or saw answers."""
+    annotators = set(annotators_of(campaign).values_list("pk", flat=True))
+    items = campaign.items.filter(state=Item.State.OPEN)
+    skipped = campaign.assignments.filter(state=State.SKIPPED, item__in=items)
+    seen = Sighting.objects.filter(of=Sighting.Of.ANSWERS, member__in=annotators, topic__in=items.values("topic"))
+    doubtful = items.filter(Q(pk__in=skipped.values("item")) | Q(topic__in=seen.values("topic")))
+    barred: defaultdict[object, set[int]] = defaultdict(set)
+    for subject, member in [*skipped.values_list("item", "member"), *seen.values_list("topic", "member")]:
+        barred[subject].add(member)
+    authors: defaultdict[int, set[int]] = defaultdict(set)
+    for item, member in counted(campaign).filter(item__in=doubtful).values_list("item", "member"):
+        authors[item].add(member)
+    return [
+        pk
+        for pk, topic, overlap in doubtful.values_list("pk", "topic", "overlap")
+        if len(authors[pk] | (annotators - barred[pk] - barred[topic])) < overlap
+    ]
+
+
+def cautions(campaign: Campaign) -> list[str]:
+    """What the lead should know about the people in a campaign."""
+    if campaign.is_closed:
+        return []
+    annotators = annotators_of(campaign)
+    found = []
+    if (number := annotators.count()) < campaign.overlap:
+        found.append(
+            f"Each item needs {count_of(campaign.overlap, 'answer')}, and the campaign has "
+            f"{count_of(number, 'annotator')}. Invite more people."
+        )
+    if not adjudicators_of(campaign).exists():
+        found.append("The project has no adjudicator yet, so conflicts will wait.")
+    topics = campaign.items.filter(state=Item.State.OPEN).values("topic")
+    seen = Sighting.objects.filter(of=Sighting.Of.LABEL, member__in=annotators, topic__in=topics)
+    for name, number in (
+        seen.values_list("member__user__username").annotate(Count("pk")).order_by("member__user__username")
+    ):
+        found.append(
+            f"{name} has seen earlier labels for {count_of(number, 'open item')}. Their answers to those are "
+            "marked in the release; take them out of the campaign if they must be fully blind."
+        )
+    return found

@@ -1,0 +1,48 @@
+"""The checks on answers and rulings that are the same for every kind."""
+
+from typing import Any
+
+from annotation.kinds import Data, kind_of
+from annotation.models import Item
+from ideagene.errors import Invalid
+from ideagene.text import clean_text
+
+MAX_NOTE = 10_000
+
+
+def clean_note(value: Any, field: str, *, required: str = "") -> str:
+    """Free text. `required` is what to say when it is empty."""
+    if not isinstance(value, str | None):
+        raise Invalid({field: [f"`{field}` must be text."]})
+    note = clean_text(value or "")
+    if len(note) > MAX_NOTE:
+        raise Invalid({field: [f"The text has {len(note):,} characters, and the limit is {MAX_NOTE:,}."]})
+    if required and not note:
+        raise Invalid({field: [required]})
+    return note
+
+
+def clean_answer(item: Item, raw: Data) -> Data:
+    if "unsure" in raw:
+        return _reason_alone(raw, "unsure", "Say why you cannot tell.")
+    kind = kind_of(item.campaign)
+    answer = kind.clean(item, raw)
+    if not answer["rationale"] and (contradictions := kind.contradictions(item, answer)):
+        raise Invalid({"dynamics": contradictions, "rationale": ["Change the answer, or explain it in the rationale."]})
+    return answer
+
+
+def clean_ruling(item: Item, raw: Data) -> Data:
+    if "exclude" in raw:
+        return _reason_alone(raw, "exclude", "Say why the item is excluded.")
+    if "unsure" in raw:
+        raise Invalid({"unsure": ["A ruling cannot be “cannot tell”. Exclude the item instead."]})
+    ruling = kind_of(item.campaign).clean(item, raw)
+    clean_note(ruling["rationale"], "rationale", required="Give the reason for your ruling.")
+    return ruling
+
+
+def _reason_alone(raw: Data, field: str, required: str) -> Data:
+    if len(raw) > 1:
+        raise Invalid({field: [f"`{field}` stands alone. Leave out the other keys."]})
+    return {field: clean_note(raw[field], field, required=required)}

@@ -1,0 +1,104 @@
+"""The annotator's screen."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from annotation import access, answering, drafts, leasing
+from annotation.flags import flag_item
+from annotation.models import Assignment, Campaign
+from annotation.participants import require_annotator
+from annotation.views import editor
+from ideagene.models import Member, Role
+from ideagene.web.requests import page_of, whole_number
+
+
+def _screen(request: HttpRequest, assignment: Assignment) -> HttpResponse:
+    own = assignment.campaign.assignments.filter(member=assignment.member)
+    return editor.show(
+        request,
+        "annotation/assignment.html",
+        assignment,
+        assignment.item,
+        assignment.draft or (assignment.answer.data if assignment.answer else {}),
+        [],
+        self_url=assignment.get_absolute_url(),
+        next_url=reverse("next-assignment", args=[assignment.campaign_id]),
+        done=own.filter(state=Assignment.State.ANSWERED).count(),
+        previous=own.filter(pk__lt=assignment.pk).order_by("-pk").values_list("pk", flat=True).first(),
+        obstacle=answering.obstacle_for(assignment),
+    )
+
+
+def _next(request: HttpRequest, campaign: Campaign, member: Member) -> HttpResponse:
+    assignment = leasing.next_assignment(campaign=campaign, member=member)
+    if assignment is None:
+        return editor.go_on(request, reverse("queue", args=[campaign.pk]))
+    assignment.item.campaign, assignment.member = assignment.campaign, member
+    return editor.go_on(request, assignment.get_absolute_url(), lambda: _screen(request, assignment))
+
+
+@require_POST
+@editor.problems_shown
+def start(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign, member = access.campaign_for(request, campaign_id, Role.ANNOTATOR)
+    if "skipped" in request.POST:
+        leasing.offer_skipped_again(campaign=campaign, member=member)
+    return _next(request, campaign, member)
+
+
+@require_safe
+def queue(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign, member = access.campaign_for(request, campaign_id, Role.ANNOTATOR)
+    require_annotator(campaign, member)
+    own = campaign.assignments.filter(member=member).select_related("item", "answer").order_by("-pk")
+    context = {
+        "campaign": campaign,
+        "outlook": leasing.outlook(campaign=campaign, member=member),
+        "page": page_of(request, own),
+    }
+    return render(request, "annotation/queue.html", context)
+
+
+@require_safe
+def assignment(request: HttpRequest, assignment_id: int) -> HttpResponse:
+    return _screen(request, access.assignment_for(request, assignment_id))
+
+
+@require_POST
+@editor.problems_shown
+def save_draft(request: HttpRequest, assignment_id: int) -> HttpResponse:
+    assignment = access.assignment_for(request, assignment_id)
+    saved = drafts.save_answer_draft(assignment=assignment, write=editor.write_from(request, assignment.item))
+    return editor.saved(saved, assignment.item, answering.obstacle_for(saved))
+
+
+@require_POST
+@editor.problems_shown
+def submit(request: HttpRequest, assignment_id: int) -> HttpResponse:
+    assignment = access.assignment_for(request, assignment_id)
+    if "unsure" in request.POST:
+        raw = {"unsure": request.POST["unsure"]}
+    else:
+        write = editor.write_from(request, assignment.item)
+        drafts.require_no_newer_draft(assignment, write)
+        raw = write.values
+    answering.submit_answer(assignment=assignment, raw=raw, revises=whole_number(request.POST.get("revises")))
+    return _next(request, assignment.campaign, assignment.member)
+
+
+@require_POST
+@editor.problems_shown
+def skip(request: HttpRequest, assignment_id: int) -> HttpResponse:
+    assignment = access.assignment_for(request, assignment_id)
+    leasing.skip(assignment=assignment)
+    return _next(request, assignment.campaign, assignment.member)
+
+
+@require_POST
+@editor.problems_shown
+def flag(request: HttpRequest, assignment_id: int) -> HttpResponse:
+    assignment = access.assignment_for(request, assignment_id)
+    flag_item(item=assignment.item, note=request.POST.get("note", ""), by=assignment.member)
+    return editor.acknowledged()

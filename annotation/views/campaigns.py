@@ -1,0 +1,88 @@
+"""Opening and steering campaigns."""
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from annotation import access, campaigns, progress
+from annotation.forms import CampaignForm, ExtendForm, SettingsForm
+from annotation.kinds import KINDS, Kind, kind_of
+from annotation.models import Campaign
+from ideagene.errors import Refusal
+from ideagene.models import Role
+from ideagene.projects.access import member_of
+from ideagene.text import count_of
+from ideagene.web.forms import refusals_shown_in, status_of
+from ideagene.web.requests import page_of
+
+
+def kind_named(code: str) -> Kind:
+    if code not in KINDS.names():
+        raise Http404
+    return KINDS[code]
+
+
+@require_safe
+def campaign_list(request: HttpRequest, slug: str) -> HttpResponse:
+    admin = member_of(request, slug, Role.ADMIN)
+    page = page_of(request, progress.with_totals(admin.project.campaigns.order_by("-pk")))
+    return render(request, "annotation/campaigns.html", {"page": page, "kinds": list(KINDS)})
+
+
+@require_http_methods(["GET", "POST"])
+def new(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
+    admin = member_of(request, slug, Role.ADMIN)
+    form = CampaignForm(request.POST or None, admin.project, kind_named(kind))
+    if form.is_valid():
+        with refusals_shown_in(form):
+            return redirect(campaigns.open_campaign(project=admin.project, kind=kind, by=admin, **form.cleaned_data))
+    return render(request, "annotation/new_campaign.html", {"form": form, "kind": KINDS[kind]}, status=status_of(form))
+
+
+@require_http_methods(["GET", "POST"])
+def settings(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign, admin = access.campaign_for(request, campaign_id, Role.ADMIN)
+    initial = {
+        "name": campaign.name,
+        "lease_minutes": campaign.lease_minutes,
+        "annotators": campaign.annotators.all(),
+    }
+    form = SettingsForm(request.POST or None, admin.project, initial=initial)
+    if form.is_valid():
+        with refusals_shown_in(form):
+            campaigns.change_settings(campaign=campaign, by=admin, **form.cleaned_data)
+            messages.success(request, "The settings are saved.")
+            return redirect(campaign)
+    context = {"campaign": campaign, "form": form, "title": "Settings", "button": "Save"}
+    return render(request, "annotation/change_campaign.html", context, status=status_of(form))
+
+
+@require_http_methods(["GET", "POST"])
+def extend(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign, admin = access.campaign_for(request, campaign_id, Role.ADMIN)
+    form = ExtendForm(request.POST if request.method == "POST" else None, campaign, kind_of(campaign))
+    if form.is_valid():
+        with refusals_shown_in(form):
+            added = campaigns.extend(campaign=campaign, groups=form.cleaned_data["groups"], by=admin)
+            messages.success(request, f"Added {count_of(added, 'item')}.")
+            return redirect(campaign)
+    context = {"campaign": campaign, "form": form, "title": "Extend", "button": "Add their items"}
+    return render(request, "annotation/change_campaign.html", context, status=status_of(form))
+
+
+@require_POST
+def set_status(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign, admin = access.campaign_for(request, campaign_id, Role.ADMIN)
+    if (status := request.POST.get("status")) not in Campaign.Status.values:
+        raise Refusal(f"A campaign's status is one of: {', '.join(Campaign.Status.values)}.")
+    campaigns.set_status(campaign=campaign, status=Campaign.Status(status), by=admin)
+    return redirect(campaign)
+
+
+@require_POST
+def requeue_outdated(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign, admin = access.campaign_for(request, campaign_id, Role.ADMIN)
+    made = campaigns.requeue(campaign=campaign, item_ids=campaigns.outdated_items(campaign), by=admin)
+    messages.success(request, f"Requeued {count_of(len(made), 'item')}. The old answers stay on record.")
+    return redirect(campaign)

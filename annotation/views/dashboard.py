@@ -1,0 +1,77 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from annotation import access, adjudication, agreement, campaigns, progress
+from annotation.flags import flags_in_sight
+from annotation.kinds import kind_of
+from annotation.models import Campaign, Flag, Item
+from ideagene.models import Role, Source
+
+MAX_FLAGS = 50
+BAR_ORDER = [
+    Item.State.AGREED,
+    Item.State.ADJUDICATED,
+    Item.State.EXCLUDED,
+    Item.State.CONFLICT,
+    Item.State.OPEN,
+]
+
+
+@require_safe
+def dashboard(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign, admin = access.campaign_for(request, campaign_id, Role.ADMIN)
+    if not agreement.is_current(agreement.stored_report(campaign), campaign):
+        agreement.ask_for_report(campaign)
+    counts = progress.counts(campaign)
+    size = sum(counts[state] for state in BAR_ORDER)
+    flags = list(flags_in_sight(admin).filter(item__campaign=campaign, is_resolved=False)[:MAX_FLAGS])
+    answers = progress.counted(campaign)
+    context = {
+        "counts": counts,
+        "size": size,
+        "needed_answers": size * campaign.overlap,
+        "bar": _bar(counts, size),
+        "must_match": [kind_of(campaign).match_options[option].lower() for option in campaign.must_match],
+        "people": progress.by_person(campaign),
+        "cautions": progress.cautions(campaign),
+        "flags": flags,
+        "other_flags": Flag.objects.filter(item__campaign=campaign, is_resolved=False).count() - len(flags),
+        "no_third_person": adjudication.without_third_person(campaign).count(),
+        "stranded": 0 if campaign.is_closed else len(progress.stranded(campaign)),
+        "outdated": 0 if campaign.is_closed else len(campaigns.outdated_items(campaign)),
+        "simulated": answers.filter(answer__source=Source.SIMULATION).count(),
+        "saw_earlier_label": answers.filter(answer__saw_earlier_label=True).count(),
+    }
+    return render(request, "annotation/dashboard.html", context | _agreement(campaign))
+
+
+@require_safe
+def agreement_table(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign, _ = access.campaign_for(request, campaign_id, Role.ADMIN)
+    return render(request, "annotation/dashboard.html#agreement", _agreement(campaign))
+
+
+def _agreement(campaign: Campaign) -> dict[str, Any]:
+    # The job first: if it ends in between, the page asks once more instead of keeping the old report.
+    job = agreement.last_job(campaign)
+    report = agreement.stored_report(campaign)
+    rows = [(name, report.fields[name]) for name in kind_of(campaign).agreement_fields] if report else []
+    return {
+        "campaign": campaign,
+        "job": job,
+        "report": report,
+        "rows": rows,
+        "warnings": sorted({figures["warning"] for _, figures in rows if figures["warning"]}, key=len)[:1],
+    }
+
+
+def _bar(counts: dict[str, int], size: int) -> list[dict[str, Any]]:
+    parts, start = [], 0.0
+    for state in BAR_ORDER:
+        width = 100 * counts[state] / max(size, 1)
+        parts.append({"state": state, "count": counts[state], "x": f"{start:.2f}%", "width": f"{width:.2f}%"})
+        start += width
+    return parts

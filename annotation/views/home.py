@@ -1,0 +1,32 @@
+"""What waits for a person on the project's home page."""
+
+from typing import Any
+
+from annotation import adjudication, leasing, progress
+from annotation.models import Campaign
+from annotation.participants import campaigns_annotated_by
+from ideagene.models import Member
+
+
+def work_panel(member: Member) -> dict[str, Any]:
+    annotating = campaigns_annotated_by(member).exclude(status=Campaign.Status.CLOSED).order_by("pk")
+    adjudicating = member.project.campaigns.order_by("pk") if member.is_adjudicator else []
+    conflicts = [(campaign, adjudication.outlook(campaign=campaign, member=member)) for campaign in adjudicating]
+    return {
+        "annotating": [(campaign, leasing.outlook(campaign=campaign, member=member)) for campaign in annotating],
+        "adjudicating": [(c, o) for c, o in conflicts if not c.is_closed or o.ready or o.skipped],
+    }
+
+
+def lead_panel(member: Member) -> dict[str, Any]:
+    if not member.is_admin:
+        return {}
+    project = member.project
+    people = Member.objects.active().filter(project=project)
+    campaigns = list(progress.with_totals(project.campaigns.order_by("-pk")))
+    return {
+        "campaigns": campaigns,
+        "has_lineages": project.lineages.exists(),
+        "has_people": people.filter(is_annotator=True).count() > 1 and people.filter(is_adjudicator=True).exists(),
+        "has_release": project.releases.exists(),
+    }

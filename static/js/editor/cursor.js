@@ -1,0 +1,45 @@
+// The row that keys act on.
+const rows = () => [...document.querySelectorAll("#answer [data-row]:not([data-passed], .rationale)")];
+
+export const cursor = () => document.querySelector("#answer .cursor");
+
+export function moveTo(row) {
+  (row.hasAttribute("tabindex") ? row : row.querySelector("textarea")).focus({ preventScroll: true });
+  mark(row);
+  row.scrollIntoView({ block: "nearest" });
+}
+
+export function step(by) {
+  const all = rows();
+  moveTo(all[(all.indexOf(cursor()) + by + all.length) % all.length]);
+}
+
+/** Whether a row has a choice that is still to be made. */
+function isOpen(row) {
+  const choices = [...row.querySelectorAll("input[type=radio]")].filter((input) => input.offsetParent);
+  return choices.length > 0 && !choices.some((input) => input.checked);
+}
+
+/** Go on to the next row that needs a choice. When there is none, stay, so that keys stay alive. */
+export function advance() {
+  const all = rows();
+  const at = all.indexOf(cursor());
+  const next = [...all.slice(at + 1), ...all.slice(0, Math.max(at, 0))].find(isOpen);
+  if (next) moveTo(next);
+}
+
+export function start() {
+  moveTo(rows().find((row) => isOpen(row) || row.matches(".disputed")) ?? rows()[0]);
+}
+
+function mark(row) {
+  if (row.matches("[data-passed], .rationale")) return;
+  cursor()?.classList.remove("cursor");
+  row.classList.add("cursor");
+  row.dispatchEvent(new CustomEvent("editor:cursor", { bubbles: true }));
+}
+
+document.addEventListener("focusin", ({ target }) => {
+  const row = target.closest("#answer [data-row]");
+  if (row) mark(row);
+});

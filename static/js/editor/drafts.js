@@ -1,0 +1,131 @@
+// Saving as you go. Until the server has confirmed a change, a copy of it stays in the browser.
+import { csrfToken } from "../csrf.js";
+import { form, holds, read, write } from "./inputs.js";
+import { causeOf, showFailure, showList, showObstacle, showState } from "./notices.js";
+import { recall, remember } from "./storage.js";
+
+export const MARK = "X-IdeaGene-Editor";
+const PAUSE_MS = 400;
+const RETRY_MS = 4000;
+const TIMEOUT_MS = 10000;
+
+class Draft {
+  tab = Math.random().toString(36).slice(2);
+  changes = 0;
+  saved = 0;
+  queue = Promise.resolve();
+
+  constructor(editor) {
+    this.editor = editor;
+    this.key = editor.dataset.storageKey;
+    this.version = Number(editor.dataset.version);
+  }
+
+  get isUnsaved() {
+    return this.saved < this.changes;
+  }
+
+  /** What tells the server whether this tab has seen the latest draft. */
+  get stamp() {
+    return { draft_version: this.version, tab: this.tab, count: this.changes };
+  }
+
+  change() {
+    this.changes += 1;
+    this.keepCopy();
+    if (document.getElementById("not-saved").hidden) showState("saving", "saving…");
+    this.saveIn(PAUSE_MS);
+  }
+
+  keepCopy() {
+    return remember(this.key, { tab: this.tab, version: this.version, values: read() });
+  }
+
+  dropCopy() {
+    if (recall(this.key)?.tab === this.tab) remember(this.key, null);
+  }
+
+  /** Bring back an unsaved copy: at once if nothing newer was saved since, and otherwise on request. */
+  recover() {
+    const copy = recall(this.key);
+    if (!copy) return;
+    if (holds(copy.values)) remember(this.key, null);
+    else if (copy.version === this.version || copy.tab === this.editor.dataset.lastTab) write(copy.values);
+    else this.offer(copy);
+  }
+
+  offer(copy) {
+    const banner = document.getElementById("local-copy");
+    banner.hidden = false;
+    banner.addEventListener("click", ({ target }) => {
+      if (!target.matches("button")) return;
+      banner.hidden = true;
+      if (target.matches("[data-restore]")) write(copy.values);
+      else if (recall(this.key)?.tab === copy.tab) remember(this.key, null);
+    });
+  }
+
+  saveIn(delay) {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.save(), delay);
+  }
+
+  /** One save at a time, in order. */
+  save() {
+    clearTimeout(this.timer);
+    this.queue = this.queue.then(() => this.isUnsaved && this.editor.isConnected && this.send());
+    return this.queue;
+  }
+
+  async send() {
+    const { stamp } = this;
+    const body = new URLSearchParams([...new FormData(form()), ...Object.entries(stamp)]);
+    body.delete("csrfmiddlewaretoken");
+    const { status, mark, reply } = await post(this.editor.dataset.draftUrl, body);
+    if (!this.editor.isConnected) return;
+    if (mark !== "saved") {
+      showFailure(mark === "refused" ? Object.values(reply.problems).flat().join(" ") : causeOf(status), status);
+      if (mark !== "refused") this.saveIn(RETRY_MS);
+      return;
+    }
+    [this.saved, this.version] = [stamp.count, reply.version];
+    showList(document.getElementById("contradictions"), reply.contradictions);
+    showObstacle(reply.obstacle);
+    if (this.isUnsaved) {
+      this.keepCopy();
+    } else {
+      this.dropCopy();
+      showState("saved", "saved");
+    }
+  }
+}
+
+async function post(url, body) {
+  try {
+    const response = await fetch(url, {
+      method: "POST",
+      body,
+      redirect: "manual",
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+      headers: { "HX-Request": "true", "X-CSRFToken": csrfToken() },
+    });
+    const mark = response.headers.get(MARK);
+    const status = response.type === "opaqueredirect" ? 302 : response.status;
+    return { status, mark, reply: mark && (await response.json()) };
+  } catch {
+    return { status: 0 };
+  }
+}
+
+export let draft;
+
+document.addEventListener("editor:ready", () => {
+  draft = new Draft(document.getElementById("editor"));
+  draft.recover();
+});
+document.addEventListener("input", (event) => event.target.closest("#answer") && draft.change());
+document.addEventListener("visibilitychange", () => draft?.save());
+addEventListener("online", () => draft?.save());
+addEventListener("beforeunload", (event) => {
+  if (draft?.isUnsaved && !draft.keepCopy()) event.preventDefault();
+});

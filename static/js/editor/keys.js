@@ -1,0 +1,76 @@
+// Single keys. A kind's script sees each one first, as a cancellable "editor:key" event.
+import { advance, cursor, moveTo, start, step } from "./cursor.js";
+import { form } from "./inputs.js";
+import { recall, remember } from "./storage.js";
+
+const MOVES = { arrowdown: 1, j: 1, arrowup: -1, k: -1 };
+const TYPING = "textarea, select, input:not([type=radio], [type=checkbox])";
+const find = (root, attribute, key) => root?.querySelector(`[${attribute}="${CSS.escape(key)}"]`);
+
+document.addEventListener("keydown", (event) => {
+  if (event.isComposing) return;
+  if (document.getElementById("editor").hasAttribute("aria-busy")) return;
+  const dialog = document.querySelector("dialog[open]");
+  const key = event.key.toLowerCase();
+  if (key === "enter" && (event.ctrlKey || event.metaKey)) {
+    event.preventDefault();
+    if (!event.repeat) (dialog ? dialog.querySelector("form") : form())?.requestSubmit();
+  } else if (event.target.matches(TYPING)) {
+    const isDone = key === "escape" || (key === "enter" && event.target.matches("input"));
+    if (isDone && !dialog) leaveField(event);
+  } else if (key === "enter" && event.target.matches("#answer input")) {
+    // Enter on a choice would submit the form.
+    leaveField(event);
+  } else if (!event.ctrlKey && !event.metaKey && !event.altKey && !recall("keys-off")) {
+    if (dialog ? closeByOwnKey(dialog, key) : act(key, event)) event.preventDefault();
+  }
+});
+
+function leaveField(event) {
+  event.preventDefault();
+  moveTo(cursor());
+}
+
+function closeByOwnKey(dialog, key) {
+  const isOwn = find(document, "data-hotkey", key)?.dataset.open === dialog.id && !dialog.querySelector("form");
+  if (isOwn) dialog.close();
+  return isOwn;
+}
+
+function act(key, event) {
+  // Arrow keys inside a group of radio buttons, or in a region that scrolls, keep their usual meaning.
+  if (key.startsWith("arrow") && event.target.matches("input:focus-visible, [tabindex='0']")) return false;
+  const detail = { key, shift: event.shiftKey, row: cursor() };
+  if (!document.dispatchEvent(new CustomEvent("editor:key", { detail, cancelable: true }))) return true;
+  if (key in MOVES) {
+    step(MOVES[key]);
+    return true;
+  }
+  if (event.repeat || (event.shiftKey && /^[a-z]$/.test(key))) return false;
+  const option = find(cursor(), "data-key", key);
+  const row = find(form(), "data-jump", key);
+  const control = find(document, "data-hotkey", key);
+  if (option?.offsetParent) choose(option);
+  else if (row) moveTo(row);
+  else if (control?.matches("button")) control.click();
+  else if (control) control.focus();
+  else return false;
+  return true;
+}
+
+/** A kind's script keeps the cursor on a row that needs more, by giving it `data-unfinished`. */
+function choose(option) {
+  option.click();
+  if (!cursor().hasAttribute("data-unfinished")) advance();
+}
+
+document.addEventListener("editor:ready", () => {
+  document.getElementById("single-keys").checked = !recall("keys-off");
+  // After the other listeners, which restore a draft and hide the choices that do not apply.
+  queueMicrotask(start);
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.id === "single-keys") remember("keys-off", target.checked ? null : true);
+  else if (target.matches("#answer select")) moveTo(cursor());
+});

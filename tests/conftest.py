@@ -1,0 +1,49 @@
+import os
+
+import pytest
+from django.db import connection
+from hypothesis import settings as hypothesis_settings
+
+from ideagene.db.guards import GUARDS
+from tests.support.lab import Lab
+from tests.support.site import new_site
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"No test may skip in CI. This one did: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def own_data_dir(settings, tmp_path_factory):
+    settings.DATA_DIR = tmp_path_factory.mktemp("data")
+
+
+@pytest.fixture
+def committing_db(transactional_db):
+    """A database whose transactions really commit, for tests with threads."""
+    if connection.vendor == "sqlite":
+        connection.cursor().execute("PRAGMA journal_mode=WAL")
+    yield
+    # Django empties SQLite with DELETE, which the guards refuse. It installs them again afterwards.
+    if connection.vendor == "sqlite":
+        for guard in GUARDS:
+            connection.cursor().execute(f"DROP TRIGGER {guard.name}")
+
+
+@pytest.fixture
+def lab(db):
+    return Lab()
+
+
+@pytest.fixture
+def site(tmp_path):
+    """Real processes, on the set-up that the suite is running for."""
+    with new_site(tmp_path) as site:
+        yield site

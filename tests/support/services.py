@@ -1,0 +1,31 @@
+"""What some tests need from outside. Without it they skip with a reason, which CI turns into a failure."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+IS_SERVER_SETUP = os.environ.get("TEST_SETUP") == "server"
+
+
+def shared(path):
+    found = ROOT.parent / "shared" / path
+    if not found.exists():
+        pytest.skip(f"needs third-party data that is not part of this repository, at ../shared/{path}")
+    return found
+
+
+def postgres_url():
+    return os.environ.get("TEST_POSTGRES_URL") or pytest.skip("needs PostgreSQL: set TEST_POSTGRES_URL, or use .ci/run")
+
+
+def redis_url():
+    return os.environ.get("TEST_REDIS_URL") or pytest.skip("needs Redis: set TEST_REDIS_URL, or use .ci/run")
+
+
+def chromium():
+    names = [os.environ.get("TEST_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
+    found = next(filter(None, map(shutil.which, names)), None)
+    return found or pytest.skip("needs Chromium: put it on PATH, or set TEST_CHROMIUM")
