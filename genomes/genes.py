@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
 
 from genomes.importing.records import GeneRecord
-from genomes.models import Evidence, Gene, Genome, Node
+from genomes.models import Evidence, Gene, Genome, Lineage, Node, Paper, PaperText
 from ideagene.errors import Outdated, Refusal
-from ideagene.models import Event, Member
+from ideagene.models import Event, Member, Source
 
 MAX_GENES = 60
 CONTEXT_CHARACTERS = 140
@@ -25,6 +26,7 @@ def store_genes(genomes: Sequence[tuple[Genome, Sequence[GeneRecord]]]) -> None:
                 role=record.role,
                 content=record.content,
                 constraints=record.constraints,
+                doubts=record.doubts,
             )
             genes.append(gene)
             for start, end in record.spans:
@@ -32,6 +34,7 @@ def store_genes(genomes: Sequence[tuple[Genome, Sequence[GeneRecord]]]) -> None:
                     raise Refusal(f"The evidence of “{record.content}” lies outside the paper's text.")
                 quote = genome.text.content[start:end]
                 evidence.append(Evidence(gene=gene, text=genome.text, start=start, end=end, quote=quote))
+            evidence += [Evidence(gene=gene, kind=kind, label=label) for kind, label in record.labels]
     Gene.objects.bulk_create(genes)
     Evidence.objects.bulk_create(evidence)
 
@@ -43,9 +46,47 @@ def load_genomes(ids: Iterable[int]) -> dict[int, Genome]:
 
 def records_of(genome: Genome) -> list[GeneRecord]:
     return [
-        GeneRecord(gene.role, gene.content, gene.constraints, [(e.start, e.end) for e in gene.evidence.all()])
+        GeneRecord(
+            gene.role,
+            gene.content,
+            gene.constraints,
+            spans=[(each.start, each.end) for each in gene.evidence.all() if each.is_span],
+            labels=[(each.kind, each.label) for each in gene.evidence.all() if not each.is_span],
+        )
         for gene in genome.genes.all()
     ]
+
+
+def genome_for_lineage(paper: Paper) -> Genome:
+    """The genome that a paper takes into a lineage: its own, that of its latest lineage, or an empty one."""
+    if paper.genome:
+        return paper.genome
+    if node := paper.nodes.filter(lineage__in=Lineage.objects.all()).order_by("pk").last():
+        return node.genome
+    paper.genome = Genome.objects.create(paper=paper, text=paper.best_text(), version=0, source=Source.IMPORT)
+    paper.save(update_fields=["genome"])
+    return paper.genome
+
+
+@transaction.atomic
+def add_draft(*, text: PaperText, genes: Sequence[GeneRecord], contribution_type: str, source_detail: str) -> Genome:
+    """Store a model's draft. It becomes the paper's genome unless a person's reading already is."""
+    paper = Paper._base_manager.select_for_update(no_key=True).get(pk=text.paper_id)
+    draft = Genome.objects.create(
+        paper=paper, text=text, contribution_type=contribution_type, source=Source.MODEL, source_detail=source_detail
+    )
+    store_genes([(draft, genes)])
+    if paper.genome is None or paper.genome.source == Source.MODEL or not paper.genome.genes.exists():
+        adopt(paper, draft)
+    return draft
+
+
+def adopt(paper: Paper, genome: Genome) -> None:
+    """Make it the paper's own genome, also in the lineages that had the one before or no genes."""
+    is_empty = ~Exists(Gene.objects.filter(genome=OuterRef("genome")))
+    paper.nodes.filter(Q(genome=paper.genome_id or 0) | is_empty).update(genome=genome)
+    paper.genome = genome
+    paper.save(update_fields=["genome"])
 
 
 @transaction.atomic

@@ -1,6 +1,6 @@
-from django.urls import path
+from django.urls import include, path
 
-from genomes.views import lineages, papers, uploads
+from genomes.views import lineages, papers
 
 urlpatterns = [
     path("p/<slug:slug>/lineages/", lineages.lineages, name="lineages"),
@@ -9,5 +9,7 @@ urlpatterns = [
     path("p/<slug:slug>/papers/", papers.papers, name="papers"),
     path("papers/<int:paper_id>/", papers.paper, name="paper"),
     path("genomes/<int:genome_id>/correct/", papers.correct, name="genome-correct"),
-    path("p/<slug:slug>/import/", uploads.upload, name="upload"),
+    path("", include("genomes.importing.urls")),
+    path("", include("genomes.extraction.urls")),
+    path("", include("genomes.building.urls")),
 ]

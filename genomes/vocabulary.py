@@ -14,6 +14,31 @@ class GeneRole(TextChoices):
     CLAIM = "claim"
 
 
+class ContributionType(TextChoices):
+    METHOD = "method"
+    DATASET = "dataset"
+    ANALYSIS = "analysis"
+    SYSTEM = "system"
+    THEORY = "theory"
+
+
+class EvidenceKind(TextChoices):
+    SPAN = "span"
+    SECTION = "section"
+    FIGURE = "figure"
+    TABLE = "table"
+    EQUATION = "equation"
+
+
+# The four tests of a good gene, by code.
+GENE_TESTS = {
+    "typed": "It has the right role.",
+    "supported": "Its evidence supports it, with no outside knowledge.",
+    "single": "It is one idea, which could be passed on or dropped alone.",
+    "relevant": "It could matter to a judgment of descent.",
+}
+
+
 class Fate(TextChoices):
     INHERITED = "inherited"
     MUTATED = "mutated"

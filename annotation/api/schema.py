@@ -1,86 +1,67 @@
 """The shapes of the API's bodies, for its OpenAPI schema. The kinds, not these, validate an answer."""
 
-from typing import Any
-
 from drf_spectacular.utils import OpenApiResponse
 
 from genomes.vocabulary import Driver, Dynamics, Ecology, Fate, GeneRole, Origin
+from ideagene.web.openapi import (
+    INTEGER,
+    NO_CONTENT,
+    NUMBER,
+    TEXT,
+    Schema,
+    a_code,
+    a_list,
+    a_map,
+    an_object,
+    maybe,
+    operation,
+    refusal,
+)
 
-Schema = dict[str, Any]
-
-INTEGER = {"type": "integer"}
-TEXT = {"type": "string"}
-NUMBER = {"type": "number", "nullable": True}
-
-
-def _object(required: Schema, optional: Schema | None = None) -> Schema:
-    return {"type": "object", "properties": required | (optional or {}), "required": list(required)}
-
-
-def _list(of: Schema) -> Schema:
-    return {"type": "array", "items": of}
-
-
-def _map(of: Schema, keys: str) -> Schema:
-    return {"type": "object", "additionalProperties": of, "description": f"By {keys}."}
-
-
-def _code(values: list[str]) -> Schema:
-    return {"type": "string", "enum": values}
-
-
-def _maybe(schema: Schema) -> Schema:
-    return schema | {"nullable": True}
-
-
-_GENE = _object(
+_GENE = an_object(
     {
         "id": INTEGER,
-        "role": _code(GeneRole.values),
+        "role": a_code(GeneRole.values),
         "content": TEXT,
-        "constraints": _maybe(TEXT),
-        "evidence": _list(_object({"start": INTEGER, "end": INTEGER, "quote": TEXT})),
+        "constraints": maybe(TEXT),
+        "evidence": a_list(an_object({"start": INTEGER, "end": INTEGER, "quote": TEXT})),
     }
 )
-_PAPER = _object({"title": TEXT, "year": _maybe(INTEGER), "text": _maybe(TEXT), "genes": _list(_GENE)})
-_ITEM = _object({"id": INTEGER, "sources": _list(_PAPER), "target": _PAPER})
-_FATE = _object({"fate": _code(Fate.values)}, {"targets": _list(INTEGER), "addressed_by": _list(INTEGER)})
+_PAPER = an_object({"title": TEXT, "year": maybe(INTEGER), "text": maybe(TEXT), "genes": a_list(_GENE)})
+_ITEM = an_object({"id": INTEGER, "sources": a_list(_PAPER), "target": _PAPER})
+_FATE = an_object({"fate": a_code(Fate.values)}, {"targets": a_list(INTEGER), "addressed_by": a_list(INTEGER)})
 
 
 def _diff(**more: Schema) -> Schema:
-    return _object(
+    return an_object(
         {
-            "dynamics": _code(Dynamics.values),
-            "driver": _code(Driver.values),
-            "ecology": _code(Ecology.values),
-            "fates": _map(_FATE, "source gene id"),
+            "dynamics": a_code(Dynamics.values),
+            "driver": a_code(Driver.values),
+            "ecology": a_code(Ecology.values),
+            "fates": a_map(_FATE, "source gene id"),
         },
         {
-            "origins": _map(_code(Origin.values), "the id of each target gene that no fate links to"),
+            "origins": a_map(a_code(Origin.values), "the id of each target gene that no fate links to"),
             "rationale": TEXT,
             "driver_gene": INTEGER,
             "confidence": INTEGER | {"minimum": 1, "maximum": 5},
-            "donors": _map(TEXT, "external gene id"),
+            "donors": a_map(TEXT, "external gene id"),
             "missing_parent": TEXT,
             **more,
         },
     )
 
 
-_FIGURES = _object(
+_FIGURES = an_object(
     {
         **dict.fromkeys(["items", "labels", "pairable_items"], INTEGER),
         **dict.fromkeys(["percent_agreement", "alpha", "fleiss_kappa", "gwet_ac1"], NUMBER),
-        "alpha_ci": _maybe(_list({"type": "number"})),
-        "undefined": _maybe(TEXT),
-        "warning": _maybe(TEXT),
+        "alpha_ci": maybe(a_list({"type": "number"})),
+        "undefined": maybe(TEXT),
+        "warning": maybe(TEXT),
     }
 )
-_REPORT = _object({"fields": _map(_FIGURES, "field"), "is_current": {"type": "boolean"}})
-_DETAIL = _object({"detail": TEXT})
-_FAULTS = OpenApiResponse({"type": "object"}, "Lists of messages by field, or a `detail`. Nothing was stored.")
-_NONE = OpenApiResponse(description="No content.")
-
+_REPORT = an_object({"fields": a_map(_FIGURES, "field"), "is_current": {"type": "boolean"}})
 CAMPAIGN_FIELDS = {
     "id": INTEGER,
     "name": TEXT,
@@ -88,63 +69,48 @@ CAMPAIGN_FIELDS = {
     "status": TEXT,
     "overlap": INTEGER,
     "lease_minutes": INTEGER,
-    "must_match": _list(TEXT),
+    "must_match": a_list(TEXT),
 }
 
 
-def _operation(name: str, responses: dict[int, Any], body: Schema | None = None) -> Schema:
-    refusals = {
-        401: OpenApiResponse(_DETAIL, "No token, or an unknown one."),
-        403: OpenApiResponse(_DETAIL, "The caller lacks the role."),
-        404: OpenApiResponse(_DETAIL, "No such thing in the caller's projects."),
-    }
-    return {
-        "operation_id": name,
-        "request": body and {"application/json": body},
-        "responses": responses | refusals | ({400: _FAULTS} if body else {}),
-    }
-
-
-def _conflict(description: str) -> OpenApiResponse:
-    return OpenApiResponse(_DETAIL, description)
-
-
-NEXT = _operation("next_assignment", {200: _object({"id": INTEGER, "expires_at": TEXT, "item": _ITEM}), 204: _NONE})
-ANSWER = _operation(
+NEXT = operation(
+    "next_assignment", {200: an_object({"id": INTEGER, "expires_at": TEXT, "item": _ITEM}), 204: NO_CONTENT}
+)
+ANSWER = operation(
     "answer",
     {
-        200: _object({"id": INTEGER, "revision": INTEGER}),
-        409: _conflict("It can no longer count, or it differs from the stored answer and does not revise it."),
+        200: an_object({"id": INTEGER, "revision": INTEGER}),
+        409: refusal("It can no longer count, or it differs from the stored answer and does not revise it."),
     },
-    {"oneOf": [_diff(revises=INTEGER), _object({"unsure": TEXT}, {"revises": INTEGER})]},
+    {"oneOf": [_diff(revises=INTEGER), an_object({"unsure": TEXT}, {"revises": INTEGER})]},
 )
-SKIP = _operation("skip", {204: _NONE, 409: _conflict("The item is already answered.")})
-FLAG = _operation("flag", {200: _object({"id": INTEGER})}, _object({"note": TEXT}))
-NEXT_CONFLICT = _operation(
+SKIP = operation("skip", {204: NO_CONTENT, 409: refusal("The item is already answered.")})
+FLAG = operation("flag", {200: an_object({"id": INTEGER})}, an_object({"note": TEXT}))
+NEXT_CONFLICT = operation(
     "next_conflict",
     {
-        200: _object(
+        200: an_object(
             {
                 "id": INTEGER,
                 "item": _ITEM,
-                "answers": _list({"oneOf": [_diff(), _object({"unsure": TEXT})]}),
-                "disputed": _list(TEXT),
-                "reopened_because": _maybe(TEXT),
+                "answers": a_list({"oneOf": [_diff(), an_object({"unsure": TEXT})]}),
+                "disputed": a_list(TEXT),
+                "reopened_because": maybe(TEXT),
             }
         ),
-        204: _NONE,
+        204: NO_CONTENT,
     },
 )
-RULING = _operation(
+RULING = operation(
     "ruling",
     {
-        200: _object({"id": INTEGER}),
-        409: _conflict("The conflict is settled, withdrawn or held by someone else."),
+        200: an_object({"id": INTEGER}),
+        409: refusal("The conflict is settled, withdrawn or held by someone else."),
     },
-    {"oneOf": [_diff(), _object({"exclude": TEXT})]},
+    {"oneOf": [_diff(), an_object({"exclude": TEXT})]},
 )
-CAMPAIGN = _operation("campaign", {200: _object(CAMPAIGN_FIELDS | {"counts": _map(INTEGER, "state, and `answers`")})})
-AGREEMENT = _operation(
+CAMPAIGN = operation("campaign", {200: an_object(CAMPAIGN_FIELDS | {"counts": a_map(INTEGER, "state, and `answers`")})})
+AGREEMENT = operation(
     "agreement",
     {200: _REPORT, 202: OpenApiResponse(_REPORT, "The job is not done. This is the last report, if any.")},
 )

@@ -25,6 +25,9 @@ class GeneRecord:
     constraints: str = ""
     # Code-point offsets into the genome's text.
     spans: list[tuple[int, int]] = field(default_factory=list)
+    # Evidence by kind and label, such as ("table", "2").
+    labels: list[tuple[str, str]] = field(default_factory=list)
+    doubts: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass

@@ -3,7 +3,7 @@ from django.db.models import F, Q
 
 from genomes.models.imports import Import, PublishedManager
 from genomes.models.papers import Paper, PaperText
-from genomes.vocabulary import GeneRole
+from genomes.vocabulary import ContributionType, EvidenceKind, GeneRole
 from ideagene.models import Member, Source
 
 
@@ -15,6 +15,7 @@ class Genome(models.Model):
     text = models.ForeignKey(PaperText, models.RESTRICT, null=True, related_name="+")
     version = models.PositiveIntegerField(default=1)
     previous = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    contribution_type = models.CharField(max_length=10, choices=ContributionType, blank=True)
     source = models.CharField(max_length=10, choices=Source)
     # The file, or the model and its prompt version.
     source_detail = models.TextField(blank=True)
@@ -33,6 +34,8 @@ class Gene(models.Model):
     role = models.CharField(max_length=12, choices=GeneRole)
     content = models.TextField()
     constraints = models.TextField(blank=True)
+    # For a model's draft: the tests of a good gene that the model's own check failed, each with its reason.
+    doubts = models.JSONField(default=dict)
 
     class Meta:
         ordering = ["genome_id", "position"]
@@ -40,14 +43,25 @@ class Gene(models.Model):
 
 
 class Evidence(models.Model):
-    """Code-point offsets into a stored text, and the words that stand there."""
+    """Code-point offsets into a stored text with the words that stand there, or a part of the paper by label."""
 
     gene = models.ForeignKey(Gene, models.CASCADE, related_name="evidence")
-    text = models.ForeignKey(PaperText, models.RESTRICT, related_name="+")
-    start = models.PositiveIntegerField()
-    end = models.PositiveIntegerField()
-    quote = models.TextField()
+    kind = models.CharField(max_length=10, choices=EvidenceKind, default=EvidenceKind.SPAN)
+    text = models.ForeignKey(PaperText, models.RESTRICT, null=True, related_name="+")
+    start = models.PositiveIntegerField(default=0)
+    end = models.PositiveIntegerField(default=0)
+    quote = models.TextField(blank=True)
+    label = models.TextField(blank=True)
 
     class Meta:
         ordering = ["pk"]
-        constraints = [models.CheckConstraint(condition=Q(start__lt=F("end")), name="evidence_spans_text")]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(kind="span", text__isnull=False, start__lt=F("end")) | (~Q(kind="span") & ~Q(label="")),
+                name="evidence_points_somewhere",
+            )
+        ]
+
+    @property
+    def is_span(self) -> bool:
+        return self.kind == EvidenceKind.SPAN

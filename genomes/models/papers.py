@@ -20,6 +20,8 @@ class Paper(models.Model):
     # Title, names, venue and identifiers as one `words_key`, so that search ignores case and accents alike
     # on both databases.
     search_key = models.TextField()
+    # Its reading outside any one lineage: what the editor opens, and what a new lineage starts with.
+    genome = models.ForeignKey("Genome", models.SET_NULL, null=True, related_name="+")
 
     objects = PublishedManager()
 
@@ -36,6 +38,11 @@ class Paper(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("paper", args=[self.pk])
 
+    def best_text(self) -> "PaperText | None":
+        """The newest full text, or else the first abstract, or else the first summary."""
+        full = self.texts.filter(kind=PaperText.Kind.FULL).order_by("-pk").first()
+        return full or self.texts.order_by("kind", "pk").first()
+
 
 class PaperText(models.Model):
     """A text that evidence can point into. It never changes: a corrected text is a new row."""
@@ -43,11 +50,36 @@ class PaperText(models.Model):
     class Kind(models.TextChoices):
         SUMMARY = "summary"
         ABSTRACT = "abstract"
+        FULL = "full", "Full text"
 
     paper = models.ForeignKey(Paper, models.CASCADE, related_name="texts")
     batch = models.ForeignKey(Import, models.CASCADE, null=True, related_name="+")
     kind = models.CharField(max_length=10, choices=Kind)
     source = models.CharField(max_length=10, choices=Source)
     content = models.TextField()
+    # For a full text, in code points: where each page starts; sections as {"start", "end", "title"}; and
+    # captions as {"start", "end", "label"}. `file` is the digest that the PDF is kept under.
+    pages = models.JSONField(default=list)
+    sections = models.JSONField(default=list)
+    captions = models.JSONField(default=list)
+    file = models.CharField(max_length=64, blank=True)
 
     objects = PublishedManager()
+
+
+class Citation(models.Model):
+    citing = models.ForeignKey(Paper, models.CASCADE, related_name="references")
+    cited = models.ForeignKey(Paper, models.CASCADE, related_name="citations")
+    batch = models.ForeignKey(Import, models.CASCADE, null=True, related_name="+")
+    # The file or the service that told of it.
+    source_detail = models.TextField()
+    # The sentences in which it is made, where a service gave them.
+    passages = models.JSONField(default=list)
+
+    objects = PublishedManager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["citing", "cited"], name="one_citation_per_pair"),
+            models.CheckConstraint(condition=~models.Q(citing=models.F("cited")), name="no_paper_cites_itself"),
+        ]
