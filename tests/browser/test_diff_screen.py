@@ -1,0 +1,158 @@
+from playwright.sync_api import expect
+
+from annotation.diffs.items import sheet_of
+from annotation.models import Answer, Flag, Item, Ruling
+from genomes.importing.ingest import files_under, ingest
+from tests.browser.editor import begin, chosen, next_item, press, wait_until_saved
+from tests.support.lab import answer, lease, submit
+from tests.support.services import shared
+
+
+def test_every_part_of_an_answer_has_a_key(visit, lab):
+    lab.campaign(steps=2)
+    page = begin(visit(lab.ann))
+
+    press(page, "i", "d", "m", "2", "Shift+C", "3", "l", "ab", "l", "e", "k", "j")
+    expect(page.locator(".wires path")).to_have_count(4)
+    press(page, "k", "o")
+    page.keyboard.type("Donor paper")
+    press(page, "Enter", "j", "m", "a", "h", "p")
+    page.keyboard.type("Lost parent")
+    press(page, "Escape", "q", "4")
+    with next_item(page):
+        press(page, "Control+Enter")
+
+    sheet = sheet_of(Item.objects.order_by("pk").first())
+    one, two, three, four = (line.key for line in sheet.source_lines)
+    a, b, c, d = (line.gene.pk for line in sheet.target.lines)
+    assert Answer.objects.get().data == {
+        "fates": {
+            one: {"fate": "inherited", "targets": [a]},
+            two: {"fate": "mutated", "targets": [b, c]},
+            three: {"fate": "lost", "targets": []},
+            four: {"fate": "lost", "targets": [], "addressed_by": [b]},
+        },
+        "origins": {str(d): "external"},
+        "donors": {str(d): "Donor paper"},
+        "driver": "mechanism",
+        "driver_gene": int(two),
+        "ecology": "adjacent",
+        "dynamics": "hybridization",
+        "missing_parent": "Lost parent",
+        "confidence": 4,
+        "rationale": "",
+    }
+
+
+def test_keys_are_dead_while_typing_and_can_be_switched_off(visit, lab):
+    lab.campaign()
+    page = begin(visit(lab.ann))
+
+    press(page, "w", "imlx", "Escape", "?")
+    page.get_by_label("Use single keys").uncheck()
+    press(page, "Escape", "im")
+
+    expect(page.get_by_label("Rationale")).to_have_value("imlx")
+    assert chosen(page) == []
+
+
+def test_an_incomplete_answer_leads_to_the_first_gap(visit, lab):
+    lab.campaign()
+    page = begin(visit(lab.ann))
+
+    press(page, "i", "j", "iimsm", "Control+Enter")
+
+    expect(page.locator("#answer .problems")).to_contain_text("Choose the fate of gene 2 (mechanism).")
+    expect(page.locator("[data-jump='2']")).to_be_focused()
+    assert not Answer.objects.exists()
+
+
+def test_a_contradiction_is_pointed_out_and_a_rationale_overrides_it(visit, lab):
+    lab.campaign(steps=2)
+    page = begin(visit(lab.ann))
+
+    press(page, "ilii", "n", "msm")
+    expect(page.locator("#contradictions")).to_contain_text("every mechanism is marked lost")
+    press(page, "Control+Enter")
+    expect(page.get_by_label("Rationale")).to_be_visible()
+    expect(page.locator("#answer .problems")).to_contain_text("explain it in the rationale")
+    page.get_by_label("Rationale").fill("The mechanism gene is too narrow.")
+    with next_item(page):
+        press(page, "Control+Enter")
+
+    assert Answer.objects.get().data["dynamics"] == "mutation"
+
+
+def test_flag_cannot_tell_and_going_back_to_revise(visit, lab):
+    lab.campaign(steps=2)
+    page = begin(visit(lab.ann))
+
+    press(page, "g")
+    expect(page.locator("#guidelines")).to_contain_text("Guidelines, version 1")
+    press(page, "g", "t")
+    expect(page.locator("#texts")).to_contain_text("What alpha paper 1 adds.")
+    press(page, "Escape", "f", "typo", "Control+Enter")
+    expect(page.locator("#save-state")).to_have_text("flag sent")
+    with next_item(page):
+        press(page, "ii", "u", "unclear", "Control+Enter")
+    with next_item(page):
+        press(page, "b")
+    expect(page.locator(".banners")).to_contain_text("You answered “cannot tell”: unclear")
+    with next_item(page):
+        press(page, "iimsm", "Control+Enter")
+
+    assert Flag.objects.get().note == "typo"
+    assert [each.data.get("dynamics") for each in Answer.objects.order_by("revision")] == [None, "mutation"]
+
+
+def test_an_adjudicator_adopts_one_side_here_and_a_third_value_there(visit, lab):
+    campaign = lab.campaign()
+    answer(campaign, lab.ann, fates={"mechanism": "lost"}, dynamics="speciation")
+    answer(campaign, lab.bob, fates={"mechanism": "mutated"})
+    page = begin(visit(lab.judge), "Adjudicate")
+    expect(page.locator("[data-jump='2']")).to_be_focused()
+    assert chosen(page) == ["inherited", "inherited", "inherited", "mechanism", "same"]
+    is_first = "mutated" in page.locator(".cursor .sides button").first.text_content()
+
+    press(page, "ArrowLeft" if is_first else "ArrowRight", "r", "Control+Enter")
+    expect(page.locator("#answer .problems")).to_have_text("Give the reason for your ruling.")
+    expect(page.get_by_label("Reason")).to_be_focused()
+    press(page, "neither", "Control+Enter")
+
+    expect(page.locator("main")).to_contain_text("You have done 1.")
+    ruling = Ruling.objects.get().data
+    assert (ruling["dynamics"], ruling["origins"]) == ("adaptive_radiation", {})
+    assert sorted(fate["fate"] for fate in ruling["fates"].values()) == ["inherited"] * 3 + ["mutated"]
+
+
+def test_the_wordiest_real_steps_fit_a_laptop_screen_without_scrolling(visit, lab):
+    ingest(files=files_under([shared("data/lineages")]), project=lambda: lab.project)
+    campaign = lab.campaign()
+    lengths = {}
+    while assignment := lease(campaign, lab.ann):
+        sheet = sheet_of(assignment.item)
+        if len(sheet.sources) == 1:
+            longest = max(sum(len(line.gene.content) for line in column.lines) for column in sheet.columns)
+            lengths[assignment.get_absolute_url()] = longest
+        submit(assignment, unsure="only measuring")
+    page = visit(lab.ann)
+
+    for url in sorted(lengths, key=lengths.get)[-6:]:
+        page.goto(url)
+        # That banner is not there on a first visit.
+        page.evaluate("document.querySelector('.banners').remove()")
+        overflow = page.locator(".board, html").evaluate_all("all => all.map(e => e.scrollHeight - e.clientHeight)")
+        assert overflow == [0, 0], url
+
+
+def test_a_reload_brings_back_the_draft_with_its_links(visit, lab):
+    lab.campaign()
+    page = begin(visit(lab.ann))
+    press(page, "im")
+    wait_until_saved(page)
+    page.evaluate("localStorage.clear()")
+
+    page.reload()
+
+    expect(page.locator(".wires path")).to_have_count(2)
+    expect(page.locator("[data-jump='3']")).to_be_focused()

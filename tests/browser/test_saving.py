@@ -1,0 +1,117 @@
+import pytest
+from django.contrib.sessions.models import Session
+from playwright.sync_api import expect
+
+from annotation.models import Answer, Assignment
+from tests.browser.editor import begin, chosen, next_item, press, wait_until_saved
+from tests.support import samples
+from tests.support.lab import PASSWORD, answer, expire
+
+EIGHT_FATES = ["inherited", "mutated", "lost", "lost", "lost", "mutated", "inherited", "lost"]
+
+
+def test_eight_fates_survive_a_lost_session(visit, lab):
+    lab.ingest(samples.lineage(edges=[samples.edge([0, 1], 2)]))
+    lab.campaign()
+    page = begin(visit(lab.ann))
+    Session.objects.all().delete()
+
+    press(page, "imlllmil", "Control+Enter")
+
+    expect(page.locator("#not-saved")).to_contain_text("You are signed out.")
+    assert chosen(page) == EIGHT_FATES
+    expect(page.get_by_label("Password")).to_have_count(0)
+    page.get_by_role("link", name="Sign in again").click()
+    page.get_by_label("Name").fill("ann")
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Enter")
+    wait_until_saved(page)
+    assert chosen(page) == EIGHT_FATES
+    assert len(Assignment.objects.get().draft["fates"]) == 8
+
+
+FAILURES = {
+    "sign-in redirect": lambda route: route.fulfill(status=302, headers={"Location": "/sign-in/"}),
+    "a proxy's page": lambda route: route.fulfill(status=200, body="<form>Sign in to the campus network</form>"),
+    "403": lambda route: route.fulfill(status=403),
+    "500": lambda route: route.fulfill(status=500),
+    "stopped server": lambda route: route.abort("connectionrefused"),
+}
+
+
+@pytest.mark.parametrize("failure", FAILURES)
+def test_a_failed_save_or_submit_says_so_and_keeps_the_text(visit, lab, failure):
+    lab.campaign(steps=2)
+    page = begin(visit(lab.ann))
+    press(page, "iiiimsm")
+    wait_until_saved(page)
+    page.route("**/assignments/*/*/", FAILURES[failure])
+
+    page.get_by_label("Rationale").fill("An hour of thought")
+    expect(page.locator("#save-state")).to_have_text("not saved")
+    with page.expect_request("**/answer/"):
+        press(page, "Control+Enter")
+    expect(page.locator("#editor")).not_to_have_attribute("aria-busy", "true")
+
+    expect(page.locator("#save-state")).to_have_text("not saved")
+    expect(page.get_by_label("Rationale")).to_have_value("An hour of thought")
+    page.unroute("**/assignments/*/*/")
+    with next_item(page):
+        press(page, "Control+Enter")
+    assert Answer.objects.get().data["rationale"] == "An hour of thought"
+
+
+def test_saving_resumes_by_itself_when_the_network_returns(visit, lab):
+    lab.campaign()
+    page = begin(visit(lab.ann))
+    page.context.set_offline(True)
+    press(page, "m")
+    expect(page.locator("#not-saved")).to_contain_text("cannot be reached")
+
+    page.context.set_offline(False)
+
+    wait_until_saved(page)
+    expect(page.locator("#not-saved")).to_be_hidden()
+    assert [fate["fate"] for fate in Assignment.objects.get().draft["fates"].values()] == ["mutated"]
+
+
+def test_a_stale_tab_overwrites_nothing_and_loses_nothing(visit, lab):
+    lab.campaign()
+    stale = begin(visit(lab.ann))
+    fresh = visit(lab.ann, stale.url)
+    fresh.get_by_label("Rationale").fill("newer")
+    wait_until_saved(fresh)
+
+    press(stale, "iiiimsm", "Control+Enter")
+
+    expect(stale.locator("#not-saved")).to_contain_text("changed in another tab")
+    assert (Assignment.objects.get().draft["rationale"], Answer.objects.count()) == ("newer", 0)
+    stale.reload()
+    expect(stale.get_by_label("Rationale")).to_have_value("newer")
+    stale.get_by_role("button", name="Bring them back").click()
+    assert chosen(stale)[:4] == ["inherited"] * 4
+
+
+def test_skipping_at_once_still_keeps_the_draft(visit, lab):
+    lab.campaign(steps=2)
+    page = begin(visit(lab.ann))
+
+    with next_item(page):
+        press(page, "ml", "x")
+    assert chosen(page) == []
+    with next_item(page):
+        press(page, "b")
+
+    assert chosen(page) == ["mutated", "lost"]
+
+
+def test_someone_whose_place_has_gone_is_told_before_they_finish(visit, lab):
+    campaign = lab.campaign()
+    page = begin(visit(lab.ann))
+    expire(Assignment.objects.get())
+    answer(campaign, lab.bob)
+    answer(campaign, lab.cat)
+
+    press(page, "i")
+
+    expect(page.locator("#obstacle")).to_contain_text("went to someone else")
