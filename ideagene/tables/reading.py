@@ -1,0 +1,169 @@
+"""Finding a table's header, and naming the cells below it."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from ideagene.decoding import decode
+from ideagene.errors import Refusal
+from ideagene.tables import separated, workbooks
+from ideagene.text import clean_line, clean_text, shorten, words_key
+
+MAX_ROWS = 1_000_000
+HEADER_WITHIN = 100
+_LONGEST_HEADING = 100
+# How exports keep a spreadsheet from taking text for a formula or a number.
+_GUARDED = re.compile(r"""'([=+\-@].*)|="([^"]*)\"""", re.DOTALL)
+
+
+class NoHeader(Refusal):
+    """The file is not the table that was asked for. It may be of another format."""
+
+
+class Row(NamedTuple):
+    # As a spreadsheet program numbers it.
+    number: int
+    # Cleaned text for every column that was asked for; empty where the file lacks it.
+    cells: dict[str, str]
+
+
+@dataclass
+class Table:
+    # The columns that the file has, each with its heading there.
+    columns: dict[str, str]
+    # Empty for a workbook.
+    separator: str
+    rows: list[Row] = field(default_factory=list)
+    # What was left out: further sheets and, with `skip_bad_rows`, rows.
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """One way to cut the file into rows: a separator, or a sheet. `rows` takes the number of columns wanted."""
+
+    rows: Callable[[int], Iterator[list[str] | None]]
+    separator: str = ""
+    sheet: str = ""
+
+
+@dataclass(frozen=True)
+class _Header:
+    layout: _Layout
+    number: int
+    cells: list[str]
+    # By column: the cells that may hold it, the preferred one first.
+    places: dict[str, list[int]]
+
+
+def read_table(
+    content: bytes,
+    columns: Mapping[str, Collection[str]],
+    required: Collection[str],
+    *,
+    skip_bad_rows: bool = False,
+    max_rows: int = MAX_ROWS,
+) -> Table:
+    """`columns` gives each column's other headings, in order of preference. Case and punctuation do not count.
+
+    A Refusal's message follows the file's name.
+    """
+    headings = {name: list(dict.fromkeys(map(_key, [name, *others]))) for name, others in columns.items()}
+    candidates = [header for layout in _layouts(content) for header in _candidates(layout, headings)]
+    complete = [header for header in candidates if header.places and header.places.keys() >= set(required)]
+    if not complete:
+        raise NoHeader(_what_is_missing(candidates, required))
+    header = max(complete, key=_merit)
+    found = {name: clean_line(header.cells[places[0]]) for name, places in header.places.items()}
+    table = Table(found, header.layout.separator)
+    for sheet in dict.fromkeys(other.layout.sheet for other in complete):
+        if sheet != header.layout.sheet:
+            table.warnings.append(f"only the sheet “{header.layout.sheet}” is read, and not “{sheet}”.")
+    for number, cells in _body(header):
+        if cells is None or any(cell.strip() for cell in cells[len(header.cells) :]):
+            fault = _what_is_wrong(number, cells, header)
+            if not skip_bad_rows:
+                raise Refusal(fault)
+            table.warnings.append(f"{fault} The row is skipped.")
+        else:
+            table.rows.append(Row(number, {name: _value(cells, header.places.get(name, ())) for name in columns}))
+        if len(table.rows) + len(table.warnings) > max_rows:
+            raise Refusal(f"it has more than {max_rows:,} rows, which is the limit for a file. Split it.")
+    return table
+
+
+def _key(heading: str) -> str:
+    return words_key(heading).replace(" ", "").lstrip("#") if len(heading) <= _LONGEST_HEADING else ""
+
+
+def _layouts(content: bytes) -> list[_Layout]:
+    if workbooks.is_packed(content):
+        try:
+            sheets = workbooks.sheets_of(content)
+        except workbooks.NotAWorkbook as refusal:
+            raise NoHeader(str(refusal)) from None
+        return [_Layout(partial(workbooks.rows_of, sheet), sheet=clean_line(sheet.title)) for sheet in sheets]
+    text = decode(content)
+    lines = separated.lines_of(text)
+
+    def layout(separator: str) -> _Layout:
+        return _Layout(lambda _width: separated.rows_of(lines, separator), separator)
+
+    return [layout(separator) for separator in separated.separators_of(text)]
+
+
+def _candidates(layout: _Layout, headings: dict[str, list[str]]) -> Iterator[_Header]:
+    for number, cells in enumerate(islice(layout.rows(workbooks.MAX_COLUMNS), HEADER_WITHIN), 1):
+        keys = [_key(cell) for cell in (cells or [])[: workbooks.MAX_COLUMNS]]
+        if cells and any(keys):
+            places = {name: [keys.index(key) for key in known if key in keys] for name, known in headings.items()}
+            if layout.sheet:
+                cells = cells[: max(index for index, cell in enumerate(cells) if cell) + 1]
+            yield _Header(layout, number, cells, {name: found for name, found in places.items() if found})
+
+
+def _merit(header: _Header) -> tuple[int, int]:
+    return len(header.places), sum(bool(cell.strip()) for cell in header.cells)
+
+
+def _body(header: _Header) -> Iterator[tuple[int, list[str] | None]]:
+    """Without empty rows, and without the header where joined exports repeat it."""
+    headings = [cell.strip('\ufeff" ') for cell in header.cells]
+    for number, cells in islice(enumerate(header.layout.rows(len(header.cells)), 1), header.number, None):
+        if cells is not None:
+            bare = [cell.strip('\ufeff" ') for cell in cells]
+            if bare == headings or not any(cell.strip("\x1a").strip() for cell in bare):
+                continue
+        yield number, cells
+
+
+def _value(cells: list[str], places: Iterable[int]) -> str:
+    for place in places:
+        if place < len(cells) and (text := clean_text(cells[place])):
+            guarded = _GUARDED.fullmatch(text)
+            return (guarded.group(1) or guarded.group(2)) if guarded else text
+    return ""
+
+
+def _what_is_wrong(number: int, cells: list[str] | None, header: _Header) -> str:
+    if cells is None:
+        return f"row {number} opens a quotation mark that it never closes."
+    return (
+        f"row {number} has {len(cells)} cells, and the header has {len(header.cells)}. "
+        "A cell that holds the separator needs quotation marks around it."
+    )
+
+
+def _what_is_missing(candidates: list[_Header], required: Collection[str]) -> str:
+    wanted = f"it has no header row with the column{'' if len(required) == 1 else 's'} {', '.join(required)}."
+    if not candidates:
+        return wanted
+    nearest = max(candidates, key=_merit)
+    if not nearest.places:
+        return wanted
+    missing = ", ".join(name for name in required if name not in nearest.places)
+    seen = shorten(", ".join(filter(None, map(clean_line, nearest.cells))), 200)
+    return f"{wanted} Row {nearest.number} lacks {missing}; it has: {seen}."

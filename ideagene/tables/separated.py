@@ -1,0 +1,55 @@
+"""The rows of text whose cells are separated by tabs, commas, semicolons or bars."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+
+# Tab first: it wins a tie, so a table of one column keeps the commas in its cells.
+_SEPARATORS = "\t,;|"
+_DECLARED = re.compile(r'\s*"?sep=(.)"?[\t,;|]*[\r\n]', re.IGNORECASE)
+
+# The default of 131,072 characters is less than real exports put in a cell of references.
+csv.field_size_limit(2**31 - 1)
+
+
+def separators_of(text: str) -> str:
+    declared = _DECLARED.match(text)
+    return declared.group(1) if declared and declared.group(1) not in '"\r\n' else _SEPARATORS
+
+
+def lines_of(text: str) -> list[str]:
+    return io.StringIO(text.replace("\x00", ""), newline="").readlines()
+
+
+def rows_of(lines: list[str], separator: str) -> Iterator[list[str] | None]:
+    """None stands for a row with a quotation mark that never closes. The rows after it are still read."""
+    start = 0
+    while start < len(lines):
+        rest = (lines[index] for index in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        done = 0
+        try:
+            for cells in reader:
+                done = reader.line_num
+                yield cells
+            return
+        except csv.Error:
+            yield _with_stray_quotes(lines[start + done].rstrip("\r\n"), separator)
+            start += done + 1
+
+
+def _with_stray_quotes(line: str, separator: str) -> list[str] | None:
+    """Some exporters do not double the quotes inside a cell, and tabbed exports do not quote at all."""
+    if separator == "\t":
+        return line.split(separator)
+    mark = re.escape(separator)
+    cell = re.compile(rf' *"(.*?)" *(?:{mark}|$)|([^{mark}]*)(?:{mark}|$)')
+    cells, position = [], 0
+    while position < len(line) and (match := cell.match(line, position)):
+        quoted, bare = match.groups()
+        if quoted is None and bare.lstrip().startswith('"') and bare.count('"') % 2:
+            return None
+        cells.append(bare if quoted is None else quoted.replace('""', '"'))
+        position = match.end()
+    return cells
