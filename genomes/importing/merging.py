@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from django.db.models import Q
 
 from genomes.importing.records import PaperRecord
-from genomes.models import Import, Paper
+from genomes.models import Paper
 from ideagene.db.batches import batches
+from ideagene.models import Project
 from ideagene.text import words_key
 
 IDENTIFIERS = {"doi": "DOI", "arxiv_id": "arXiv id"}
@@ -26,8 +27,8 @@ def search_key(paper: Paper) -> str:
 class Merger:
     """Matches a file's records against the project and each other, in memory. It stores nothing."""
 
-    def __init__(self, batch: Import, records: Sequence[PaperRecord]) -> None:
-        self.batch = batch
+    def __init__(self, project: Project, records: Sequence[PaperRecord]) -> None:
+        self.project = project
         self.warnings: list[str] = []
         self.new: list[Paper] = []
         # Stored papers that gained a value, by id.
@@ -39,7 +40,7 @@ class Merger:
             alike = Q(title_key__in=[words_key(record.title) for record in some])
             for name in IDENTIFIERS:
                 alike |= Q(**{f"{name}__in": [value for record in some if (value := getattr(record, name))]})
-            stored |= Paper.objects.filter(alike, project=batch.project_id).in_bulk()
+            stored |= Paper.objects.filter(alike, project=project).in_bulk()
         for _, paper in sorted(stored.items()):
             self._by_title[paper.title_key].append(paper)
             for name in IDENTIFIERS:
@@ -49,7 +50,7 @@ class Merger:
         key = words_key(record.title)
         paper = self._match(record, self._by_title[key])
         if paper is None:
-            paper = Paper(project_id=self.batch.project_id, batch=self.batch, title=record.title, title_key=key)
+            paper = Paper(project=self.project, title=record.title, title_key=key)
             self._by_title[key].append(paper)
             self.new.append(paper)
         self._fill(paper, record)

@@ -65,7 +65,9 @@ class Reading:
     # Each names the place in the file and the cause. None may quote a label: an admin who annotates reads them.
     warnings: list[str] = field(default_factory=list)
     source: Source = Source.IMPORT
+    # Those that stand outside any lineage.
+    papers: list[PaperRecord] = field(default_factory=list)
 
     @property
     def records(self) -> int:
-        return sum(len(lineage.nodes) for lineage in self.lineages)
+        return len(self.papers) + sum(len(lineage.nodes) for lineage in self.lineages)

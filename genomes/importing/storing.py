@@ -3,23 +3,30 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from itertools import count
 
 from django.db import transaction
 
 from genomes.genes import store_genes
 from genomes.importing.merging import FILLABLE, Merger
-from genomes.importing.records import LineageRecord, Reading
+from genomes.importing.records import LineageRecord, PaperRecord, Reading
 from genomes.models import Diff, Genome, Import, Lineage, Node, Paper, PaperText, Step
 from ideagene.db.batches import batches
 from ideagene.db.locks import exclusively
-from ideagene.models import Event, Member, Project, Source
+from ideagene.models import Event, Member, Project
 
 BATCH_PAPERS = 200
 
 # Called between batches with the records done and their total. It may raise to abandon the import.
 Report = Callable[[int, int], None]
+
+
+@dataclass
+class Stored:
+    # What each record became, in the records' order.
+    papers: list[Paper]
+    warnings: list[str]
 
 
 def store(
@@ -31,19 +38,27 @@ def store(
     report: Report = lambda *_: None,
 ) -> list[str]:
     """Return the warnings that storing raised."""
+    return _store(Import(project=project, by=by, file_name=name), reading, report).warnings
+
+
+def store_papers(*, project: Project, records: list[PaperRecord], name: str, by: Member | None = None) -> Stored:
+    """For a caller that goes on to use the papers. `name` says where they came from. Call it outside a transaction."""
+    return _store(Import(project=project, by=by, file_name=name), Reading(papers=records), lambda *_: None)
+
+
+def _store(batch: Import, reading: Reading, report: Report) -> Stored:
+    project = batch.project
     with exclusively(f"import-{project.pk}"):
         # Under the lock, anything unpublished was left by a process that died.
         _discard_unpublished(project)
         warnings: list[str] = []
-        lineages = list(_new_lineages(project, reading, warnings))
-        if not lineages:
-            return warnings
-        batch = Import.objects.create(project=project, by=by, file_name=name)
+        writer = _Writer(batch, reading, list(_new_lineages(project, reading, warnings)))
         try:
-            return warnings + _Writer(batch, reading.source, lineages).write(report)
+            writer.write(report)
         except Exception:
             _discard_unpublished(project)
             raise
+        return Stored(writer.listed, warnings + writer.merger.warnings)
 
 
 def _discard_unpublished(project: Project) -> None:
@@ -81,18 +96,40 @@ def _digest(record: LineageRecord) -> str:
 
 
 class _Writer:
-    def __init__(self, batch: Import, source: Source, lineages: list[tuple[Lineage, LineageRecord]]) -> None:
+    def __init__(self, batch: Import, reading: Reading, lineages: list[tuple[Lineage, LineageRecord]]) -> None:
         self.batch = batch
-        self.source = source
+        self.source = reading.source
         self.lineages = lineages
         records = [node.paper for _, record in lineages for node in record.nodes]
-        self.merger = Merger(batch, records)
+        self.merger = Merger(batch.project, records + reading.papers)
         self.papers = [self.merger.paper_for(record) for record in records]
+        self.listed = [self.merger.paper_for(record) for record in reading.papers]
+        self.abstracts = self._missing_abstracts(reading.papers)
 
-    def write(self, report: Report) -> list[str]:
+    def _missing_abstracts(self, records: list[PaperRecord]) -> list[tuple[Paper, str]]:
+        have: set[int] = set()
+        for ids in batches(paper.pk for paper in self.listed if paper.pk):
+            have.update(PaperText.objects.filter(paper__in=ids, kind="abstract").values_list("paper", flat=True))
+        first: dict[int, tuple[Paper, str]] = {}
+        for paper, record in zip(self.listed, records, strict=True):
+            if record.abstract and paper.pk not in have:
+                first.setdefault(id(paper), (paper, record.abstract))
+        return list(first.values())
+
+    def write(self, report: Report) -> None:
+        if not (self.lineages or self.merger.new or self.merger.filled or self.abstracts):
+            return
+        self.batch.save()
         for papers in batches(self.merger.new):
-            report(0, len(self.papers))
+            report(0, len(self.papers) or 1)
+            for paper in papers:
+                paper.batch = self.batch
             Paper.objects.bulk_create(papers)
+        for abstracts in batches(self.abstracts):
+            PaperText.objects.bulk_create(
+                PaperText(paper=paper, batch=self.batch, kind="abstract", source=self.source, content=content)
+                for paper, content in abstracts
+            )
         done = 0
         for some in self._batches():
             size = sum(len(record.nodes) for _, record in some)
@@ -104,10 +141,9 @@ class _Writer:
             Paper._base_manager.bulk_update(self.merger.filled.values(), [*FILLABLE, "search_key"], batch_size=100)
             Import.objects.filter(pk=self.batch.pk).update(is_published=True)
             Event.record(self.batch.project_id, self.batch.by, "file.imported", file=self.batch.file_name)
-        return self.merger.warnings
 
     def _batches(self) -> Iterator[list[tuple[Lineage, LineageRecord]]]:
-        longest = max(len(record.nodes) for _, record in self.lineages)
+        longest = max(len(record.nodes) for _, record in self.lineages) if self.lineages else 1
         return batches(self.lineages, max(1, BATCH_PAPERS // longest))
 
     def _write_lineages(self, lineages: list[tuple[Lineage, LineageRecord]], papers: list[Paper]) -> None:
