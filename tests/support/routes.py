@@ -1,0 +1,145 @@
+"""Visiting every route that the URL resolver knows, so that a new route is tested without anyone remembering it.
+
+A parameter named `thing_id` takes the id of every row of the model `Thing`, and a slug takes the project's slug and
+each kind's code. Anything else needs an entry in `FILLERS`.
+"""
+
+import io
+import re
+import zipfile
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import dataclass
+from itertools import product
+from unittest import mock
+
+from django.apps import apps
+from django.db import transaction
+from django.http import QueryDict
+from django.urls import URLResolver, get_resolver
+from django.urls.resolvers import RoutePattern
+
+from annotation.kinds import KINDS
+from annotation.views.items import SELECTIONS
+from ideagene.models import ApiToken
+
+PARAMETER = re.compile(r"<(?:(\w+):)?(\w+)>")
+# By parameter name: a function from the project to the values to try.
+FILLERS = {"token_id": lambda project: ids_of(ApiToken)}
+# A view that reads a query parameter is asked again with each of these values, or else with each search word.
+QUERIES = {"show": list(SELECTIONS), "page": [], "next": [], "format": [], "lang": [], "version": [], "script": []}
+FORM = {"note": "A note.", "reason": "A reason."}
+
+
+@dataclass(frozen=True)
+class Route:
+    name: str
+    pattern: str
+
+    @property
+    def is_api(self):
+        return self.pattern.startswith("api/")
+
+    @property
+    def parameters(self):
+        return [name for _, name in PARAMETER.findall(self.pattern)]
+
+    def paths(self, project):
+        values = [self._values(converter, name, project) for converter, name in PARAMETER.findall(self.pattern)]
+        return ["/" + PARAMETER.sub("{}", self.pattern).format(*chosen) for chosen in product(*values)]
+
+    def _values(self, converter, name, project):
+        values = []
+        if name in FILLERS:
+            values = FILLERS[name](project)
+        elif converter == "slug":
+            values = [project.slug, *KINDS.names()]
+        elif converter == "int":
+            model_name = name.removesuffix("_id").replace("_", "")
+            values = [pk for model in apps.get_models() if model._meta.model_name == model_name for pk in ids_of(model)]
+        if not values:
+            raise LookupError(f"Nothing fills <{name}> in {self.pattern}. Plant a row for it, or add it to FILLERS.")
+        return values
+
+
+@dataclass(frozen=True)
+class Visit:
+    route: Route
+    # Such as "POST /items/3/final/ as fragment".
+    request: str
+    status: int
+    # The headers and the body, with archives unpacked.
+    text: str
+
+
+def ids_of(model):
+    return list(model._base_manager.order_by("pk").values_list("pk", flat=True))
+
+
+def routes(resolver=None, prefix=""):
+    for entry in (resolver or get_resolver()).url_patterns:
+        if not isinstance(entry.pattern, RoutePattern):
+            raise LookupError(f"{entry.pattern} is a regular expression, which cannot be filled. Use path().")
+        pattern = prefix + str(entry.pattern)
+        if isinstance(entry, URLResolver):
+            yield from routes(entry, pattern)
+        else:
+            yield Route(entry.name, pattern)
+
+
+def walk(client, project, *, words=(), methods=("GET", "POST"), follow=lambda route: True, only=None):
+    """Visit each path by each method, as a page and as a fragment. Every visit is undone before the next."""
+    for route in routes():
+        if only is None or route.name in only:
+            paths = route.paths(project)
+            for method in methods:
+                yield from _walk_route(client, route, method, paths, words, follow(route))
+
+
+def _walk_route(client, route, method, paths, words, follow):
+    for path, is_fragment in product(paths, [False] if route.is_api else [False, True]):
+        with _query_keys_read() as keys:
+            visit = _visit(client, route, method, path, is_fragment, follow)
+        yield visit
+        if visit.status == 405:
+            return
+        for key in sorted(keys) if method == "GET" else ():
+            for value in QUERIES.get(key, words):
+                yield _visit(client, route, method, f"{path}?{key}={value}", is_fragment, follow)
+
+
+@contextmanager
+def _query_keys_read():
+    keys = set()
+
+    def noting(read):
+        return lambda query, key, *more, **options: keys.add(key) or read(query, key, *more, **options)
+
+    readers = {name: noting(getattr(QueryDict, name)) for name in ("__getitem__", "__contains__", "getlist")}
+    with mock.patch.multiple(QueryDict, **readers):
+        yield keys
+
+
+def _visit(client, route, method, path, is_fragment, follow):
+    options = {"headers": {"HX-Request": "true"} if is_fragment else {}, "follow": follow}
+    cookies = deepcopy(client.cookies)
+    with transaction.atomic():
+        if method == "GET":
+            response = client.get(path, **options)
+        else:
+            response = client.post(
+                path, FORM, **options, **{"content_type": "application/json"} if route.is_api else {}
+            )
+        headers = [f"{name}: {value}" for name, value in response.items() if name not in ("Content-Length", "Expires")]
+        text = "\n".join([*headers, _text_of(response)])
+        transaction.set_rollback(True)
+    client.cookies = cookies
+    return Visit(route, f"{method} {path}{' as fragment' if is_fragment else ''}", response.status_code, text)
+
+
+def _text_of(response):
+    body = response.getvalue()
+    if body.startswith(b"PK\x03\x04"):
+        with zipfile.ZipFile(io.BytesIO(body)) as archive:
+            body = b"\n".join(archive.read(name) for name in archive.namelist())
+    return body.decode(errors="replace")
