@@ -28,14 +28,16 @@ def run(job_id: int) -> None:
     run_job(job_id)
 
 
-def send(job_id: int) -> None:
+def send(job_id: int) -> bool:
     """Try once and briefly: a request must not hang on Redis, and the sweeper makes up for a lost message."""
     options = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 2}
     try:
         with app.connection_for_write(transport_options=options) as broker:
             run.apply_async((job_id,), producer=broker.Producer(), retry=False)
     except (OperationalError, OSError) as error:
-        logger.warning("Job %s waits until Redis is back: %s", job_id, error)
+        logger.warning("Redis did not take job %s, so a worker's sweep will run it: %s", job_id, error)
+        return False
+    return True
 
 
 app.finalize()

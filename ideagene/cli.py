@@ -1,6 +1,7 @@
 """The `ideagene` command: Django's command line, with the product's own commands first."""
 
 import difflib
+import io
 import os
 import sys
 
@@ -12,12 +13,19 @@ def main() -> None:
     arguments = sys.argv[1:]
     os.environ["DJANGO_SETTINGS_MODULE"] = "ideagene.settings"
     os.environ[environment.DEMO_FLAG] = "1" if arguments[:1] == ["demo"] else ""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A title may hold characters that the terminal's encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _run(arguments)
     except Refusal as refusal:
         sys.exit(f"Error: {refusal}")
     except KeyboardInterrupt:
         sys.exit(130)
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
 
 
 def _run(arguments: list[str]) -> None:

@@ -7,6 +7,7 @@ from django.db import transaction
 from ideagene.accounts.people import create_account
 from ideagene.models import Member, Project, Role
 from ideagene.projects.creation import create_project
+from ideagene.projects.membership import invite
 from ideagene.registry import Registry
 
 PARTS: Registry[Callable[[Project], None]] = Registry()
@@ -14,6 +15,15 @@ PARTS: Registry[Callable[[Project], None]] = Registry()
 
 def visitor_name(role: str) -> str:
     return f"Demo {role}"
+
+
+def visitor(role: str) -> Member:
+    """The member that a visitor acts as. One whom the demo's admin removed or changed is put back."""
+    project = Project.objects.get(is_demo=True)
+    member = Member.objects.active().filter(project=project, user__username=visitor_name(role)).first()
+    if member and role in member.roles:
+        return member
+    return invite(project=project, name=visitor_name(role), roles=[role]).member
 
 
 @transaction.atomic

@@ -1,12 +1,13 @@
 """The operator's settings, read from environment variables."""
 
 import os
+import re
 import secrets
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 import dj_database_url
 import platformdirs
@@ -28,7 +29,10 @@ def _server_setting(name: str) -> str:
 
 def data_dir() -> Path:
     chosen = os.environ.get("IDEAGENE_DATA_DIR") or platformdirs.user_data_dir("ideagene", appauthor=False)
-    folder = Path(chosen).expanduser().absolute()
+    try:
+        folder = Path(chosen).expanduser().absolute()
+    except RuntimeError:
+        raise Refusal(f"IDEAGENE_DATA_DIR starts with a home folder that does not exist: {chosen}") from None
     return folder / "demo" if is_demo() else folder
 
 
@@ -65,7 +69,10 @@ def database(folder: Path) -> dict[str, Any]:
                 "init_command": "PRAGMA synchronous=FULL",
             },
         }
-    wrong = Refusal("DATABASE_URL must look like postgresql://user:password@host/name. Unset it to use SQLite.")
+    wrong = Refusal(
+        "DATABASE_URL must look like postgresql://user:password@host/name, with any / ? # or @ in the password "
+        "percent-encoded. Unset it to use SQLite."
+    )
     if not url.startswith(("postgres://", "postgresql://")):
         raise wrong
     try:
@@ -74,14 +81,27 @@ def database(folder: Path) -> dict[str, Any]:
         raise wrong from None
     if not config["NAME"]:
         raise wrong
+    config["OPTIONS"] = {"connect_timeout": 10, **config.get("OPTIONS", {})}
     return config
 
 
 def redis_url() -> str:
     url = _server_setting("REDIS_URL")
-    if url and not url.startswith(("redis://", "rediss://")):
+    if not url:
+        return ""
+    parts = _split(url, ("redis", "rediss"))
+    if parts is None or not re.fullmatch("/?[0-9]*", parts.path):
         raise Refusal("REDIS_URL must look like redis://host:6379/0. Unset it to run jobs inside `serve`.")
     return url
+
+
+def _split(url: str, schemes: tuple[str, ...]) -> SplitResult | None:
+    """None unless the address has one of the schemes, a host, and no port or a usable one."""
+    try:
+        parts = urlsplit(url)
+        return parts if parts.scheme in schemes and parts.hostname and parts.port != 0 else None
+    except ValueError:
+        return None
 
 
 @dataclass(frozen=True)
@@ -100,14 +120,17 @@ def public_address() -> Address | None:
     if not url:
         return None
     wrong = Refusal(f"IDEAGENE_URL must be a full address such as https://lab.example/ideagene, not {url!r}.")
-    try:
-        parts = urlsplit(url)
-        port = parts.port
-    except ValueError:
-        raise wrong from None
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.fragment:
+    parts = _split(url, ("http", "https"))
+    if parts is None or parts.query or parts.fragment or "@" in parts.netloc:
         raise wrong
-    host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
+    try:
+        # Browsers send a name with accents in its ASCII form.
+        host = str(parts.hostname).encode("idna").decode()
+    except UnicodeError:
+        raise wrong from None
+    if not re.fullmatch("[a-z0-9.:-]+", host) or not re.fullmatch("(/[A-Za-z0-9._~-]+)*/*", parts.path):
+        raise wrong
+    host = f"[{host}]" if ":" in host else host
     # Browsers leave a scheme's usual port out of the Origin header.
-    suffix = "" if port in (None, {"http": 80, "https": 443}[parts.scheme]) else f":{port}"
+    suffix = "" if parts.port in (None, {"http": 80, "https": 443}[parts.scheme]) else f":{parts.port}"
     return Address(origin=f"{parts.scheme}://{host}{suffix}", host=host, prefix=parts.path.rstrip("/"))

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import connection
 from django.utils import timezone
 
+from ideagene.accounts.links import needs_first_admin
 from ideagene.db.setup import prepare
+from ideagene.errors import Refusal
 from ideagene.jobs.running import due_jobs
 from ideagene.text import count_of
 
@@ -26,7 +28,9 @@ class Check:
 
 def check_all() -> list[Check]:
     database = _database()
-    return [database, _disk(), _broker(), *([] if database.status == "error" else [_jobs()])]
+    if database.status == "error":
+        return [database, _broker()]
+    return [database, _disk(), _broker(), _jobs(), _admin()]
 
 
 def has_wal_fix(version: tuple[int, ...]) -> bool:
@@ -36,8 +40,8 @@ def has_wal_fix(version: tuple[int, ...]) -> bool:
 def _database() -> Check:
     try:
         prepare()
-    except DatabaseError as error:
-        return Check("database", "error", " ".join(str(error).split()))
+    except (Refusal, OSError) as error:
+        return Check("database", "error", str(error))
     if connection.vendor != "sqlite":
         return Check("database", "ok", f"PostgreSQL {connection.get_database_version()[0]}")
     if has_wal_fix(sqlite3.sqlite_version_info):
@@ -74,3 +78,9 @@ def _jobs() -> Check:
         command = "worker" if settings.REDIS_URL else "serve"
         return Check("jobs", "warning", f"{count_of(overdue, 'job')} overdue. Is `ideagene {command}` running?")
     return Check("jobs", "ok", "none overdue")
+
+
+def _admin() -> Check:
+    if needs_first_admin():
+        return Check("admin", "warning", "no admin can sign in yet. `ideagene setup` prints a link that creates one.")
+    return Check("admin", "ok", "an admin can sign in")

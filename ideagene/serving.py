@@ -1,5 +1,6 @@
 """The built-in web server, and the addresses that commands print."""
 
+import errno
 import signal
 import socket
 import sys
@@ -7,6 +8,7 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.db import connection
+from django.urls import reverse
 
 from ideagene.errors import Refusal
 from ideagene.jobs.workers import start_runners
@@ -26,6 +28,10 @@ def site_origin() -> str:
         return (settings.DATA_DIR / _LAST_ADDRESS).read_text()
     except OSError:
         return f"http://{LOOPBACK}:{DEFAULT_PORT}"
+
+
+def link_url(secret: str) -> str:
+    return site_origin() + reverse("link", args=[secret])
 
 
 def serve(*, host: str, port: int, on_ready: Callable[[], None]) -> None:
@@ -48,14 +54,16 @@ def serve(*, host: str, port: int, on_ready: Callable[[], None]) -> None:
     (settings.DATA_DIR / _LAST_ADDRESS).write_text(f"http://{local}:{listener.getsockname()[1]}")
     if not settings.REDIS_URL:
         start_runners()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     on_ready()
     connection.close()
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     server.run()
 
 
 def _listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except (OSError, OverflowError) as error:
-        raise Refusal(f"Cannot listen on {host} port {port}: {error}. Choose another with --port.") from None
+    except (OSError, OverflowError, TypeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise Refusal(f"Port {port} is in use, perhaps by IdeaGene itself. Choose another with --port.") from None
+        raise Refusal(f"Cannot listen on {host} port {port}: {error}.") from None

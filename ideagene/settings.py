@@ -79,7 +79,7 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *([PUBLIC_ADDRESS.host] if P
 CSRF_TRUSTED_ORIGINS = [PUBLIC_ADDRESS.origin] if PUBLIC_ADDRESS else []
 CSRF_FAILURE_VIEW = "ideagene.views.errors.csrf_failure"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = bool(PUBLIC_ADDRESS and PUBLIC_ADDRESS.is_secure)
-SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = f"{_PREFIX}/"
+SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = _PREFIX or "/"
 # Cookies ignore ports, so the demo would otherwise sign people out of a real site on the same machine.
 SESSION_COOKIE_NAME = "ideagene_demo_session" if DEMO else "ideagene_session"
 CSRF_COOKIE_NAME = "ideagene_demo_csrf" if DEMO else "ideagene_csrf"

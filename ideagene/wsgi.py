@@ -6,12 +6,15 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.db import connection
 
 from ideagene.db.setup import prepare
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "ideagene.settings")
 _django = get_wsgi_application()
 prepare()
+# A server that forks after loading this module must not hand one connection to all its workers.
+connection.close()
 
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:

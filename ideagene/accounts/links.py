@@ -1,5 +1,6 @@
 """Single-use links: the first admin, invitations and password resets."""
 
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.db import transaction
@@ -47,6 +48,10 @@ def issue_link(
         expires_at=now + LIFETIMES[purpose],
     )
     return secret
+
+
+def void_links(user: User, purposes: Collection[str] = tuple(Link.Purpose)) -> None:
+    _live().filter(user=user, purpose__in=purposes).update(spent_at=timezone.now())
 
 
 def needs_first_admin() -> bool:
@@ -107,7 +112,7 @@ def set_password(*, link: Link, password: str) -> User:
     assert link.user is not None and sets_password(link)
     _spend(link)
     _store_password(link.user, password)
-    _live().filter(user=link.user, purpose=Link.Purpose.RESET).update(spent_at=timezone.now())
+    void_links(link.user, [Link.Purpose.RESET])
     for member in link.user.memberships.all():
         Event.record(member.project_id, member, "password.set", link=link.pk)
     return link.user

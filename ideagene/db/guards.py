@@ -52,6 +52,16 @@ def install(*, using: str, **_signal: Any) -> None:
                     cursor.execute(statement)
 
 
+def are_installed(using: str) -> bool:
+    connection = connections[using]
+    on_sqlite = "SELECT name FROM sqlite_master WHERE type = 'trigger'"
+    with connection.cursor() as cursor:
+        cursor.execute(on_sqlite if connection.vendor == "sqlite" else "SELECT tgname FROM pg_trigger")
+        present = {name for (name,) in cursor.fetchall()}
+    longest = connection.ops.max_name_length()
+    return all(guard.name[:longest] in present for guard in GUARDS)
+
+
 def _sqlite(guard: Guard) -> list[str]:
     return [
         f"DROP TRIGGER IF EXISTS {guard.name}",

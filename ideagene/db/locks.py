@@ -36,10 +36,13 @@ def snapshot() -> Iterator[None]:
         sqlite: Any = connection
         sqlite.ensure_connection()
         usual, sqlite.transaction_mode = sqlite.transaction_mode, "DEFERRED"
+        sqlite.connection.execute("PRAGMA query_only = ON")
         try:
             with transaction.atomic():
                 yield
         finally:
+            if sqlite.connection:
+                sqlite.connection.execute("PRAGMA query_only = OFF")
             sqlite.transaction_mode = usual
     else:
         with transaction.atomic():

@@ -11,6 +11,9 @@ from django.utils import timezone
 from ideagene.errors import Outdated
 from ideagene.models import Job, Member, Project
 from ideagene.models.jobs import UNFINISHED
+from ideagene.text import clean_line
+
+MAX_RACES = 5
 
 work_arrived = threading.Event()
 
@@ -18,16 +21,19 @@ work_arrived = threading.Event()
 def enqueue(
     *, project: Project, task: str, title: str, by: Member | None = None, key: str = "", **arguments: Any
 ) -> Job:
+    races = 0
     while True:
         if key and (waiting := Job.objects.filter(key=key, state__in=UNFINISHED).first()):
             return waiting
         try:
             with transaction.atomic():
                 job = Job.objects.create(
-                    project=project, started_by=by, task=task, title=title, key=key, arguments=arguments
+                    project=project, started_by=by, task=task, title=clean_line(title), key=key, arguments=arguments
                 )
         except IntegrityError:
-            if not key:
+            # Another caller won the key, unless the fault comes back: then the row itself is wrong.
+            races += 1
+            if not key or races > MAX_RACES:
                 raise
         else:
             announce(job.pk)

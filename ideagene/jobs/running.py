@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db import DatabaseError, connection, transaction
 from django.db.models import F, QuerySet
+from django.urls import set_script_prefix
 from django.utils import timezone
 
 from ideagene.errors import Refusal
@@ -38,7 +40,7 @@ class Run:
 
     def report(self, progress: int, total: int, note: str = "") -> None:
         """Show progress. Raises ClaimLost when the work should stop."""
-        self.update(progress=progress, total=total, note=note)
+        self.update(progress=progress, total=total, note=clean_text(note))
 
     def update(self, **fields: Any) -> None:
         if not Job.objects.filter(pk=self.job.pk, claim=self.job.claim).update(**fields):
@@ -69,6 +71,8 @@ def run_job(job_id: int) -> None:
     run = _claim(job_id)
     if run is None:
         return
+    # Django sets the sub-path for a request's thread only, and results hold addresses.
+    set_script_prefix(settings.FORCE_SCRIPT_NAME or "/")
     try:
         _attempt(run)
     except ClaimLost:

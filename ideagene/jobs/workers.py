@@ -7,12 +7,13 @@ from collections.abc import Callable
 
 from django.db import close_old_connections
 
-from ideagene.jobs.queue import announce, work_arrived
-from ideagene.jobs.running import due_jobs, run_due
+from ideagene.jobs.queue import work_arrived
+from ideagene.jobs.running import due_jobs, run_due, run_job
 
 RUNNERS = 2
 POLL_SECONDS = 1
 SWEEP_SECONDS = 5
+SWEEP_SIZE = 20
 
 logger = logging.getLogger(__name__)
 
@@ -32,8 +33,12 @@ def _await_work() -> None:
 
 def _sweep() -> None:
     """Announce again what Redis lost or a dead worker dropped. A second message for one job is harmless."""
-    for job_id in due_jobs().order_by("pk").values_list("pk", flat=True)[:20]:
-        announce(job_id)
+    from ideagene.celery import send
+
+    for job_id in due_jobs().order_by("pk").values_list("pk", flat=True)[:SWEEP_SIZE]:
+        if not send(job_id):
+            # The rows say all there is to do, so work goes on without Redis, one job at a time.
+            run_job(job_id)
 
 
 def _repeat(name: str, work: Callable[[], object], pause: Callable[[], None]) -> threading.Thread:

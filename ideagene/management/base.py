@@ -8,7 +8,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 from django.db import DatabaseError, OperationalError
 
-from ideagene.db.setup import prepare
+from ideagene.db.setup import UnusableDatabase, prepare
 from ideagene.errors import Refusal
 
 
@@ -51,9 +51,11 @@ class ProductCommand(BaseCommand):
             # Subclasses other than OperationalError are faults in this program, and keep their traceback.
             if type(error) not in (DatabaseError, OperationalError):
                 raise
-            raise Refusal(f"The database cannot be used: {' '.join(str(error).split())}") from None
+            raise UnusableDatabase(error) from None
+        except BrokenPipeError:
+            raise
         except OSError as error:
-            raise Refusal(f"{error.filename or 'A file'}: {error.strerror}.") from None
+            raise Refusal(f"{error.filename or 'A file'}: {error.strerror or error}.") from None
         if outcome:
             self.show(outcome)
             if outcome.failure:

@@ -4,10 +4,11 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.db.models import Q
 
-from ideagene.accounts.links import issue_link
+from ideagene.accounts.links import issue_link, void_links
 from ideagene.accounts.people import account_named, controls, create_account
-from ideagene.errors import Forbidden, Invalid, Refusal
+from ideagene.errors import Forbidden, Invalid, Outdated, Refusal
 from ideagene.models import Event, Link, Member, Project, Role
 from ideagene.registry import Registry
 
@@ -44,6 +45,7 @@ def invite(*, project: Project, name: str, roles: Collection[str], by: Member | 
 
 @transaction.atomic
 def set_roles(*, member: Member, roles: Collection[str], by: Member | None) -> None:
+    _lock_and_refresh(member)
     if Role.ADMIN not in roles:
         _require_another_admin(member)
     _give(member, roles)
@@ -53,6 +55,7 @@ def set_roles(*, member: Member, roles: Collection[str], by: Member | None) -> N
 @transaction.atomic
 def remove(*, member: Member, by: Member | None) -> None:
     """Their answers and rulings stay and still count."""
+    _lock_and_refresh(member)
     _require_another_admin(member)
     if member.status == Member.Status.ASKED:
         # They never joined, so the project gains no say over their account.
@@ -74,7 +77,10 @@ def deactivate(*, member: Member, by: Member | None) -> None:
     for membership in user.memberships.exclude(status=Member.Status.REMOVED).order_by("project"):
         remove(member=membership, by=by if membership.project_id == member.project_id else None)
     user.is_active = False
+    # A later invitation must not bring the old password, sessions or links back to life.
+    user.set_unusable_password()
     user.save()
+    void_links(user)
     user.tokens.all().delete()
     Event.record(member.project_id, by, "account.deactivated", member=member.pk)
 
@@ -87,12 +93,23 @@ def _give(member: Member, roles: Collection[str]) -> None:
     member.save()
 
 
-def _require_another_admin(member: Member) -> None:
+def _lock_and_refresh(member: Member) -> None:
     # The lock keeps two admins from removing each other at the same moment.
     Project.objects.select_for_update(no_key=True).get(pk=member.project_id)
-    admins = set(Member.objects.active().filter(project=member.project_id, is_admin=True).values_list("pk"))
-    if admins == {(member.pk,)}:
-        raise Refusal(f"{member} is the only admin of {member.project}. Make someone else an admin first.")
+    current = Member.objects.filter(pk=member.pk).exclude(status=Member.Status.REMOVED)
+    if not current.exists():
+        raise Outdated(f"{member} is no longer in {member.project}. Invite them again to bring them back.")
+    member.refresh_from_db(fields=["status", *(f"is_{role}" for role in Role.values)])
+
+
+def _require_another_admin(member: Member) -> None:
+    admins = Member.objects.active().filter(project=member.project_id, is_admin=True)
+    # Someone who never opened their invitation may never come.
+    never_came = Q(user__password__startswith="!", user__last_login=None)
+    if admins.filter(pk=member.pk).exists() and not admins.exclude(pk=member.pk).exclude(never_came).exists():
+        raise Refusal(
+            f"{member} is the only admin of {member.project}. Make someone else an admin, and let them sign in, first."
+        )
 
 
 def _changed(member: Member, by: Member | None, action: str) -> None:

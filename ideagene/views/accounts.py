@@ -12,6 +12,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from ideagene.accounts import links
 from ideagene.accounts.forms import FirstAdminForm, NewPasswordForm, SignInForm, TokenForm
 from ideagene.accounts.tokens import issue_token
+from ideagene.errors import Forbidden
 from ideagene.models import Link
 from ideagene.projects.access import user_of
 from ideagene.web.forms import refusals_shown_in, status_of
@@ -46,6 +47,11 @@ def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
 def _join(request: HttpRequest, link: Link) -> HttpResponse:
     assert link.member is not None
     if not request.user.is_authenticated:
+        if not link.member.user.has_usable_password():
+            raise Forbidden(
+                f"The account of {link.user} has no password yet, and this link cannot set one. Open your first "
+                "invitation and then this one, or ask for a new link."
+            )
         return redirect_to_login(request.path)
     if request.method != "POST":
         return render(request, "accounts/link.html", {"link": link})
@@ -75,6 +81,7 @@ def change_password(request: HttpRequest) -> HttpResponse:
     form.fields["new_password1"].help_text = "At least 10 characters."
     if form.is_valid():
         update_session_auth_hash(request, form.save())
+        links.void_links(user_of(request), [Link.Purpose.RESET])
         messages.success(request, "Your password is changed.")
         return redirect("account")
     return render(request, "accounts/password.html", {"form": form}, status=status_of(form))

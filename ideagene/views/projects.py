@@ -22,7 +22,7 @@ def home(request: HttpRequest) -> HttpResponse:
     may_create = may_create_projects(user)
     if len(memberships) == 1 and not may_create and not form.errors:
         return redirect(memberships[0].project)
-    context = {"memberships": memberships, "form": form if may_create else None}
+    context = {"memberships": memberships, "form": form if may_create or form.errors else None}
     return render(request, "projects/list.html", context, status=status_of(form))
 
 

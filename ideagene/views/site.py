@@ -5,11 +5,11 @@ from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST, require_safe
 
-from ideagene.demo import visitor_name
-from ideagene.models import Member, Project, Role
+from ideagene.demo import visitor
+from ideagene.models import Project, Role
 
 PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP", "Via")
 
@@ -31,6 +31,6 @@ def switch_role(request: HttpRequest) -> HttpResponse:
     role = request.POST.get("role", "")
     if not (settings.DEMO and is_local and role in Role.values) or any(h in request.headers for h in PROXY_HEADERS):
         raise Http404
-    member = get_object_or_404(Member.objects.active(), project__is_demo=True, user__username=visitor_name(role))
+    member = visitor(role)
     login(request, member.user, backend="django.contrib.auth.backends.ModelBackend")
     return redirect(member.project)

@@ -2,7 +2,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
 from django.utils.deprecation import MiddlewareMixin
 
 from ideagene.errors import Refusal
@@ -34,3 +34,12 @@ class SignInRequired(LoginRequiredMiddleware):
 class ShowRefusals(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         return explain(request, str(exception), exception.status) if isinstance(exception, Refusal) else None
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        """Signing in after a form found the session gone leads to the form's address, which would be a blank page."""
+        if not isinstance(response, HttpResponseNotAllowed):
+            return response
+        message = "Nothing was changed, as this address cannot be opened that way. Go back and use the page's button."
+        explained = explain(request, message, response.status_code)
+        explained["Allow"] = response["Allow"]
+        return explained

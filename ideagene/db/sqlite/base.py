@@ -5,7 +5,7 @@ two writers of one process at once, which builds before 3.51.3 can get wrong (sq
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,24 @@ from ideagene.environment import make_folder
 
 _writer = threading.Lock()
 _WAIT_SECONDS = 60
-_READS = ("SELECT", "PRAGMA", "EXPLAIN")
+_READS = ("SELECT", "PRAGMA", "EXPLAIN", "BEGIN DEFERRED", "SAVEPOINT", "RELEASE", "ROLLBACK TO")
+
+
+class _Cursor(base.SQLiteCursorWrapper):
+    """SQLite commits a lone INSERT … RETURNING only once its rows are read, so they are read within the turn."""
+
+    _returned: Iterator[Any] | None = None
+
+    def execute(self, query: str, params: Any = None) -> Any:
+        super().execute(query, params)
+        self._returned = iter(super().fetchall()) if query.startswith("INSERT") else None
+        return self
+
+    def fetchone(self) -> Any:
+        return super().fetchone() if self._returned is None else next(self._returned, None)
+
+    def fetchall(self) -> list[Any]:
+        return super().fetchall() if self._returned is None else list(self._returned)
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -31,8 +48,11 @@ class DatabaseWrapper(base.DatabaseWrapper):
         make_folder(Path(conn_params["database"]).parent)
         return super().get_new_connection(conn_params)
 
+    def create_cursor(self, name: Any = None) -> Any:
+        return self.connection.cursor(factory=_Cursor)
+
     def _take_turns(self, execute: Callable[..., Any], sql: str, params: Any, many: bool, context: Any) -> Any:
-        if self._is_writer or sql == "BEGIN DEFERRED" or sql.lstrip("( \n").startswith(_READS):
+        if self._is_writer or sql.lstrip("( \n").startswith(_READS):
             return execute(sql, params, many, context)
         if not _writer.acquire(timeout=_WAIT_SECONDS):
             raise OperationalError("database is locked")

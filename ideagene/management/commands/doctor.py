@@ -6,7 +6,7 @@ from ideagene.management.base import Outcome, ProductCommand
 
 
 class Command(ProductCommand):
-    help = "Check the database, disk, broker and jobs."
+    help = "Check the database, disk, broker, jobs and first admin."
     needs_database = False
 
     def run(self, **options: Any) -> Outcome:

@@ -1,14 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.urls import reverse
-
 from ideagene.accounts.tokens import issue_token
 from ideagene.management.base import Outcome, ProductCommand, add_project
 from ideagene.models import Role
 from ideagene.projects.creation import project_named
 from ideagene.projects.membership import invite
-from ideagene.serving import site_origin
+from ideagene.serving import link_url
 
 
 class Command(ProductCommand):
@@ -26,7 +24,7 @@ class Command(ProductCommand):
         project = project_named(options["project"])
         invitation = invite(project=project, name=options["name"], roles=options["role"])
         member = invitation.member
-        url = site_origin() + reverse("link", args=[invitation.secret])
+        url = link_url(invitation.secret)
         token = issue_token(user=member.user, name="From the invitation") if options["token"] else None
         summary = f"{member} is {' and '.join(member.roles)} in {project}.\nSend them this link: {url}"
         return Outcome(

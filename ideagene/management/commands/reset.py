@@ -1,13 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.urls import reverse
-
 from ideagene.accounts.links import issue_reset
 from ideagene.accounts.people import account_named
 from ideagene.errors import Refusal
 from ideagene.management.base import Outcome, ProductCommand
-from ideagene.serving import site_origin
+from ideagene.serving import link_url
 
 
 class Command(ProductCommand):
@@ -20,5 +18,5 @@ class Command(ProductCommand):
         user = account_named(options["name"])
         if user is None:
             raise Refusal(f"There is no account named {options['name']!r}.")
-        url = site_origin() + reverse("link", args=[issue_reset(user=user, by=None)])
+        url = link_url(issue_reset(user=user, by=None))
         return Outcome({"url": url}, f"Send {user} this link: {url}")

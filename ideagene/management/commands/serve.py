@@ -27,7 +27,7 @@ class Command(ProductCommand):
         lines = [f"IdeaGene is serving at {url}", f"Data folder: {settings.DATA_DIR}"]
         setup_url = None
         if needs_first_admin():
-            setup_url = serving.site_origin() + reverse("link", args=[issue_link(Link.Purpose.SETUP)])
+            setup_url = serving.link_url(issue_link(Link.Purpose.SETUP))
             lines.append(f"Create the first admin (the link works once): {setup_url}")
         if settings.REDIS_URL:
             lines.append("Jobs go to Celery: keep `ideagene worker` running.")
