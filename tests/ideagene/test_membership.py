@@ -1,0 +1,148 @@
+from functools import partial
+
+import pytest
+from django.db import IntegrityError, transaction
+from django.db.models import ProtectedError
+from django.urls import reverse
+
+from annotation import progress
+from ideagene.errors import Outdated, Refusal
+from ideagene.models import Event, Member, Project, User
+from ideagene.projects import membership
+from ideagene.projects.creation import create_project, project_named
+from tests.support.lab import Lab, answer, lease, signed_in
+from tests.support.threads import at_once
+
+
+def act(admin, route, member, **data):
+    return signed_in(admin).post(reverse(route, args=[member.pk]), data, follow=True)
+
+
+def invite(lab, **data):
+    return signed_in(lab.lead).post(reverse("members", args=[lab.project.slug]), data)
+
+
+def roles_of(member):
+    return Member.objects.get(pk=member.pk).roles
+
+
+def test_the_people_page_invites_with_several_roles_and_shows_the_link(lab, client):
+    page = invite(lab, name="  Dee\0  Dee ", roles=["annotator", "adjudicator"])
+    assert page.context["link_url"] in page.text
+    assert "annotator and adjudicator" in client.get(page.context["link_url"]).text
+    assert lab.project.members.get(user__username="Dee Dee").roles == ["annotator", "adjudicator"]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"name": "dee"},
+        {"name": "dee", "roles": "king"},
+        {"name": "\u200b"},
+        {"name": "d" * 81, "roles": "admin"},
+    ],
+)
+def test_a_faulty_invitation_stores_nothing(lab, data):
+    assert invite(lab, **data).status_code == 400
+    assert User.objects.count() == 5
+
+
+def test_inviting_a_member_again_adds_to_their_roles(lab):
+    invite(lab, name="Ann", roles="adjudicator")
+    assert roles_of(lab.ann) == ["annotator", "adjudicator"]
+
+
+def test_roles_are_replaced_and_take_effect_at_once(lab):
+    ann, people = signed_in(lab.ann), reverse("members", args=[lab.project.slug])
+    assert ann.get(people).status_code == 403
+    act(lab.lead, "member-roles", lab.ann, roles=["admin"])
+    assert ann.get(people).status_code == 200
+    assert act(lab.lead, "member-roles", lab.ann).status_code == 400
+    assert roles_of(lab.ann) == ["admin"]
+
+
+@pytest.mark.parametrize("route", ["member-roles", "member-remove", "member-deactivate"])
+def test_the_last_admin_stays_until_another_has_come(lab, route):
+    invite(lab, name="absent", roles="admin")
+    assert "only admin" in act(lab.lead, route, lab.lead, roles="annotator").text
+    admins = Member.objects.active().filter(is_admin=True)
+    assert lab.lead in admins.all()
+    act(lab.lead, "member-roles", lab.ann, roles="admin")
+    assert act(lab.lead, route, lab.lead, roles="annotator").status_code == 200
+    assert lab.lead not in admins.all()
+
+
+def test_two_admins_cannot_remove_each_other_at_once(committing_db):
+    lab = Lab()
+    second = lab.member("second", "admin")
+
+    def remove(member, by):
+        try:
+            membership.remove(member=member, by=by)
+        except Refusal:
+            return "refused"
+        return "removed"
+
+    outcomes = at_once([partial(remove, lab.lead, second), partial(remove, second, lab.lead)])
+    assert sorted(outcomes) == ["refused", "removed"]
+    assert Member.objects.active().filter(is_admin=True).count() == 1
+
+
+def test_a_change_of_roles_does_not_undo_a_removal_that_it_missed(lab):
+    stale = Member.objects.get(pk=lab.ann.pk)
+    membership.remove(member=lab.ann, by=lab.lead)
+    with pytest.raises(Outdated, match="no longer in"):
+        membership.set_roles(member=stale, roles=["admin"], by=lab.lead)
+    assert lab.ann not in Member.objects.active()
+
+
+def test_removal_and_deactivation_keep_the_work_and_free_the_lease(lab):
+    campaign, ann = lab.campaign(steps=2, overlap=1), signed_in(lab.ann)
+    answer(campaign, lab.ann)
+    held = lease(campaign, lab.ann)
+    assert lease(campaign, lab.bob) is None
+    act(lab.lead, "member-remove", lab.ann)
+    assert ann.get(lab.project.get_absolute_url()).status_code == 404
+    assert lease(campaign, lab.bob).item == held.item
+    assert "deactivated" in act(lab.lead, "member-deactivate", lab.ann).text
+    assert progress.counts(campaign)["answers"] == 1
+    for row in (lab.ann, lab.ann.user):
+        with pytest.raises(ProtectedError):
+            row.delete()
+
+
+def test_a_removed_member_comes_back_with_the_new_roles_only(lab):
+    act(lab.lead, "member-remove", lab.judge)
+    invite(lab, name="judge", roles="annotator")
+    assert Member.objects.active().get(pk=lab.judge.pk).roles == ["annotator"]
+
+
+def test_withdrawing_an_invitation_to_an_outsider_leaves_no_tie(lab):
+    outsider = Lab("Other", "2").ann.user
+    invite(lab, name=outsider.username, roles="annotator")
+    act(lab.lead, "member-remove", lab.project.members.get(user=outsider))
+    assert not lab.project.members.filter(user=outsider).exists()
+
+
+def test_events_can_be_neither_changed_nor_deleted(lab):
+    for change in (partial(Event.objects.update, action="other"), Event.objects.all().delete):
+        with pytest.raises(IntegrityError, match="ideagene_event"), transaction.atomic():
+            change()
+
+
+def test_only_an_admin_creates_a_project_and_is_its_only_member(lab):
+    assert "Only an admin" in signed_in(lab.ann).post(reverse("home"), {"name": "Mine"}).text
+    signed_in(lab.lead).post(reverse("home"), {"name": "Mine"})
+    assert [(m.user, m.roles) for m in Project.objects.get(name="Mine").members.all()] == [(lab.lead.user, ["admin"])]
+
+
+def test_home_leads_an_annotator_straight_to_their_only_project(lab):
+    assert signed_in(lab.ann).get(reverse("home")).url == lab.project.get_absolute_url()
+
+
+def test_any_name_gives_a_project_an_address_of_its_own(db):
+    slugs = [create_project(name=name).slug for name in ("思想", "???", "My Lab", "my lab")]
+    assert slugs == ["project", "project-2", "my-lab", "my-lab-2"]
+    assert project_named("思想").slug == "project"
+    with pytest.raises(Refusal, match="Use one of: my-lab, my-lab-2"):
+        project_named("MY LAB")

@@ -1,0 +1,36 @@
+"""The product's command line with short waits and one more task, which works until its gate file exists."""
+
+import os
+import time
+from datetime import timedelta
+from pathlib import Path
+
+import django
+
+from ideagene.cli import main
+
+
+def wait_at_gate(run):
+    from ideagene.models import Event
+
+    gate = Path(run.job.arguments["gate"])
+    gate.with_suffix(".reached").touch()
+    while not gate.exists():
+        time.sleep(0.05)
+
+    def commit():
+        Event.record(run.job.project_id, None, "passed")
+        gate.with_suffix(".passed").touch()
+        return {"summary": "Passed."}
+
+    return commit
+
+
+if __name__ == "__main__":
+    django.setup()
+    from ideagene.jobs import running, workers
+
+    running.TASKS.add("gate", wait_at_gate)
+    running.LEASE = timedelta(seconds=3)
+    workers.SWEEP_SECONDS = int(os.environ.get("TEST_SWEEP_SECONDS", "1"))
+    main()
