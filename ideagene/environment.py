@@ -76,7 +76,7 @@ def database(folder: Path) -> dict[str, Any]:
     if not url.startswith(("postgres://", "postgresql://")):
         raise wrong
     try:
-        config = dict(dj_database_url.parse(url, conn_max_age=300, conn_health_checks=True))
+        config: dict[str, Any] = dict(dj_database_url.parse(url, conn_max_age=300, conn_health_checks=True))
     except ValueError:
         raise wrong from None
     if not config["NAME"]:
