@@ -137,10 +137,11 @@ def reopen(*, item: Item, reason: str, by: Member) -> None:
 
 
 def without_third_person(campaign: Campaign) -> QuerySet[Item]:
-    """Items in conflict that every adjudicator has answered."""
-    answered = Answer.objects.filter(assignment__item=OuterRef(OuterRef("pk")), assignment__member=OuterRef("pk"))
-    third_persons = adjudicators_of(campaign).filter(~Exists(answered))
-    return campaign.items.filter(~Exists(third_persons), state=Item.State.CONFLICT)
+    """Items in conflict that every adjudicator has answered, or is blind to because of a twin item."""
+    items = campaign.items.filter(state=Item.State.CONFLICT)
+    for adjudicator in adjudicators_of(campaign):
+        items = items.exclude(pk__in=_conflicts_for(adjudicator, campaign).values("item"))
+    return items
 
 
 def outlook(*, campaign: Campaign, member: Member) -> Outlook:

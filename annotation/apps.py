@@ -10,7 +10,8 @@ class AnnotationConfig(AppConfig):
         from annotation.diffs.kind import DiffKind
         from annotation.kinds import KINDS
         from annotation.models import Answer, Guideline, Release, Ruling
-        from annotation.models.conflicts import THIRD_PERSON
+        from annotation.models.conflicts import RULED_BY_PEOPLE, THIRD_PERSON
+        from annotation.models.work import PLACES_WITHIN_OVERLAP
         from annotation.views import home
         from genomes.labels import SIGHT_RULES
         from ideagene.db import guards
@@ -22,7 +23,8 @@ class AnnotationConfig(AppConfig):
 
         for model in (Answer, Ruling, Release, Guideline):
             guards.append_only(model)
-        guards.add(THIRD_PERSON)
+        for guard in (THIRD_PERSON, RULED_BY_PEOPLE, *PLACES_WITHIN_OVERLAP):
+            guards.add(guard)
         guards.add(guards.Guard("an_item_keeps_its_versions", "annotation_item", "UPDATE", "NEW.shown <> OLD.shown"))
         KINDS.add(DiffKind.code, DiffKind())
         SIGHT_RULES.add("campaigns", blinding.in_sight)

@@ -19,13 +19,18 @@ def blind_items(member: Member) -> QuerySet[Item]:
     live = Item.objects.filter(campaign__project=member.project_id).exclude(campaign__status=Campaign.Status.CLOSED)
     if member.only_annotates:
         return live
-    own = Assignment.objects.filter(item=OuterRef("pk"), member=member, state=Assignment.State.ANSWERED)
-    could_be_given = (
-        Q(state=Item.State.OPEN, campaign__in=campaigns_annotated_by(member)) & ~Exists(own) & ~has_seen_answers(member)
-    )
     # Whatever their roles are now: an admin could drop the annotator role, look, and take it back.
-    could_revise = Q(is_frozen=False) & Exists(own.filter(is_final=False))
-    return live.filter(could_be_given | could_revise)
+    could_revise = Q(is_frozen=False) & Exists(_own_answer(member).filter(is_final=False))
+    return live.filter(_could_be_given(member) | could_revise)
+
+
+def _own_answer(member: Member) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(item=OuterRef("pk"), member=member, state=Assignment.State.ANSWERED)
+
+
+def _could_be_given(member: Member) -> Q:
+    is_asked = Q(state=Item.State.OPEN, campaign__in=campaigns_annotated_by(member))
+    return is_asked & ~Exists(_own_answer(member)) & ~has_seen_answers(member)
 
 
 def in_sight(member: Member, topic: str = "topic") -> Q:
@@ -47,16 +52,21 @@ def require_sight(member: Member, item: Item) -> None:
         raise Forbidden("You are blind to this item, because you could still answer it or revise your answer.")
 
 
-def revisable_answers(member: Member, item: Item) -> QuerySet[Assignment]:
+def _revisable_answers(member: Member, item: Item) -> QuerySet[Assignment]:
     return member.assignments.filter(
         item__topic=item.topic, item__is_frozen=False, state=Assignment.State.ANSWERED, is_final=False
     ).exclude(campaign__status=Campaign.Status.CLOSED)
 
 
+def could_be_asked(member: Member, item: Item) -> bool:
+    """Whether the member could still be given the item or a twin. Making an answer final would then show nothing."""
+    return blind_items(member).filter(_could_be_given(member), topic=item.topic).exists()
+
+
 @transaction.atomic
 def give_up_revising(*, member: Member, item: Item) -> None:
     """Make the member's answers on the item's topic final, which lets them see the others."""
-    own = revisable_answers(member, item)
+    own = _revisable_answers(member, item)
     for campaign in Campaign.objects.filter(pk__in=own.values("campaign")).order_by("pk"):
         campaign.lock()
     if own.update(is_final=True):

@@ -2,7 +2,7 @@
 
 from drf_spectacular.utils import OpenApiResponse
 
-from genomes.vocabulary import Driver, Dynamics, Ecology, Fate, GeneRole, Origin
+from genomes.vocabulary import Driver, Dynamics, Ecology, EvidenceKind, Fate, GeneRole, Origin
 from ideagene.web.openapi import (
     INTEGER,
     NO_CONTENT,
@@ -24,7 +24,11 @@ _GENE = an_object(
         "role": a_code(GeneRole.values),
         "content": TEXT,
         "constraints": maybe(TEXT),
-        "evidence": a_list(an_object({"start": INTEGER, "end": INTEGER, "quote": TEXT})),
+        "evidence": a_list(
+            an_object(
+                {"kind": a_code(EvidenceKind.values)}, {"start": INTEGER, "end": INTEGER, "quote": TEXT, "label": TEXT}
+            )
+        ),
     }
 )
 _PAPER = an_object({"title": TEXT, "year": maybe(INTEGER), "text": maybe(TEXT), "genes": a_list(_GENE)})

@@ -11,7 +11,7 @@ from annotation.kinds import Data
 from annotation.models import Item
 from genomes.genes import load_genomes
 from genomes.graphs import Dag
-from genomes.models import Gene, Genome, Lineage, Node, Paper, Step
+from genomes.models import Evidence, Gene, Genome, Lineage, Node, Paper, Step
 from genomes.vocabulary import DESCENT
 from ideagene.db.batches import batches
 
@@ -24,8 +24,14 @@ def gene_row(gene: Gene) -> Data:
         "role": gene.role,
         "content": gene.content,
         "constraints": gene.constraints or None,
-        "evidence": [{"start": span.start, "end": span.end, "quote": span.quote} for span in gene.evidence.all()],
+        "evidence": [_evidence_row(evidence) for evidence in gene.evidence.all()],
     }
+
+
+def _evidence_row(evidence: Evidence) -> Data:
+    if evidence.is_span:
+        return {"kind": evidence.kind, "start": evidence.start, "end": evidence.end, "quote": evidence.quote}
+    return {"kind": evidence.kind, "label": evidence.label}
 
 
 @dataclass(frozen=True, slots=True)

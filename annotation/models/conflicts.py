@@ -50,6 +50,9 @@ class Ruling(models.Model):
         return "exclude" in self.data
 
 
+RULED_BY_PEOPLE = Guard(
+    "rulings_are_not_imported", "annotation_ruling", "INSERT", "NEW.source NOT IN ('person', 'simulation')"
+)
 THIRD_PERSON = Guard(
     "adjudicator_is_a_third_person",
     "annotation_ruling",

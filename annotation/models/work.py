@@ -3,6 +3,7 @@ from django.db.models import F, Q
 from django.urls import reverse
 
 from annotation.models.campaigns import Campaign, Guideline, Item
+from ideagene.db.guards import Guard
 from ideagene.models import Member, Source
 
 
@@ -74,6 +75,17 @@ class Assignment(Drafted):
 
     def get_absolute_url(self) -> str:
         return reverse("assignment", args=[self.pk])
+
+
+PLACES_WITHIN_OVERLAP = [
+    Guard(
+        f"places_are_the_overlap_on_{event.lower()}",
+        "annotation_assignment",
+        event,
+        "NEW.places > (SELECT overlap FROM annotation_item WHERE id = NEW.item_id)",
+    )
+    for event in ("INSERT", "UPDATE")
+]
 
 
 class Answer(models.Model):

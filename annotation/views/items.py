@@ -55,7 +55,7 @@ def item(request: HttpRequest, item_id: int) -> HttpResponse:
     item, admin = access.item_for(request, item_id)
     context = {"item": item, "campaign": item.campaign}
     if not blinding.can_see(admin, item):
-        can_give_up = blinding.revisable_answers(admin, item).exists()
+        can_give_up = not blinding.could_be_asked(admin, item)
         return render(request, "annotation/item_hidden.html", context | {"can_give_up": can_give_up})
     history = history_of(item, admin)
     kind = kind_of(item.campaign)
