@@ -1,0 +1,73 @@
+"""The number of queries does not grow with a project."""
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+
+from annotation import agreement, releasing
+from annotation.flags import flag_item
+from ideagene.jobs.running import run_due
+from tests.support import samples
+from tests.support.editor import form_for, send
+from tests.support.lab import Lab, answer, item_of, lease, rule, signed_in, with_token
+
+AT_MOST = {
+    "home": 11,
+    "campaigns": 5,
+    "releases": 7,
+    "dashboard": 28,
+    "items": 6,
+    "queue": 11,
+    "conflicts": 8,
+    "next": 20,
+    "draft": 14,
+    "submit and next": 40,
+    "next conflict": 26,
+}
+
+
+def queries_in(lab, size):
+    lab.ingest(*(samples.lineage(f"line {number}", steps=5 * size) for number in range(size)))
+    campaign = lab.campaign()
+    for _ in range(2 * size):
+        answer(campaign, lab.ann)
+        item = item_of(answer(campaign, lab.bob, driver="niche"))
+        flag_item(item=item, note="Hm.", by=lab.ann)
+    for number in range(size):
+        lab.member(f"person {size} {number}", "annotator")
+        rule(campaign, lab.judge)
+        releasing.record(releasing.build(project=lab.project), by=lab.lead)
+    agreement.ask_for_report(campaign)
+    run_due()
+    held = lease(campaign, lab.ann)
+    form = form_for(held.item)
+    lead, ann, judge, bob = signed_in(lab.lead), signed_in(lab.ann), signed_in(lab.judge), with_token(lab.bob)
+
+    def get(client, route, argument=campaign.pk):
+        return lambda: client.get(reverse(route, args=[argument]))
+
+    counts = {}
+    for name, call in {
+        "home": get(ann, "project", lab.project.slug),
+        "campaigns": get(lead, "campaigns", lab.project.slug),
+        "releases": get(lead, "releases", lab.project.slug),
+        "dashboard": get(lead, "campaign"),
+        "items": get(lead, "items"),
+        "queue": get(ann, "queue"),
+        "conflicts": get(judge, "conflicts"),
+        "next": lambda: send(bob, "api-next", campaign),
+        "draft": lambda: send(ann, "assignment-draft", held, form),
+        "submit and next": lambda: send(ann, "assignment-answer", held, form),
+        "next conflict": lambda: send(judge, "next-conflict", campaign),
+    }.items():
+        with CaptureQueriesContext(connection) as queries:
+            assert call().status_code == 200
+        counts[name] = len(queries)
+    return counts
+
+
+def test_query_counts_are_pinned_and_do_not_grow(db):
+    small, large = queries_in(Lab("Small", "1"), 1), queries_in(Lab("Large", "2"), 4)
+
+    assert large == small
+    assert {name: count for name, count in large.items() if count > AT_MOST[name]} == {}
