@@ -10,7 +10,7 @@ from django.urls import get_resolver, path, re_path
 
 from ideagene.accounts.tokens import issue_token
 from tests.support.canaries import CANARY, LABELS, Scene
-from tests.support.lab import Lab, signed_in
+from tests.support.lab import Lab, item_of, signed_in, submit
 from tests.support.routes import Route, routes, walk
 
 pytestmark = pytest.mark.django_db
@@ -67,6 +67,19 @@ def test_no_route_tells_a_blind_person_what_others_said(roles):
     assert reached >= {"assignment", "next-assignment", "api-next", "lineage", "step", "papers"}
     assert any("?q=" in visit.request for visit in first)
     assert any("?show=" in visit.request for visit in first) == ("admin" in roles)
+
+
+def test_an_annotators_pages_do_not_tell_whether_the_other_agreed():
+    def look(scene):
+        own = scene.viewer.assignments.get(state="answered")
+        given = submit(own, revises=own.answer_id, dynamics="speciation", **LABELS["speciation"])
+        only = {"project", "queue", "assignment", "lineage", "step"}
+        return item_of(given).state, walk_as(scene.viewer, scene.project, methods=["GET"], only=only)
+
+    (one, first), (other, second) = in_each_scene(["annotator"], look)
+
+    assert (one, other) == ("agreed", "conflict")
+    assert differences(first, second) == {}
 
 
 def test_the_walk_finds_each_canary_for_someone_who_may_see_it():
