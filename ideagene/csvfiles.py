@@ -8,9 +8,8 @@ from collections.abc import Iterable, Sequence
 from numbers import Real
 
 from django.http import HttpResponse
-from django.utils.http import content_disposition_header
 
-from ideagene.text import clean_line
+from ideagene.web.downloads import download
 
 # Spreadsheets skip leading spaces, and East Asian ones take the full-width signs too.
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
@@ -34,10 +33,7 @@ def write_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
 
 def csv_download(name: str, header: Sequence[str], rows: Iterable[Iterable[object]]) -> HttpResponse:
     """`name` is the file's name without its ending."""
-    disposition = content_disposition_header(True, re.sub(r"[/\\]", "-", clean_line(name)) + ".csv")
-    return HttpResponse(
-        write_csv(header, rows), content_type="text/csv; charset=utf-8", headers={"Content-Disposition": disposition}
-    )
+    return download(f"{name}.csv", write_csv(header, rows), "text/csv; charset=utf-8")
 
 
 def _cell(value: object) -> object:

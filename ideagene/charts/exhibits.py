@@ -1,0 +1,91 @@
+"""A table with its chart, in every form that it takes: in a page, as CSV, as SVG and in a terminal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from django.http import Http404, HttpResponse
+
+from ideagene.charts.svg import Chart
+from ideagene.csvfiles import write_csv
+from ideagene.web.downloads import download
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A number with its 95% interval. In CSV it is three columns, unrounded."""
+
+    value: float | None = None
+    ci: Sequence[float] | None = None
+    is_share: bool = False
+
+    @property
+    def text(self) -> str:
+        return "undefined" if self.value is None else self._rounded(self.value)
+
+    @property
+    def interval(self) -> str:
+        return " to ".join(map(self._rounded, self.ci or ()))
+
+    def _rounded(self, number: float) -> str:
+        return f"{number:z.0%}" if self.is_share else f"{number:z.2f}"
+
+
+Cell = str | int | Figure
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    # Names it in addresses and files.
+    key: str
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    chart: Chart | None = None
+    help: str = ""
+    # A last column, by row. A page shows it below the table.
+    notes: Sequence[str] = ()
+
+    @property
+    def remarks(self) -> list[tuple[str, str]]:
+        """Each distinct note after the names of the rows that have it, which are left out when all have it."""
+        names: dict[str, list[str]] = {}
+        for row, note in zip(self.rows, self.notes, strict=False):
+            names.setdefault(note, []).append(str(row[0]))
+        return [(", ".join(rows) if len(names) > 1 else "", note) for note, rows in names.items() if note]
+
+    def as_csv(self) -> bytes:
+        columns: list[tuple[str, Sequence[object]]] = []
+        for number, name in enumerate(self.header):
+            cells = [row[number] for row in self.rows]
+            if figures := [cell for cell in cells if isinstance(cell, Figure)]:
+                columns.append((name, [figure.value for figure in figures]))
+                if any(figure.ci for figure in figures):
+                    for end, side in enumerate(("low", "high")):
+                        columns.append((f"{name} 95% {side}", [f.ci[end] if f.ci else None for f in figures]))
+            else:
+                columns.append((name, cells))
+        if self.notes:
+            columns.append(("Note", self.notes))
+        return write_csv([name for name, _ in columns], zip(*(cells for _, cells in columns), strict=True))
+
+    def as_text(self, most_rows: int | None = None) -> str:
+        shown = replace(self, rows=self.rows[:most_rows])
+        lines = [self.header, *([_in_words(cell) for cell in row] for row in shown.rows)]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        table = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
+        if left_out := len(self.rows) - len(shown.rows):
+            table.append(f"… and {left_out:,} more")
+        return "\n".join([self.title, *table, *(f"{rows}: {note}" if rows else note for rows, note in shown.remarks)])
+
+    def download(self, name: str, ending: str) -> HttpResponse:
+        if ending == "csv":
+            return download(f"{name}.csv", self.as_csv(), "text/csv; charset=utf-8")
+        if ending == "svg" and self.chart:
+            return download(f"{name}.svg", self.chart.file(), "image/svg+xml")
+        raise Http404
+
+
+def _in_words(cell: Cell) -> str:
+    if isinstance(cell, Figure):
+        return f"{cell.text} ({cell.interval})" if cell.ci else cell.text
+    return f"{cell:,}" if isinstance(cell, int) else cell

@@ -1,0 +1,12 @@
+import re
+
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+
+from ideagene.text import clean_line
+
+
+def download(name: str, content: bytes, content_type: str) -> HttpResponse:
+    """A file to save. Its name may hold people's text."""
+    disposition = content_disposition_header(True, re.sub(r"[/\\]", "-", clean_line(name)))
+    return HttpResponse(content, content_type=content_type, headers={"Content-Disposition": disposition})
