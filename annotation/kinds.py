@@ -11,6 +11,7 @@ from django.http import QueryDict
 from annotation.models import Campaign, Item
 from ideagene.models import Project
 from ideagene.registry import Registry
+from ideagene.stats.scales import Scale
 
 # An answer as JSON. A draft is an answer with parts missing.
 Data = dict[str, Any]
@@ -97,6 +98,18 @@ class Kind(ABC):
     @abstractmethod
     def labels(self, answer: Data) -> Iterable[tuple[str, str, Hashable]]:
         """For agreement: the field, the unit within the item, and the label."""
+
+    def scale(self, field: str) -> Scale:
+        """The labels that an agreement field can have. By default they are those that occur, in no order."""
+        return Scale()
+
+    def domains(self, project: Project) -> dict[int, str]:
+        """By item group. A group that is left out has no domain."""
+        return {}
+
+    def pair_scores(self, item: Item, answers: Sequence[Data]) -> dict[str, float]:
+        """How alike two or more answers are, by the name of each measure. Agreement shows the means over items."""
+        return {}
 
     @abstractmethod
     def publish(self, item: Item) -> None:

@@ -1,12 +1,15 @@
 from django.urls import path
 
-from annotation.views import answers, campaigns, conflicts, dashboard, guidelines, items, releases
+from annotation.views import agreement, answers, campaigns, conflicts, dashboard, guidelines, items, releases
 
 urlpatterns = [
     path("p/<slug:slug>/campaigns/", campaigns.campaign_list, name="campaigns"),
     path("p/<slug:slug>/campaigns/new/<slug:kind>/", campaigns.new, name="campaign-new"),
     path("campaigns/<int:campaign_id>/", dashboard.dashboard, name="campaign"),
-    path("campaigns/<int:campaign_id>/agreement/", dashboard.agreement_table, name="campaign-agreement"),
+    path("campaigns/<int:campaign_id>/agreement/", agreement.page, name="agreement"),
+    path("campaigns/<int:campaign_id>/agreement/summary/", dashboard.agreement_table, name="campaign-agreement"),
+    path("campaigns/<int:campaign_id>/agreement/items/", agreement.cell_items, name="agreement-items"),
+    path("campaigns/<int:campaign_id>/agreement/download/", agreement.download, name="agreement-download"),
     path("campaigns/<int:campaign_id>/settings/", campaigns.settings, name="campaign-settings"),
     path("campaigns/<int:campaign_id>/extend/", campaigns.extend, name="campaign-extend"),
     path("campaigns/<int:campaign_id>/status/", campaigns.set_status, name="campaign-status"),

@@ -13,8 +13,9 @@ from annotation.kinds import Data, Fields, Kind, NewItem
 from annotation.models import Item
 from genomes.models import Diff
 from genomes.sheets import Column
-from genomes.vocabulary import GeneRole
+from genomes.vocabulary import Fate, GeneRole, Origin
 from ideagene.models import Project
+from ideagene.stats.scales import Scale
 
 
 class DiffKind(Kind):
@@ -87,6 +88,13 @@ class DiffKind(Kind):
         yield from ((field, "", answer[field]) for field in ("dynamics", "driver", "ecology"))
         yield from (("fate", gene, fate["fate"]) for gene, fate in answer["fates"].items())
         yield from (("origin", gene, origin) for gene, origin in answer["origins"].items())
+
+    def scale(self, field: str) -> Scale:
+        codes = answers.CHOICES | {"fate": Fate.values, "origin": Origin.values}
+        return Scale(tuple(codes[field]), is_ordered=field in ("ecology", "fate"))
+
+    def domains(self, project: Project) -> dict[int, str]:
+        return dict(project.lineages.exclude(domain="").values_list("pk", "domain"))
 
     def publish(self, item: Item) -> None:
         Diff.objects.filter(gold_of=item.pk).delete()

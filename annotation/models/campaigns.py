@@ -134,5 +134,10 @@ class Flag(models.Model):
 class AgreementReport(models.Model):
     campaign = models.OneToOneField(Campaign, models.PROTECT, related_name="+")
     revision = models.PositiveBigIntegerField()
+    # Figures by field. They name no label and no person.
     fields = models.JSONField()
+    # What does: shares, confusions, pairs, breakdowns and anchoring.
+    details = models.JSONField(default=dict)
+    # The ids of the items behind each cell of a confusion matrix.
+    cells = models.JSONField(default=dict)
     computed_at = models.DateTimeField(auto_now=True)

@@ -5,6 +5,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from annotation import access, adjudication, agreement, campaigns, progress
+from annotation.agreement.sight import summary_of
 from annotation.flags import flags_in_sight
 from annotation.kinds import kind_of
 from annotation.models import Campaign, Flag, Item
@@ -58,14 +59,7 @@ def _agreement(campaign: Campaign) -> dict[str, Any]:
     # The job first: if it ends in between, the page asks once more instead of keeping the old report.
     job = agreement.last_job(campaign)
     report = agreement.stored_report(campaign)
-    rows = [(name, report.fields[name]) for name in kind_of(campaign).agreement_fields] if report else []
-    return {
-        "campaign": campaign,
-        "job": job,
-        "report": report,
-        "rows": rows,
-        "warnings": sorted({figures["warning"] for _, figures in rows if figures["warning"]}, key=len)[:1],
-    }
+    return {"campaign": campaign, "job": job, "report": report, "summary": report and summary_of(campaign, report)}
 
 
 def _bar(counts: dict[str, int], size: int) -> list[dict[str, Any]]:

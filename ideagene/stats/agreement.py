@@ -1,108 +1,114 @@
-"""Agreement on nominal labels: raw, Krippendorff's alpha with a 95% interval, Fleiss' kappa and Gwet's AC1."""
+"""How well people agreed on one field: raw, alpha, Fleiss' kappa and AC1, each with a 95% interval.
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+Nothing in these figures names a label or a person.
+"""
+
+from dataclasses import dataclass, field, replace
 
 import krippendorff
 import numpy as np
-from numpy.typing import NDArray
 
-RESAMPLES = 1000
+from ideagene.stats.bootstrap import RESAMPLES, Estimate, Interval, estimate
+from ideagene.stats.coefficients import Patterns
+from ideagene.stats.labels import Codes, Labels
+from ideagene.stats.shares import share_of
+
 FEW_ITEMS = 50
-
-# The labels that different people gave to one thing.
-Unit = Sequence[Hashable]
-Matrix = NDArray[np.float64]
+# Fewer items than this with any but the commonest label make the others rare.
+FEW_EXCEPTIONS = 20
+# AC1 exceeds kappa by this much only when the labels are very uneven.
+UNEVEN_GAP = 0.2
+# The `krippendorff` package builds arrays of units by values by values, of 8 bytes a cell.
+PACKAGE_CELLS = 20_000_000
 
 
 @dataclass(frozen=True)
 class Agreement:
+    # Units with any label. In most fields an item is one unit.
     items: int
     labels: int
-    # The n of every figure: items with two or more labels.
+    # The n of every figure: units with two or more labels.
     pairable_items: int
+    level: str
     percent_agreement: float | None = None
+    percent_agreement_ci: Interval | None = None
     alpha: float | None = None
-    alpha_ci: tuple[float, float] | None = None
+    alpha_ci: Interval | None = None
     fleiss_kappa: float | None = None
+    fleiss_kappa_ci: Interval | None = None
     gwet_ac1: float | None = None
+    gwet_ac1_ci: Interval | None = None
+    # Alpha at every level that the scale allows.
+    alphas: dict[str, Estimate] = field(default_factory=dict)
     # Why the coefficients are None, when they are.
     undefined: str | None = None
     warning: str | None = None
 
 
-def measure(clusters: Iterable[Sequence[Unit]], *, seed: int = 0) -> Agreement:
-    """Units in one cluster (the gene fates of one diff) are not independent, so they are resampled together."""
-    owned = [(number, unit) for number, cluster in enumerate(clusters) for unit in cluster if unit]
-    counts = _value_counts([unit for _, unit in owned])
-    sizes = counts.sum(axis=1)
-    pairable = sizes >= 2
-    totals = (len(owned), int(sizes.sum()), int(pairable.sum()))
-    if not pairable.any():
-        return Agreement(*totals, undefined="no shared items")
+def measure(labels: Labels, *, seed: int = 0) -> Agreement:
+    """The units of one item (the gene fates of a diff) are not independent, so they are resampled together."""
+    level, levels = labels.scale.level, labels.scale.levels
+    shared = np.bincount(labels.unit) >= 2
+    found = Agreement(labels.units, len(labels.value), int(shared.sum()), level)
+    if not shared.any():
+        return replace(found, undefined="no shared items")
 
-    shared, shared_sizes = counts[pairable], sizes[pairable]
-    matches = (shared * (shared - 1)).sum(axis=1) / (shared_sizes - 1)
-    observed = float((matches / shared_sizes).mean())
-    if np.count_nonzero(shared.sum(axis=0)) < 2:
-        return Agreement(*totals, percent_agreement=observed, undefined="only one label was used")
+    patterns, owners = Patterns(labels), labels.item_of_unit()
+    raw = share_of(np.bincount(owners, patterns.agreement[patterns.of_unit]), np.bincount(owners, shared))
+    found = replace(found, percent_agreement=raw.value, percent_agreement_ci=raw.ci)
+    estimates = estimate(
+        lambda weights: patterns.alphas(weights, levels) | patterns.kappas(weights),
+        item=owners,
+        pattern=patterns.of_unit,
+        patterns=len(patterns.sizes),
+        width=len(labels.values),
+        seed=seed,
+    )
+    if estimates[level].value is None:
+        return replace(found, undefined="only one label was used")
+    if raw.items == 1:
+        # Resampling the items that have one label would give an interval that says nothing of agreement.
+        estimates = {name: Estimate(figure.value) for name, figure in estimates.items()}
 
-    shares = (counts / sizes[:, None]).mean(axis=0)
-    owners = np.array([number for number, _ in owned])[pairable]
-    interval, warning = _alpha_interval(np.column_stack([matches, shared]), owners, seed)
-    return Agreement(
-        *totals,
-        percent_agreement=observed,
-        alpha=float(krippendorff.alpha(value_counts=shared.astype(int), level_of_measurement="nominal")),
-        alpha_ci=interval,
-        fleiss_kappa=_beyond_chance(observed, float(shares @ shares)),
-        gwet_ac1=_beyond_chance(observed, float(shares @ (1 - shares)) / (len(shares) - 1)),
-        warning=warning,
+    alphas = {each: _by_package(estimates[each], patterns, each) for each in levels}
+    found = replace(
+        found,
+        alpha=alphas[level].value,
+        alpha_ci=alphas[level].ci,
+        fleiss_kappa=estimates["fleiss_kappa"].value,
+        fleiss_kappa_ci=estimates["fleiss_kappa"].ci,
+        gwet_ac1=estimates["gwet_ac1"].value,
+        gwet_ac1_ci=estimates["gwet_ac1"].ci,
+        alphas=alphas,
+    )
+    paired = shared[labels.unit]
+    return replace(
+        found, warning=" ".join(_warnings(found, raw.items, labels.item[paired], labels.value[paired])) or None
     )
 
 
-def _value_counts(units: list[Unit]) -> Matrix:
-    values = sorted({label for unit in units for label in unit}, key=repr)
-    columns = {value: column for column, value in enumerate(values)}
-    counts = np.zeros((len(units), len(values)))
-    for row, unit in enumerate(units):
-        for label, times in Counter(unit).items():
-            counts[row, columns[label]] = times
-    return counts
+def _by_package(own: Estimate, patterns: Patterns, level: str) -> Estimate:
+    """The value that people will check against, unless the package would run out of memory."""
+    if len(patterns.of_unit) * len(patterns.positions) ** 2 > PACKAGE_CELLS:
+        return own
+    counts = patterns.counts.toarray().astype(np.int32).take(patterns.of_unit, axis=0)
+    value = krippendorff.alpha(value_counts=counts, value_domain=patterns.positions, level_of_measurement=level)  # type: ignore[arg-type]
+    return replace(own, value=float(value))
 
 
-def _beyond_chance(observed: float, chance: float) -> float:
-    return (observed - chance) / (1 - chance)
-
-
-def _alpha_interval(
-    unit_sums: Matrix, owners: NDArray[np.int64], seed: int
-) -> tuple[tuple[float, float] | None, str | None]:
-    """A percentile bootstrap over clusters.
-
-    Nominal alpha needs only the sums of matching coincidences and of each value. Clusters with equal sums are
-    one pattern, so a resample is a multinomial draw over patterns and all resamples are one matrix product.
-    """
-    _, cluster_of = np.unique(owners, return_inverse=True)
-    clusters = int(cluster_of.max()) + 1
-    if clusters < 2:
-        return None, "One item gives no interval."
-    sums = np.zeros((clusters, unit_sums.shape[1]))
-    np.add.at(sums, cluster_of, unit_sums)
-    patterns, frequencies = np.unique(sums, axis=0, return_counts=True)
-    drawn = np.random.default_rng(seed).multinomial(clusters, frequencies / clusters, size=RESAMPLES) @ patterns
-
-    matches, values = drawn[:, 0], drawn[:, 1:]
-    total = values.sum(axis=1)
-    expected = total**2 - (values**2).sum(axis=1)
-    defined = expected > 0
-    alphas = 1 - ((total - 1) * (total - matches))[defined] / expected[defined]
-    low, high = np.percentile(alphas, [2.5, 97.5])
-
+def _warnings(found: Agreement, items: int, item: Codes, value: Codes) -> list[str]:
     warnings = []
-    if clusters < FEW_ITEMS:
-        warnings.append(f"With fewer than {FEW_ITEMS} items the interval tends to be too narrow.")
-    if not defined.all():
-        warnings.append(f"{np.count_nonzero(~defined)} of {RESAMPLES} resamples had one label and were left out.")
-    return (float(low), float(high)), " ".join(warnings) or None
+    exceptions = np.count_nonzero(np.bincount(item[value != np.bincount(value).argmax()]))
+    if items == 1:
+        warnings.append("One item gives no interval.")
+    elif found.percent_agreement == 1:
+        warnings.append("Nobody disagreed, so only the interval of raw agreement shows the uncertainty.")
+    elif items < FEW_ITEMS:
+        warnings.append(f"With fewer than {FEW_ITEMS} items the intervals tend to be too narrow.")
+    elif exceptions < FEW_EXCEPTIONS:
+        warnings.append("All labels but one are rare, so the intervals tend to be too narrow.")
+    if left_out := found.alphas[found.level].undefined_resamples:
+        warnings.append(f"Alpha was undefined in {left_out:,} of {RESAMPLES:,} resamples, which were left out.")
+    if (found.gwet_ac1 or 0) - (found.fleiss_kappa or 0) > UNEVEN_GAP:
+        warnings.append("The labels are very uneven, which lowers alpha and kappa: read them beside raw and AC1.")
+    return warnings

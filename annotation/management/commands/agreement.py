@@ -1,36 +1,136 @@
+import re
 from argparse import ArgumentParser
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
-from annotation.agreement import measure_campaign
-from annotation.kinds import kind_of
+from annotation.agreement import exhibits, measure_campaign
 from annotation.models import Campaign
+from ideagene.charts.exhibits import Exhibit
 from ideagene.errors import Refusal
 from ideagene.management.base import Outcome, ProductCommand
+from ideagene.stats.scales import LEVELS
+from ideagene.text import clean_line, count_of
+
+MAX_BYTES = 200_000_000
+MOST_POINTS = 1001
+PAIRS_IN_SUMMARY = 10
+_COLUMNS = ("item", "annotator", "label", "unit")
+_FOR_FILES = ("level", "scale", "repeats", "missing", "where", "by", "pairs", *_COLUMNS)
+_RANGE = re.compile(r"(-?[0-9]{1,9}) ?(?:-|–|\.\.) ?(-?[0-9]{1,9})")
 
 
 class Command(ProductCommand):
-    help = "Show how well a campaign's annotators agreed."
+    help = "Show how well annotators agreed, in a label file or a campaign."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--campaign", required=True, type=int, metavar="ID")
+        add = parser.add_argument
+        add("file", nargs="?", type=Path, metavar="FILE", help="CSV, XLSX or JSON Lines with item, annotator, label")
+        add("--campaign", type=int, metavar="ID", help="a campaign, instead of a file")
+        add("--out", type=Path, metavar="DIR", help="also write each table as CSV and each chart as SVG")
+        add = parser.add_argument_group("for a file").add_argument
+        add("--level", choices=LEVELS, type=str.lower, help="the level of measurement (default: nominal)")
+        add("--scale", metavar="POINTS", help="every point in order, used or not: 1-5, or low,middle,high")
+        add("--repeats", choices=["first", "last", "refuse"], help="which of a person's labels for an item counts")
+        add("--missing", action="append", metavar="TEXT", help="a label that means none; may repeat")
+        add("--where", action="append", metavar="COLUMN=VALUE", help="read only these rows; may repeat")
+        add("--by", action="append", metavar="COLUMN", help="also give the figures by this column; may repeat")
+        add("--pairs", type=int, metavar="N", help="how many pairs of annotators to compare (default: 200)")
+        for name in _COLUMNS[:3]:
+            add(f"--{name}", metavar="COLUMN", help=f"the {name} column, if it has another name")
+        add("--unit", metavar="COLUMN", help="names what is labelled within an item; items are resampled whole")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if (options["file"] is None) == (options["campaign"] is None):
+            raise Refusal("Give either a label file or --campaign ID.")
+        self.needs_database = options["file"] is None
+        super().handle(*args, **options)
 
     def run(self, **options: Any) -> Outcome:
-        campaign = Campaign.objects.filter(pk=options["campaign"]).first()
-        if campaign is None:
-            raise Refusal(f"There is no campaign with the id {options['campaign']}.")
-        fields = measure_campaign(campaign).fields
-        # The top-level keys are those of the kind's first field, which is its main one.
-        main = kind_of(campaign).agreement_fields[0]
-        summary = "\n".join(f"{name:<10}{_in_words(figures)}" for name, figures in fields.items())
-        return Outcome({"field": main, **fields[main], "fields": fields}, summary)
+        outcome, shown = _of_campaign(options) if self.needs_database else _of_file(options)
+        if folder := options["out"]:
+            folder.mkdir(parents=True, exist_ok=True)
+            for name, exhibit in shown.items():
+                (folder / f"{name}.csv").write_bytes(exhibit.as_csv())
+                if exhibit.chart:
+                    (folder / f"{name}.svg").write_bytes(exhibit.chart.file())
+            self.progress(f"Wrote {count_of(len(shown), 'table')} and their charts to {folder}.")
+        if self.as_json:
+            for warning in outcome.data.get("warnings", []):
+                self.progress(f"Warning: {warning}")
+        return outcome
 
 
-def _in_words(figures: dict[str, Any]) -> str:
-    parts = [f"n = {figures['pairable_items']:,}"]
-    if figures["percent_agreement"] is not None:
-        parts.append(f"raw {figures['percent_agreement']:.1%}")
-    if figures["undefined"]:
-        return ", ".join([*parts, f"alpha undefined: {figures['undefined']}"])
-    interval = " [{:.2f}, {:.2f}]".format(*figures["alpha_ci"]) if figures["alpha_ci"] else ""
-    parts.append(f"alpha {figures['alpha']:.3f}{interval}")
-    return ", ".join([*parts, f"Fleiss {figures['fleiss_kappa']:.3f}", f"AC1 {figures['gwet_ac1']:.3f}"])
+def _of_campaign(options: Mapping[str, Any]) -> tuple[Outcome, dict[str, Exhibit]]:
+    if given := [name for name in _FOR_FILES if options[name] is not None]:
+        raise Refusal(f"--{given[0]} is for label files. A campaign's fields have their own scales.")
+    campaign = Campaign.objects.filter(pk=options["campaign"]).first()
+    if campaign is None:
+        raise Refusal(f"There is no campaign with the id {options['campaign']}.")
+    report = measure_campaign(campaign)
+    shown = {"summary": exhibits.summary(report.fields)}
+    if report.details["scores"]:
+        shown["scores"] = exhibits.scores(report.details["scores"])
+    summary = "\n\n".join(exhibit.as_text() for exhibit in shown.values())
+    for name, figures in report.fields.items():
+        shown |= {f"{name}-{e.key}": e for e in exhibits.of_field(name, figures, report.details["fields"][name])}
+    # The top-level keys are those of the kind's first field, which is its main one.
+    main = next(iter(report.fields))
+    data = {"field": main, **report.fields[main], "fields": report.fields, "details": report.details}
+    return Outcome(data, summary), shown
+
+
+def _of_file(options: Mapping[str, Any]) -> tuple[Outcome, dict[str, Exhibit]]:
+    from annotation.agreement.details import describe
+    from annotation.agreement.files import Options, read_labels
+    from ideagene.stats.agreement import measure
+    from ideagene.stats.pairs import MOST_PAIRS
+
+    path, most_pairs = options["file"], MOST_PAIRS if options["pairs"] is None else options["pairs"]
+    if most_pairs < 0:
+        raise Refusal("--pairs cannot be negative.")
+    how = Options(
+        level=options["level"] or "nominal",
+        points=_points(options["scale"] or ""),
+        headings={name: options[name] for name in _COLUMNS if options[name]},
+        where=[_condition(text) for text in options["where"] or ()],
+        by=options["by"] or (),
+        missing=options["missing"] or (),
+        repeats=options["repeats"] or "first",
+    )
+    with path.open("rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise Refusal(f"{path.name}: it is larger than {MAX_BYTES // 10**6} MB, which is the limit for a label file.")
+    try:
+        labels, groupings, found = read_labels(content, how)
+    except Refusal as refusal:
+        raise Refusal(f"{path.name}: {refusal}") from None
+
+    warnings = [f"{path.name}: {warning}" for warning in found]
+    figures, (details, _) = asdict(measure(labels)), describe(labels, groupings, most_pairs)
+    shown = {exhibit.key: exhibit for exhibit in exhibits.of_field(options["label"] or "label", figures, details)}
+    parts = [
+        f"{count_of(figures['labels'], 'label')} on {count_of(figures['items'], 'item')} by "
+        f"{count_of(len(labels.annotators), 'annotator')}, at the {how.level} level. 95% intervals are in brackets.",
+        *(exhibit.as_text(PAIRS_IN_SUMMARY if key == "pairs" else None) for key, exhibit in shown.items()),
+        *(f"Warning: {warning}" for warning in warnings),
+    ]
+    data = {**figures, "annotators": len(labels.annotators), **details, "warnings": warnings}
+    return Outcome(data, "\n\n".join(parts)), shown
+
+
+def _points(text: str) -> list[str]:
+    ends = _RANGE.fullmatch(text.strip())
+    points = range(int(ends[1]), int(ends[2]) + 1) if ends else [p for p in map(clean_line, text.split(",")) if p]
+    if text and not 2 <= len(points) <= MOST_POINTS:
+        raise Refusal(f"--scale needs 2 to {MOST_POINTS:,} points in rising order, such as 1-5 or low,middle,high.")
+    return [str(point) for point in points]
+
+
+def _condition(text: str) -> tuple[str, str]:
+    column, equals, value = text.partition("=")
+    if not (column.strip() and equals):
+        raise Refusal(f"--where needs COLUMN=VALUE, and got “{text}”.")
+    return column.strip(), value

@@ -1,0 +1,172 @@
+"""A report's figures as tables and charts, the same for a campaign and for a file."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from django.utils.text import capfirst, slugify
+
+from ideagene.charts import plots
+from ideagene.charts.exhibits import Cell, Exhibit, Figure
+from ideagene.charts.palette import hue_of
+from ideagene.charts.plots import Point
+from ideagene.stats.scales import LEVELS
+from ideagene.text import count_of
+
+Json = Mapping[str, Any]
+
+PERIODS = ("day", "week", "month")
+WEIGHTS = {"unweighted": "Cohen's κ", "linear": "Linear κ", "quadratic": "Quadratic κ"}
+PAIRS_IN_CHART = 30
+_COEFFICIENTS = {"alpha": "Krippendorff's α", "fleiss_kappa": "Fleiss' κ", "gwet_ac1": "Gwet's AC1"}
+_HELP = {
+    "guideline version": "An item whose answers followed different versions is listed under those together.",
+    "day": "By the day (UTC) of each item's last answer.",
+    "week": "By the week of each item's last answer. Weeks are named by their Monday.",
+    "month": "By the month of each item's last answer.",
+    "assistance": "People who saw the same suggestion are not independent, so quote the unaided figures.",
+}
+
+
+def words(code: str) -> str:
+    return capfirst(code.replace("_", " "))
+
+
+def summary(fields: Mapping[str, Json]) -> Exhibit:
+    rows = [(words(name), figures) for name, figures in fields.items()]
+    return Exhibit(
+        "summary",
+        "Agreement by field",
+        *_comparison("Field", rows),
+        chart=plots.intervals("Krippendorff's α by field, with 95% intervals", _alphas(rows)),
+        help="Beside each figure is its 95% interval. n counts the items, or their parts such as genes, that two or "
+        "more people labelled. “Cannot tell” is a missing value.",
+        notes=[_note(figures) for _, figures in rows],
+    )
+
+
+def scores(means: Mapping[str, Json]) -> Exhibit:
+    points = [Point(words(name), mean["value"], mean["ci"]) for name, mean in sorted(means.items())]
+    return Exhibit(
+        "scores",
+        "How alike the answers are",
+        ["Measure", "Items", "Mean"],
+        [[words(name), mean["items"], _figure(mean)] for name, mean in sorted(means.items())],
+        chart=plots.intervals("Mean likeness of an item's answers, with 95% intervals", points),
+    )
+
+
+def of_field(name: str, figures: Json, details: Json) -> Iterator[Exhibit]:
+    yield _coefficients(name, figures)
+    if figures["labels"]:
+        yield _shares(name, details)
+    if figures["pairable_items"]:
+        if details["confusion"]:
+            yield _confusion(name, details)
+        yield from (_breakdown(name, each["by"], each["groups"]) for each in details["breakdowns"])
+    if details["pairs"]:
+        yield _pairs(name, details)
+
+
+def _coefficients(name: str, figures: Json) -> Exhibit:
+    raw, alpha, *others = _figures(figures)
+    alphas = {level: _figure(figures["alphas"][level]) for level in LEVELS if level in figures["alphas"]}
+    rows = [
+        ("Raw agreement", raw),
+        *((f"Krippendorff's α, {level}", figure) for level, figure in (alphas or {figures["level"]: alpha}).items()),
+        *zip(["Fleiss' κ", "Gwet's AC1"], others, strict=True),
+    ]
+    return Exhibit(
+        "coefficients",
+        "Coefficients",
+        ["Coefficient", "n", "Value"],
+        [[title, figures["pairable_items"], figure] for title, figure in rows],
+        chart=plots.intervals(
+            f"{words(name)}: agreement, with 95% intervals", [Point(t, f.value, f.ci) for t, f in rows]
+        ),
+        notes=[_note(figures)] * len(rows),
+    )
+
+
+def _shares(name: str, details: Json) -> Exhibit:
+    shares, more = details["shares"], details["more_labels"]
+    points = [Point(share["label"], share["value"], hue=hue_of(share["label"])) for share in shares]
+    return Exhibit(
+        "shares",
+        "Label shares",
+        ["Label", "Given", "Share"],
+        [[share["label"], share["count"], _figure(share, is_share=True)] for share in shares],
+        chart=plots.bars(f"{words(name)}: share of all labels", points),
+        help=f"{count_of(more, 'rarer label')} not shown, and too many for a confusion matrix." if more else "",
+    )
+
+
+def _confusion(name: str, details: Json) -> Exhibit:
+    labels = [share["label"] for share in details["shares"]]
+    return Exhibit(
+        "confusion",
+        "Confusions",
+        ["Label", *labels],
+        [[label, *counts] for label, counts in zip(labels, details["confusion"], strict=True)],
+        chart=plots.matrix(f"{words(name)}: labels given to the same thing", labels, details["confusion"]),
+        help="How many things got the row's label from one person and the column's from another. A large number off "
+        "the diagonal marks a boundary that the guidelines leave unclear.",
+    )
+
+
+def _breakdown(name: str, by: str, groups: Sequence[Json]) -> Exhibit:
+    rows = [(group["name"], group) for group in groups]
+    plot = plots.timeline if by in PERIODS else plots.intervals
+    return Exhibit(
+        f"by-{slugify(by)}",
+        "Over time" if by in PERIODS else f"By {by}",
+        *_comparison(words(by), rows),
+        chart=plot(f"{words(name)}: Krippendorff's α by {by}, with 95% intervals", _alphas(rows)),
+        help=_HELP.get(by, ""),
+        notes=[_note(group) for group in groups],
+    )
+
+
+def _pairs(name: str, details: Json) -> Exhibit:
+    pairs, more = details["pairs"], details["more_pairs"]
+    weights = [key for key in WEIGHTS if key == "unweighted" or any(key in pair["kappa"] for pair in pairs)]
+    rows: list[list[Cell]] = []
+    points = []
+    for pair in pairs:
+        kappas = [_figure(pair["kappa"].get(key, {})) for key in weights]
+        rows.append([" and ".join(pair["annotators"]), pair["items"], _figure(pair["raw"], is_share=True), *kappas])
+        points.append(Point(str(rows[-1][0]), kappas[0].value, kappas[0].ci))
+    return Exhibit(
+        "pairs",
+        "Pairs of annotators",
+        ["Pair", "n", "Raw", *(WEIGHTS[key] for key in weights)],
+        rows,
+        chart=plots.intervals(f"{words(name)}: Cohen's κ by pair, with 95% intervals", points[:PAIRS_IN_CHART]),
+        help="Pairs that share the most come first."
+        + (f" The chart shows {PAIRS_IN_CHART}." if len(pairs) > PAIRS_IN_CHART else "")
+        + (f" Not shown: {count_of(more, 'further pair')}." if more else ""),
+        notes=[_note(pair) for pair in pairs],
+    )
+
+
+def _comparison(heading: str, rows: Sequence[tuple[str, Json]]) -> tuple[list[str], list[list[Cell]]]:
+    header = [heading, "n", "Raw", *_COEFFICIENTS.values()]
+    return header, [[name, figures["pairable_items"], *_figures(figures)] for name, figures in rows]
+
+
+def _figures(figures: Json) -> list[Figure]:
+    return [
+        Figure(figures[key], figures[f"{key}_ci"], is_share=key == "percent_agreement")
+        for key in ("percent_agreement", *_COEFFICIENTS)
+    ]
+
+
+def _figure(estimate: Json, *, is_share: bool = False) -> Figure:
+    return Figure(estimate.get("value"), estimate.get("ci"), is_share)
+
+
+def _alphas(rows: Sequence[tuple[str, Json]]) -> list[Point]:
+    return [Point(name, figures["alpha"], figures["alpha_ci"]) for name, figures in rows]
+
+
+def _note(figures: Json) -> str:
+    return f"Coefficients are undefined: {figures['undefined']}." if figures["undefined"] else figures["warning"] or ""

@@ -1,0 +1,159 @@
+"""Reading anyone's label file: a table or JSON with an item, an annotator and a label in each row."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from annotation.agreement.breakdowns import Grouping, by_name
+from annotation.agreement.spellings import Cell, as_values, few, one_spelling
+from ideagene.errors import Refusal
+from ideagene.jsonfiles import looks_like_json, read_json
+from ideagene.stats.labels import Label, Labels
+from ideagene.stats.scales import Scale
+from ideagene.tables import Row, read_table
+from ideagene.tables.reading import MAX_ROWS
+from ideagene.text import clean_line, count_of, name_key, words_key
+
+# Ratio distances are a table of all values against all values.
+MOST_RATIO_VALUES = 5000
+_HEADINGS = {
+    "item": ["item id", "task", "task id", "unit", "subject"],
+    "annotator": ["annotator id", "rater", "coder", "worker", "worker id", "judge"],
+    "label": ["rating", "score", "value", "answer"],
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    level: str = "nominal"
+    # The scale's points in order.
+    points: Sequence[str] = ()
+    # Other headings for `item`, `annotator`, `label` and `unit`.
+    headings: Mapping[str, str] = field(default_factory=dict)
+    # Pairs of a column and a value. The values for one column are alternatives.
+    where: Sequence[tuple[str, str]] = ()
+    by: Sequence[str] = ()
+    missing: Sequence[str] = ()
+    # Which of one person's labels for one item counts: `first` or `last`. With `refuse`, a repeat is an error.
+    repeats: str = "first"
+
+
+class LabelFile(NamedTuple):
+    labels: Labels
+    groupings: dict[str, Grouping]
+    warnings: list[str]
+
+
+def read_labels(content: bytes, options: Options) -> LabelFile:
+    """A Refusal's message follows the file's name."""
+    columns = {name: options.headings.get(name, name) for name in {**_HEADINGS, **options.headings}}
+    wanted = {heading: _HEADINGS.get(heading, []) for heading in columns.values()}
+    wanted |= {name: [] for name in [*options.by, *(name for name, _ in options.where)] if name not in wanted}
+    rows, warnings = _json_rows(content, wanted) if looks_like_json(content) else _table_rows(content, wanted)
+    rows = _selected(rows, options.where)
+    for row in rows:
+        for name in ("item", "annotator"):
+            if row.cells[columns["label"]] and not row.cells[columns[name]]:
+                raise Refusal(f"row {row.number} has a label and no {name}. Fill it in, or delete the row.")
+
+    cells = [Cell(row.number, clean_line(row.cells[columns["label"]])) for row in rows]
+    values, scale = as_values(cells, Scale(tuple(options.points), options.level), options.missing, warnings)
+    rows = [row for row in rows if row.number in values] if len(values) < len(rows) else rows
+    if not rows:
+        raise Refusal("it has no labels" + (" in the rows that --where selects." if options.where else "."))
+    names = one_spelling((clean_line(row.cells[columns["annotator"]]) for row in rows), "annotator", warnings)
+    labels = {
+        row.number: Label(
+            item=clean_line(row.cells[columns["item"]]),
+            unit=clean_line(row.cells[columns["unit"]]) if "unit" in columns else "",
+            annotator=names[clean_line(row.cells[columns["annotator"]])],
+            value=values[row.number],
+        )
+        for row in rows
+    }
+    _warn_of_twins({str(label.item) for label in labels.values()}, warnings)
+    found = Labels.of(_without_repeats(labels, options.repeats, warnings), scale)
+    if options.level == "ratio" and len(found.values) > MOST_RATIO_VALUES:
+        raise Refusal(f"it has more than {MOST_RATIO_VALUES:,} distinct labels, the limit at ratio level. Round them.")
+    return LabelFile(found, {column: _grouped(rows, labels, column) for column in options.by}, warnings)
+
+
+def _table_rows(content: bytes, wanted: Mapping[str, list[str]]) -> tuple[list[Row], list[str]]:
+    table = read_table(content, wanted, list(wanted))
+    return table.rows, table.warnings
+
+
+def _json_rows(content: bytes, wanted: Mapping[str, list[str]]) -> tuple[list[Row], list[str]]:
+    """A row's number is its line, unless the file holds lists or several objects in a line."""
+    file = read_json(content)
+    if file.faults:
+        raise Refusal(file.faults[0])
+    records = [(line, each) for line, value in file.values for each in (value if isinstance(value, list) else [value])]
+    if len(records) > MAX_ROWS:
+        raise Refusal(f"it has more than {MAX_ROWS:,} rows, which is the limit for a file. Split it.")
+    if len({line for line, _ in records}) < len(records):
+        records = list(enumerate((record for _, record in records), 1))
+    keys: dict[str, str] = {}
+    for number, record in records:
+        if not isinstance(record, dict):
+            raise Refusal(f"row {number} is no JSON object. Each row needs the keys {', '.join(wanted)}.")
+        keys |= {key: words_key(key) for key in record if key not in keys}
+    places = {}
+    for name, others in wanted.items():
+        places[name] = [key for heading in [name, *others] for key in keys if keys[key] == words_key(heading)]
+        if not places[name]:
+            raise Refusal(f"no row has the key {name}. The keys are: {few(keys, 12) or 'none'}.")
+    return [Row(number, dict(_json_cells(number, record, places))) for number, record in records], []
+
+
+def _json_cells(number: int, record: dict[str, object], places: Mapping[str, list[str]]) -> Iterator[tuple[str, str]]:
+    for name, keys in places.items():
+        value = next((record[key] for key in keys if key in record), None)
+        if isinstance(value, list | dict):
+            raise Refusal(f"row {number} has a list or an object as its {name}. It must be text or a number.")
+        yield name, "" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
+def _selected(rows: list[Row], where: Sequence[tuple[str, str]]) -> list[Row]:
+    for column in {column for column, _ in where}:
+        allowed = {name_key(value) for name, value in where if name == column}
+        rows = [row for row in rows if name_key(row.cells[column]) in allowed]
+    return rows
+
+
+def _warn_of_twins(items: Iterable[str], warnings: list[str]) -> None:
+    """They are not merged as names are, because many ids do differ in case alone."""
+    spellings = Counter(item.casefold() for item in items)
+    if twins := sorted(key for key, number in spellings.items() if number > 1):
+        warnings.append(f"items that differ only in letter case are read as different items: {few(twins)}.")
+
+
+def _without_repeats(labels: Mapping[int, Label], rule: str, warnings: list[str]) -> Iterable[Label]:
+    """Nobody is independent of themselves, so a second label would pass for agreement."""
+    kept: dict[Hashable, tuple[int, Label]] = {}
+    repeats = []
+    for number, label in labels.items():
+        if (key := label[:3]) in kept:
+            repeats.append(f"{label.annotator} on item {label.item} (rows {kept[key][0]} and {number})")
+        if key not in kept or rule == "last":
+            kept[key] = number, label
+    if repeats:
+        named = f"{count_of(len(repeats), 'repeated label')}, by the same annotator for the same item: "
+        named += few(repeats, quoted=False)
+        if rule == "refuse":
+            raise Refusal(f"it has {named}. Remove them, or choose with --repeats first or --repeats last.")
+        warnings.append(f"{named}. Only each annotator's {rule} label counts.")
+    return (label for _, label in kept.values())
+
+
+def _grouped(rows: Sequence[Row], labels: Mapping[int, Label], column: str) -> Grouping:
+    groups: dict[Hashable, str] = {}
+    for row in rows:
+        item, name = labels[row.number].item, clean_line(row.cells[column])
+        if groups.setdefault(item, name) != name:
+            raise Refusal(
+                f"row {row.number} gives item {item} the {column} “{name}”, and an earlier row “{groups[item]}”. "
+                "--by needs a column with one value for each item."
+            )
+    return by_name(groups)

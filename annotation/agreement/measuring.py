@@ -1,0 +1,112 @@
+"""A campaign's report, from its counted answers."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from annotation.agreement import breakdowns
+from annotation.kinds import Data, Kind, kind_of
+from annotation.models import AgreementReport, Campaign, Item
+from annotation.progress import counted
+from ideagene.db.batches import batches
+from ideagene.db.locks import snapshot
+from ideagene.models import Source
+
+
+class Given(NamedTuple):
+    """A counted answer."""
+
+    author: str
+    data: Data
+    guideline: int
+    at: datetime
+    source: str
+    suggestion_shown: bool
+    saw_earlier_label: bool
+
+
+def measure_campaign(campaign: Campaign, *, progress: Callable[[int, int], None] | None = None) -> AgreementReport:
+    """The report for the answers as they stand. It is not stored."""
+    from annotation.agreement.details import describe
+    from ideagene.stats.agreement import measure
+    from ideagene.stats.bootstrap import mean_of
+    from ideagene.stats.labels import Label, Labels
+
+    kind = kind_of(campaign)
+    rows: defaultdict[str, list[Label]] = defaultdict(list)
+    scores: defaultdict[str, list[float]] = defaultdict(list)
+    facts: dict[Hashable, breakdowns.Facts] = {}
+    doubts = _Doubts(Counter(), Counter())
+    with snapshot():
+        report = AgreementReport(campaign=campaign, revision=Campaign.objects.get(pk=campaign.pk).revision, fields={})
+        domains = kind.domains(campaign.project)
+        for item, answers in _answered_items(campaign):
+            doubts.count(item, answers)
+            sure = [answer for answer in answers if "unsure" not in answer.data]
+            for answer in sure:
+                for field, unit, value in labels_in(kind, answer.data):
+                    rows[field].append(Label(item.pk, unit, answer.author, value))
+            if len(sure) > 1:
+                for name, score in kind.pair_scores(item, [answer.data for answer in sure]).items():
+                    scores[name].append(score)
+                facts[item.pk] = breakdowns.Facts(
+                    domain=domains.get(item.group, ""),
+                    guidelines={answer.guideline for answer in sure},
+                    finished=max(answer.at for answer in sure).date(),
+                    is_assisted=any(answer.suggestion_shown for answer in sure),
+                )
+
+    groupings = breakdowns.groupings(facts)
+    report.details = {
+        "fields": {},
+        "scores": {name: {"items": len(found), **asdict(mean_of(found))} for name, found in scores.items()},
+        "doubts": doubts.totals(),
+    }
+    for number, field in enumerate(kind.agreement_fields):
+        if progress:
+            progress(number, len(kind.agreement_fields))
+        labels = Labels.of(rows.pop(field, []), kind.scale(field))
+        report.fields[field] = asdict(measure(labels))
+        report.details["fields"][field], cells = describe(labels, groupings)
+        report.cells |= {cell_key(field, *cell): items for cell, items in cells.items()}
+    return report
+
+
+def labels_in(kind: Kind, answer: Data) -> Iterator[tuple[str, str, Hashable]]:
+    return (label for label in kind.labels(answer) if label[2] is not None)
+
+
+def cell_key(field: str, row: int, column: int) -> str:
+    return f"{field}-{min(row, column)}-{max(row, column)}"
+
+
+def _answered_items(campaign: Campaign) -> Iterator[tuple[Item, list[Given]]]:
+    columns = ["data", "guideline__version", "created_at", "source", "suggestion_shown", "saw_earlier_label"]
+    answers = counted(campaign).order_by("pk")
+    for ids in batches(sorted(set(answers.values_list("item", flat=True)))):
+        given = defaultdict(list)
+        rows = answers.filter(item__in=ids)
+        for item_id, *row in rows.values_list("item", "member__user__username", *(f"answer__{c}" for c in columns)):
+            given[item_id].append(Given(*row))
+        yield from ((item, given[item.pk]) for item in campaign.items.filter(pk__in=ids).order_by("pk"))
+
+
+@dataclass
+class _Doubts:
+    """Answers that a reader of the figures should know about."""
+
+    answers: Counter[str]
+    asked: Counter[tuple[str, str]]
+
+    def count(self, item: Item, answers: list[Given]) -> None:
+        for answer in answers:
+            self.answers["unsure"] += "unsure" in answer.data
+            self.answers["simulated"] += answer.source == Source.SIMULATION
+            self.answers["saw_earlier_label"] += answer.saw_earlier_label
+            self.answers["suggestion_shown"] += answer.suggestion_shown
+            self.asked[item.topic, answer.author] += 1
+
+    def totals(self) -> dict[str, int]:
+        return {**self.answers, "repeated": self.asked.total() - len(self.asked)}

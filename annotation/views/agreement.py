@@ -1,0 +1,102 @@
+"""A campaign's agreement page, the items behind its confusion matrix, and its downloads."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.text import slugify
+from django.views.decorators.http import require_safe
+
+from annotation import access, agreement
+from annotation.agreement import exhibits, sight
+from annotation.kinds import kind_of
+from annotation.models import AgreementReport, Campaign
+from genomes.models import Sighting
+from ideagene.charts.exhibits import Exhibit
+from ideagene.charts.plots import heat_of
+from ideagene.errors import Forbidden
+from ideagene.models import Role
+from ideagene.web.requests import is_fragment, page_of, whole_number
+
+
+@require_safe
+def page(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign, admin = access.campaign_for(request, campaign_id, Role.ADMIN)
+    # A page that waits for its job asks for no further one, or it would never rest while people work.
+    if not is_fragment(request) and not agreement.is_current(agreement.stored_report(campaign), campaign):
+        agreement.ask_for_report(campaign)
+    job = agreement.last_job(campaign)
+    if is_fragment(request) and job and job.is_unfinished:
+        return HttpResponse(status=204)
+    field, report = _field(request, campaign), agreement.stored_report(campaign)
+    context: dict[str, Any] = {"campaign": campaign, "job": job, "report": report, "field": field}
+    if report:
+        context |= {"summary": sight.summary_of(campaign, report), "fields": kind_of(campaign).agreement_fields}
+        try:
+            context |= _details(report, sight.details_for(campaign, admin), field)
+        except Forbidden as refusal:
+            context["withheld"] = str(refusal)
+    return render(request, "annotation/agreement/page.html", context)
+
+
+@require_safe
+def download(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign, admin = access.campaign_for(request, campaign_id, Role.ADMIN)
+    field, report = _field(request, campaign), agreement.stored_report(campaign)
+    key, ending = request.GET.get("exhibit", "summary"), request.GET.get("as", "csv")
+    if report is None:
+        raise Http404
+    name = f"{slugify(campaign.name, allow_unicode=True) or 'campaign'}-agreement"
+    if key == "summary":
+        return sight.summary_of(campaign, report).download(name, ending)
+    details = sight.details_for(campaign, admin)
+    if key == "scores":
+        return exhibits.scores(details["scores"]).download(f"{name}-scores", ending)
+    for exhibit in _of_field(report, details, field):
+        if exhibit.key == key:
+            return exhibit.download(f"{name}-{field}-{key}", ending)
+    raise Http404
+
+
+@require_safe
+def cell_items(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign, admin = access.campaign_for(request, campaign_id, Role.ADMIN)
+    field, details = _field(request, campaign), sight.details_for(campaign, admin)
+    labels = [share["label"] for share in details["fields"][field]["shares"]] if details else []
+    row, column = (whole_number(request.GET.get(side)) for side in ("row", "column"))
+    if row is None or column is None or max(row, column) >= len(labels):
+        raise Http404
+    page = page_of(request, sight.cell_for(campaign, admin, field, row, column))
+    items = list(
+        campaign.items.filter(pk__in=page.object_list).order_by("pk").only("title", "state", "topic", "campaign")
+    )
+    # Being on this list tells what people answered.
+    Sighting.record(admin, {item.topic for item in items}, Sighting.Of.ANSWERS)
+    context = {"campaign": campaign, "field": field, "one": labels[column], "other": labels[row]}
+    return render(request, "annotation/agreement/items.html", context | {"page": page, "items": items})
+
+
+def _field(request: HttpRequest, campaign: Campaign) -> str:
+    fields = kind_of(campaign).agreement_fields
+    field = request.GET.get("field", fields[0])
+    if field not in fields:
+        raise Http404
+    return field
+
+
+def _of_field(report: AgreementReport, details: dict[str, Any], field: str) -> list[Exhibit]:
+    return list(exhibits.of_field(field, report.fields[field], details["fields"][field]))
+
+
+def _details(report: AgreementReport, details: dict[str, Any], field: str) -> dict[str, Any]:
+    own = details["fields"][field]
+    counts = own["confusion"] or []
+    return {
+        "doubts": details["doubts"],
+        "scores": exhibits.scores(details["scores"]) if details["scores"] else None,
+        "exhibits": _of_field(report, details, field),
+        "matrix": [
+            (share["label"], list(zip(line[: row + 1], heats, strict=False)))
+            for row, (share, line, heats) in enumerate(zip(own["shares"], counts, heat_of(counts), strict=False))
+        ],
+    }

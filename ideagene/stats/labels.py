@@ -1,0 +1,94 @@
+"""The labels of one field, as arrays with one entry per label."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from ideagene.stats.scales import Scale
+
+Codes = NDArray[np.int64]
+Numbers = NDArray[np.float64]
+
+
+class Label(NamedTuple):
+    item: Hashable
+    # What is labelled within the item, such as one gene of a diff. Units of one item are not independent.
+    unit: Hashable
+    annotator: Hashable
+    value: Hashable
+
+
+@dataclass(frozen=True)
+class Labels:
+    # Each label's item, unit, annotator and value, as an index. Units are numbered from 0 without gaps.
+    item: Codes
+    unit: Codes
+    annotator: Codes
+    value: Codes
+    items: Sequence[Any]
+    annotators: Sequence[Any]
+    values: Sequence[Any]
+    # Where each value lies on the scale.
+    positions: Numbers
+    scale: Scale
+
+    @classmethod
+    def of(cls, rows: Iterable[Label], scale: Scale | None = None) -> "Labels":
+        """A label that has no place on an ordered scale makes the field nominal, since its distances are unknown."""
+        labels, scale = list(rows), scale or Scale()
+        strays = _in_order({label.value for label in labels} - set(scale.points))
+        values = [*scale.points, *strays]
+        are_numbers = all(isinstance(value, Real) for value in values)
+        if (strays and scale.points) or not (are_numbers or scale.points):
+            scale = Scale(scale.points)
+        # The points of an ordinal scale are evenly spaced, whatever they are called.
+        by_number = are_numbers and (not scale.points or "interval" in scale.levels)
+        items = list(dict.fromkeys(label.item for label in labels))
+        annotators = _in_order({label.annotator for label in labels})
+        units = [(label.item, label.unit) for label in labels]
+        return cls(
+            item=_codes((label.item for label in labels), items),
+            unit=_codes(units, dict.fromkeys(units)),
+            annotator=_codes((label.annotator for label in labels), annotators),
+            value=_codes((label.value for label in labels), values),
+            items=items,
+            annotators=annotators,
+            values=values,
+            positions=np.array(values if by_number else range(len(values)), dtype=float),
+            scale=scale,
+        )
+
+    def where(self, keep: NDArray[np.bool_]) -> "Labels":
+        unit = np.unique(self.unit[keep], return_inverse=True)[1]
+        return replace(self, item=self.item[keep], unit=unit, annotator=self.annotator[keep], value=self.value[keep])
+
+    @property
+    def units(self) -> int:
+        return int(self.unit.max(initial=-1)) + 1
+
+    def item_of_unit(self) -> Codes:
+        owners = np.zeros(self.units, dtype=np.int64)
+        owners[self.unit] = self.item
+        return owners
+
+    def counts(self) -> sparse.csr_array:
+        """How often each unit got each value. Sparse, because measurements can have a value each."""
+        return tally(self.unit, self.value, (self.units, len(self.values)))
+
+
+def tally(rows: Codes, columns: Codes, shape: tuple[int, int]) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=shape)
+
+
+def _in_order(things: Iterable[Any]) -> list[Any]:
+    return sorted(things, key=lambda thing: (0, thing) if isinstance(thing, Real) else (1, str(thing)))
+
+
+def _codes(things: Iterable[Hashable], known: Iterable[Hashable]) -> Codes:
+    index = {thing: code for code, thing in enumerate(known)}
+    return np.fromiter((index[thing] for thing in things), dtype=np.int64)
