@@ -13,6 +13,8 @@ from ideagene.accounts.links import needs_first_admin
 from ideagene.db.setup import prepare
 from ideagene.errors import Refusal
 from ideagene.jobs.running import due_jobs
+from ideagene.llm import config
+from ideagene.llm.probing import trouble_with
 from ideagene.text import count_of
 
 LOW_DISK_BYTES = 500_000_000
@@ -30,7 +32,7 @@ def check_all() -> list[Check]:
     database = _database()
     if database.status == "error":
         return [database, _broker()]
-    return [database, _disk(), _broker(), _jobs(), _admin()]
+    return [database, _disk(), _broker(), _jobs(), _admin(), *model_checks()]
 
 
 def has_wal_fix(version: tuple[int, ...]) -> bool:
@@ -70,6 +72,19 @@ def _broker() -> Check:
     except (redis.RedisError, ValueError) as error:
         return Check("broker", "error", f"Redis at REDIS_URL does not answer: {error}")
     return Check("broker", "ok", "Redis answers")
+
+
+def model_checks() -> list[Check]:
+    try:
+        models = config.models()
+    except Refusal as refusal:
+        return [Check("model", "error", str(refusal))]
+    checks = []
+    for model in models:
+        trouble = trouble_with(model)
+        well = f"{model} answers at {model.base_url}; context {model.context:,}, {model.concurrency} at once"
+        checks.append(Check("model", "warning" if trouble else "ok", trouble or well))
+    return checks or [Check("model", "ok", f"none set, and only drafts need one. {config.HOW_TO_SET}")]
 
 
 def _jobs() -> Check:

@@ -6,6 +6,7 @@ from hypothesis import settings as hypothesis_settings
 
 from ideagene.db.guards import GUARDS
 from tests.support.lab import Lab
+from tests.support.model_server import model_server  # noqa: F401
 from tests.support.site import new_site
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)

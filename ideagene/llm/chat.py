@@ -1,0 +1,110 @@
+"""Chat completions, in whichever dialect of the protocol a server turns out to speak."""
+
+import logging
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic import BaseModel
+
+from ideagene.llm import schemas, transport
+from ideagene.llm.config import Model
+
+# From the strongest promise about the reply to none.
+FORMATS = ["schema", "schema_without_limits", "json", "text"]
+MAX_COUNT = 100_000_000
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    # Ollama reads only this name, and ignores the newer one without an error.
+    cap_name: str = "max_tokens"
+    takes_temperature: bool = True
+    format: str = FORMATS[0]
+
+    def after(self, rejection: transport.Rejected, *, has_shape: bool) -> "Dialect | None":
+        """What to try next. A complaint that names no parameter is put down to the format."""
+        named = rejection.param or rejection.complaint
+        if self.cap_name == "max_tokens" and re.search("max_(completion_)?tokens", named):
+            return replace(self, cap_name="max_completion_tokens")
+        if self.takes_temperature and "temperature" in named:
+            return replace(self, takes_temperature=False)
+        if has_shape and self.format != FORMATS[-1]:
+            return replace(self, format=FORMATS[FORMATS.index(self.format) + 1])
+        return None
+
+
+# What last worked for each model, so that a process meets each rejection once.
+_dialects: dict[Model, Dialect] = {}
+
+
+@dataclass(frozen=True)
+class Completion:
+    content: str
+    is_cut_off: bool
+    is_refused: bool
+    has_thought: bool
+    prompt_tokens: int | None
+    completion_tokens: int | None
+
+
+def complete(
+    model: Model, text: str, shape: type[BaseModel] | None, *, cap: int, temperature: float, pulse: Callable[[], None]
+) -> Completion:
+    dialect = _dialects.get(model, Dialect())
+    while True:
+        # One message: some chat templates have no system role, and Ollama drops earlier messages that do not fit.
+        request = {"model": model.id, "messages": [{"role": "user", "content": text}], dialect.cap_name: cap}
+        if dialect.takes_temperature:
+            request["temperature"] = temperature
+        if shape and dialect.format != "text":
+            request["response_format"] = _format(shape, dialect.format)
+        try:
+            body = transport.post(model, request, pulse)
+        except transport.Rejected as rejection:
+            if (simpler := dialect.after(rejection, has_shape=shape is not None)) is None:
+                logger.warning("The server of %s rejected a request: %s", model, rejection.complaint)
+                raise
+            dialect = simpler
+        else:
+            _dialects[model] = dialect
+            return _read(body)
+
+
+def _format(shape: type[BaseModel], name: str) -> dict[str, Any]:
+    if name == "json":
+        return {"type": "json_object"}
+    title = re.sub(r"[^A-Za-z0-9_-]", "_", shape.__name__)[:64]
+    schema = schemas.strict(shape, limits=name == "schema")
+    return {"type": "json_schema", "json_schema": {"name": title, "strict": True, "schema": schema}}
+
+
+def _read(body: dict[str, Any]) -> Completion:
+    choice = _object(body["choices"][0] if isinstance(body["choices"], list) else None)
+    message, usage = _object(choice.get("message")), _object(body.get("usage"))
+    content = message.get("content")
+    if isinstance(content, list):
+        content = "".join(str(_object(part).get("text") or "") for part in content)
+    content = content if isinstance(content, str) else ""
+    thought = _object(usage.get("completion_tokens_details")).get("reasoning_tokens")
+    return Completion(
+        content=content,
+        is_cut_off=choice.get("finish_reason") == "length",
+        is_refused=bool(message.get("refusal")) or choice.get("finish_reason") == "content_filter",
+        has_thought=bool(
+            thought or message.get("reasoning") or message.get("reasoning_content") or "<think>" in content
+        ),
+        prompt_tokens=_count(usage.get("prompt_tokens")),
+        completion_tokens=_count(usage.get("completion_tokens")),
+    )
+
+
+def _object(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _count(value: Any) -> int | None:
+    return value if type(value) is int and 0 < value < MAX_COUNT else None

@@ -1,0 +1,163 @@
+"""Asking a model: from the cache if possible, within the run's budget, and with the reply checked.
+
+Never ask inside a transaction. A call can take minutes, and what it cost must be kept even if the job fails.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import TypeVar
+
+from django.db.models import F
+from pydantic import BaseModel
+
+from ideagene.llm import chat, schemas
+from ideagene.llm.config import Model
+from ideagene.llm.failures import Cause, ModelFailure
+from ideagene.llm.prompts import Prompt, estimate_tokens
+from ideagene.llm.schemas import Misfit, Shape
+from ideagene.llm.slots import slot
+from ideagene.models import ModelReply, ModelRun
+from ideagene.text import clean_text, shorten
+
+# Kept free for the chat template, and for the note that follows an invalid reply.
+MARGIN_TOKENS = 150
+THINKING_TOKENS = 12_000
+MAX_FAULT = 250
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Question:
+    prompt: Prompt
+    text: str
+    shape: type[BaseModel] | None
+    temperature: float
+    sample: int
+
+
+@dataclass
+class Client:
+    """`pulse` is called before each question and during waits. It may raise to stop the work."""
+
+    model: Model
+    run: ModelRun
+    pulse: Callable[[], None] = lambda: None
+    # What this client's calls have cost.
+    tokens: int = 0
+
+    def ask(
+        self, prompt: Prompt, shape: type[Shape], *, temperature: float = 0, sample: int = 0, **values: object
+    ) -> Shape:
+        """A reply of that shape. Another `sample` number asks the same question afresh."""
+        question = Question(prompt, _worded(prompt, shape, values), shape, temperature, sample)
+        return self._answer(question, lambda content: schemas.parse(content, shape))
+
+    def ask_text(self, prompt: Prompt, *, temperature: float = 0, sample: int = 0, **values: object) -> str:
+        return self._answer(Question(prompt, _worded(prompt, None, values), None, temperature, sample), _prose)
+
+    def room(self, prompt: Prompt, shape: type[BaseModel] | None, **values: object) -> int:
+        """How many more tokens would fit into this question."""
+        return self._room(_worded(prompt, shape, values))
+
+    def _room(self, text: str) -> int:
+        return self.model.context - self.model.reply_tokens - MARGIN_TOKENS - estimate_tokens(text)
+
+    def _answer(self, question: Question, read: Callable[[str], T]) -> T:
+        self.pulse()
+        asked = [self.model.name, self.model.id, str(question.prompt), question.text]
+        digest = hashlib.sha256(json.dumps([*asked, question.temperature, question.sample]).encode()).hexdigest()
+        kept = ModelReply.objects.filter(project=self.run.project_id, digest=digest)
+        if reply := kept.first():
+            with suppress(Misfit):
+                answer = read(json.loads(reply.content))
+                self._add(cached_calls=1)
+                return answer
+            kept.delete()
+        if self._room(question.text) < 0:
+            raise ModelFailure(
+                Cause.TOO_LONG,
+                f"The question does not fit the context size that is set, {self.model.context:,} tokens.",
+            )
+        reply = ModelReply(
+            project_id=self.run.project_id,
+            digest=digest,
+            model_id=self.model.id,
+            prompt=str(question.prompt),
+            prompt_tokens=0,
+            completion_tokens=0,
+        )
+        content, answer = self._valid(question, read, reply)
+        # As JSON, since PostgreSQL refuses some characters that a model can write.
+        reply.content = json.dumps(content)
+        ModelReply.objects.bulk_create([reply], ignore_conflicts=True)
+        return answer
+
+    def _valid(self, question: Question, read: Callable[[str], T], bill: ModelReply) -> tuple[str, T]:
+        """Ask once more after an invalid reply, and once more when thinking used up the reply's tokens."""
+        text, cap = question.text, self.model.reply_tokens
+        while True:
+            completion = self._call(question, text, cap, bill)
+            if completion.is_refused:
+                raise ModelFailure(Cause.REFUSED, "The model, or its provider's filter, declined to answer.")
+            if completion.is_cut_off:
+                if not completion.has_thought or self.model.max_output or cap > self.model.reply_tokens:
+                    advice = "The operator can raise `context` or `max_output`."
+                    raise ModelFailure(Cause.CUT_OFF, f"The reply was cut off at {cap:,} tokens. {advice}")
+                cap += THINKING_TOKENS
+                continue
+            try:
+                return completion.content, read(completion.content)
+            except Misfit as misfit:
+                if text != question.text:
+                    raise ModelFailure(Cause.INVALID, "Twice the reply was not in the form asked for.") from None
+                fault = shorten(clean_text(str(misfit)), MAX_FAULT)
+                text += f"\n\nAn earlier reply could not be used. {fault} Reply again."
+
+    def _call(self, question: Question, text: str, cap: int, bill: ModelReply) -> chat.Completion:
+        with slot(self.model, self.pulse), self._holding(estimate_tokens(text) + cap):
+            self.pulse()
+            completion = chat.complete(
+                self.model, text, question.shape, cap=cap, temperature=question.temperature, pulse=self.pulse
+            )
+            read = completion.prompt_tokens or estimate_tokens(text)
+            written = completion.completion_tokens or estimate_tokens(completion.content)
+            is_estimate = not (completion.prompt_tokens and completion.completion_tokens)
+            self._add(prompt_tokens=read, completion_tokens=written, calls=1, estimated_calls=int(is_estimate))
+        bill.prompt_tokens += read
+        bill.completion_tokens += written
+        self.tokens += read + written
+        return completion
+
+    @contextmanager
+    def _holding(self, tokens: int) -> Iterator[None]:
+        """Set aside the most that a call can cost, so that calls at once cannot pass the budget together."""
+        needed = F("prompt_tokens") + F("completion_tokens") + F("held_tokens") + tokens
+        if not ModelRun.objects.filter(pk=self.run.pk, budget__gte=needed).update(
+            held_tokens=F("held_tokens") + tokens
+        ):
+            raise ModelFailure(Cause.BUDGET, "The next call could pass the run's token budget. Raise it to go on.")
+        try:
+            yield
+        finally:
+            self._add(held_tokens=-tokens)
+
+    def _add(self, **amounts: int) -> None:
+        ModelRun.objects.filter(pk=self.run.pk).update(**{name: F(name) + amount for name, amount in amounts.items()})
+
+
+def _worded(prompt: Prompt, shape: type[BaseModel] | None, values: dict[str, object]) -> str:
+    """The schema is in the text too: some servers accept `response_format` and ignore it."""
+    if shape is None:
+        return prompt.fill(**values)
+    schema = json.dumps(schemas.strict(shape, inline=False), separators=(",", ":"))
+    return f"{prompt.fill(**values)}\n\nReply with one JSON object, and nothing else, that fits this schema:\n{schema}"
+
+
+def _prose(content: str) -> str:
+    if text := clean_text(content.rpartition("</think>")[2]):
+        return text
+    raise Misfit("It was empty.")

@@ -1,0 +1,151 @@
+"""The models that the operator has set. Users choose among them by name, and never give an address."""
+
+import os
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+
+from ideagene.decoding import decode
+from ideagene.errors import Refusal
+from ideagene.text import clean_line, clean_text, name_key, shorten
+
+DEFAULT = "default"
+PREFIX = "IDEAGENE_LLM_"
+MAX_FILE_BYTES = 100_000
+RANGES = {"context": (2048, 10_000_000), "max_output": (64, 1_000_000), "concurrency": (1, 64), "timeout": (1, 86_400)}
+KEYS = ["base_url", "model", "api_key", "api_key_env", *RANGES]
+HOW_TO_SET = f"The operator sets {PREFIX}BASE_URL and {PREFIX}MODEL, or names models in models.toml in the data folder."
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    id: str
+    base_url: str
+    api_key: str = field(default="", repr=False)
+    # Ollama's usual size. It drops what does not fit without an error, so a larger guess would lose text unseen.
+    context: int = 4096
+    max_output: int = 0
+    concurrency: int = 2
+    timeout: int = 600
+
+    @property
+    def reply_tokens(self) -> int:
+        return self.max_output or min(self.context // 4, 4096)
+
+    def __str__(self) -> str:
+        return self.id if self.name in (DEFAULT, self.id) else f"{self.name} ({self.id})"
+
+
+def models() -> list[Model]:
+    """The default comes first. They are read at each call, so a change to the file needs no restart."""
+    found = [*_from_environment(), *_from_file(settings.DATA_DIR / "models.toml")]
+    names = [name_key(model.name) for model in found]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise Refusal(f"models.toml: the name {twice!r} is taken. The model in {PREFIX}* is named {DEFAULT!r}.")
+    return found
+
+
+def model_named(name: str = "") -> Model:
+    known = models()
+    if not known:
+        raise Refusal(f"No model is set. {HOW_TO_SET}")
+    if not name:
+        return known[0]
+    for wanted in (lambda model: model.name, lambda model: model.id):
+        if found := [model for model in known if name_key(wanted(model)) == name_key(name)]:
+            return found[0]
+    listed = ", ".join(model.name for model in known)
+    raise Refusal(f"There is no model {shorten(clean_line(name), 60)!r}. The models are: {listed}.")
+
+
+def _variable(name: str) -> str:
+    """The demo reads none, so that it never spends the credit that is meant for real work."""
+    return "" if settings.DEMO else os.environ.get(name, "").strip()
+
+
+def _from_environment() -> list[Model]:
+    given = {key: value for key in KEYS if (value := _variable(PREFIX + key.upper()))}
+    if not given.keys() & {"base_url", "model"}:
+        return []
+    return [_model(DEFAULT, given, {key: PREFIX + key.upper() for key in KEYS})]
+
+
+def _from_file(path: Path) -> list[Model]:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise Refusal(f"it is larger than {MAX_FILE_BYTES:,} bytes.")
+        content = tomllib.loads(clean_text(decode(path.read_bytes())) + "\n")
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise Refusal(f"models.toml cannot be read: {error.strerror}.") from None
+    except (Refusal, tomllib.TOMLDecodeError, RecursionError) as error:
+        raise Refusal(f"models.toml cannot be read: {error}") from None
+    tables = _folded(content).get("models", {})
+    if len(content) > bool(tables) or not isinstance(tables, dict):
+        raise Refusal("models.toml: put each model's settings under a heading of its own, such as [models.local].")
+    return [_from_table(clean_line(name), table) for name, table in tables.items()]
+
+
+def _folded(table: dict[str, Any]) -> dict[str, Any]:
+    return {key.lower().replace("-", "_"): value for key, value in table.items()}
+
+
+def _from_table(name: str, table: Any) -> Model:
+    if not name or not isinstance(table, dict):
+        raise Refusal("models.toml: give each model a name in its heading, such as [models.local].")
+    place = f"models.toml, [models.{name}]:"
+    given = _folded(table)
+    for key in sorted(given.keys() - KEYS):
+        if isinstance(given[key], dict):
+            raise Refusal(f'{place} a name with a dot needs quotes, as in [models."{name}.{key}"].')
+        raise Refusal(f"{place} {key!r} is not a setting. Use {', '.join(KEYS)}.")
+    return _model(name, given, {key: f"{place} {key}" for key in KEYS})
+
+
+def _model(name: str, given: dict[str, Any], places: dict[str, str]) -> Model:
+    def text(key: str, *, required: bool = False) -> str:
+        value = given.get(key, "")
+        if not isinstance(value, str):
+            raise Refusal(f"{places[key]} must be text in quotes.")
+        if required and not value.strip():
+            raise Refusal(f"{places[key]} is not set.")
+        return value.strip()
+
+    base_url = _address(text("base_url", required=True), places["base_url"])
+    api_key = text("api_key")
+    if (variable := text("api_key_env")) and not (api_key := _variable(variable)):
+        raise Refusal(f"{places['api_key_env']} names a variable that is not set.")
+    if not (api_key.isascii() and api_key.isprintable()):
+        raise Refusal(f"{places['api_key']} holds a character that no key has. Copy it again.")
+    numbers = {key: _number(given[key], *RANGES[key], places[key]) for key in RANGES if key in given}
+    model = Model(name, clean_line(text("model", required=True)), base_url, api_key, **numbers)
+    if model.reply_tokens > model.context // 2:
+        raise Refusal(f"{places['max_output']} may be at most half of the context size, {model.context}.")
+    return model
+
+
+def _address(url: str, place: str) -> str:
+    # The value is not quoted back: a wrong one may be a key, or hold a password.
+    wrong = Refusal(f"{place} must be an address such as http://127.0.0.1:8080/v1, with no password or query.")
+    try:
+        parts = urlsplit(url)
+        is_reachable = bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        raise wrong from None
+    has_extras = "@" in parts.netloc or parts.query or parts.fragment or not url.isprintable() or " " in url
+    if parts.scheme not in ("http", "https") or not is_reachable or has_extras:
+        raise wrong
+    return url.rstrip("/").removesuffix("/chat/completions")
+
+
+def _number(value: Any, low: int, high: int, place: str) -> int:
+    digits = str(value).strip()
+    if not (digits.isascii() and digits.isdigit() and len(digits) < 10 and low <= int(digits) <= high):
+        raise Refusal(f"{place} must be a whole number from {low} to {high}, not {shorten(digits, 30)!r}.")
+    return int(digits)

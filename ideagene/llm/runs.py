@@ -1,0 +1,112 @@
+"""Starting, stopping and resuming a run.
+
+A run keeps just one job waiting, and each job queues the next as it begins. Every free worker thus finds
+work, while an import that is started later waits for a subject or two and not for the whole run.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from ideagene.errors import Invalid, Outdated
+from ideagene.jobs import queue
+from ideagene.llm.config import Model
+from ideagene.models import Event, Job, Member, ModelRun, ModelUnit, Project
+from ideagene.models.jobs import UNFINISHED
+
+DEFAULT_BUDGET = 2_000_000
+MAX_BUDGET = 100_000_000_000
+CANCELLED = "It was cancelled."
+
+
+def live_runs(project: Project) -> QuerySet[ModelRun]:
+    jobs = Job.objects.filter(project=project, state__in=UNFINISHED, unit__isnull=False)
+    return project.model_runs.filter(pk__in=jobs.values("unit__run"))
+
+
+@transaction.atomic
+def start_run(
+    *,
+    project: Project,
+    task: str,
+    model: Model,
+    prompts: str,
+    units: Iterable[ModelUnit],
+    budget: int = DEFAULT_BUDGET,
+    by: Member | None = None,
+) -> ModelRun:
+    """`units` are unsaved, each with its `subject` and `title`. One that needs no work comes as done."""
+    _check_budget(budget, spent=0)
+    _check_alone(project, task, model.name)
+    run = ModelRun.objects.create(
+        project=project,
+        started_by=by,
+        task=task,
+        model_name=model.name,
+        model_id=model.id,
+        prompts=prompts,
+        budget=budget,
+    )
+    units = list(units)
+    for unit in units:
+        unit.run = run
+    ModelUnit.objects.bulk_create(units, batch_size=500)
+    Event.record(project.pk, by, "run.started", run=run.pk)
+    queue_next(run)
+    return run
+
+
+@transaction.atomic
+def queue_next(run: ModelRun) -> None:
+    is_going = ModelRun.objects.select_for_update(no_key=True).filter(pk=run.pk, stopped_because="").first()
+    if not is_going or run.unfinished_jobs().filter(attempts=0).exists():
+        return
+    if unit := run.units.filter(job=None, is_done=False).order_by("pk").first():
+        title = f"{run.task.capitalize()}: {unit.title}"
+        unit.job = queue.enqueue(project=run.project, task=run.task, title=title, by=run.started_by)
+        unit.save(update_fields=["job"])
+
+
+def stop_run(run: ModelRun, reason: str, *, sparing: Job | None = None) -> None:
+    """What is done stays, and so does every reply that was paid for."""
+    ModelRun.objects.filter(pk=run.pk, stopped_because="").update(stopped_because=reason)
+    for job in run.unfinished_jobs():
+        if job != sparing:
+            with suppress(Outdated):
+                queue.cancel(job)
+
+
+def cancel_run(*, run: ModelRun, by: Member | None = None) -> None:
+    if not run.unfinished_jobs().exists():
+        raise Outdated("This run has already ended.")
+    stop_run(run, CANCELLED)
+    Event.record(run.project_id, by, "run.cancelled", run=run.pk)
+
+
+@transaction.atomic
+def retry_run(*, run: ModelRun, budget: int | None = None, by: Member | None = None) -> None:
+    """Take up again whatever is not done. `budget` is the new total."""
+    _check_alone(run.project, run.task, run.model_name)
+    run.refresh_from_db()
+    if budget is not None:
+        _check_budget(budget, spent=run.tokens + run.held_tokens)
+    if not run.units.filter(is_done=False).update(job=None, cause=""):
+        raise Outdated("Everything in this run is done.")
+    run.budget, run.stopped_because = budget or run.budget, ""
+    run.save(update_fields=["budget", "stopped_because"])
+    Event.record(run.project_id, by, "run.retried", run=run.pk)
+    queue_next(run)
+
+
+def _check_budget(budget: int, *, spent: int) -> None:
+    if not spent < budget <= MAX_BUDGET:
+        raise Invalid({"budget": [f"The budget must be from {spent + 1:,} to {MAX_BUDGET:,} tokens."]})
+
+
+def _check_alone(project: Project, task: str, model_name: str) -> None:
+    """Two runs at once, as after a double click, would pay twice for the same questions."""
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    if other := live_runs(project).filter(task=task, model_name=model_name).first():
+        raise Outdated(f"Run {other.pk} is doing this with the same model. Wait for it, or cancel it.")

@@ -1,0 +1,65 @@
+"""Pydantic models as the JSON Schema that servers take, and replies back into those models."""
+
+import json
+import re
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError
+
+from ideagene.text import clean_line
+
+Shape = TypeVar("Shape", bound=BaseModel)
+Schema = dict[str, Any]
+
+Line = Annotated[str, AfterValidator(clean_line)]
+# For a field of codes: a server that enforces no schema may write "Adaptive radiation".
+ANY_SPELLING = BeforeValidator(lambda code: re.sub("[ -]", "_", code.strip().lower()) if type(code) is str else code)
+
+LIMITS = {"minLength", "maxLength", "minItems", "maxItems", "minimum", "maximum", "pattern", "format"}
+MAX_OBJECTS_TRIED = 20
+
+
+def strict(shape: type[BaseModel], *, inline: bool = True, limits: bool = True) -> Schema:
+    """In strict mode every property is required and no other is allowed. Some servers follow no `$ref`."""
+    whole = shape.model_json_schema()
+    left_out = {"title", "default"} | ({"$defs"} if inline else set()) | (set() if limits else LIMITS)
+
+    def convert(node: Schema) -> Schema:
+        if inline and "$ref" in node:
+            return convert(whole["$defs"][node["$ref"].rpartition("/")[2]])
+        made = {key: value for key, value in node.items() if key not in left_out}
+        for key in made.keys() & {"properties", "$defs"}:
+            made[key] = {name: convert(part) for name, part in made[key].items()}
+        if "items" in made:
+            made["items"] = convert(made["items"])
+        if "anyOf" in made:
+            made["anyOf"] = [convert(part) for part in made["anyOf"]]
+        if "const" in made:
+            made["enum"] = [made.pop("const")]
+        if "properties" in made:
+            made |= {"required": list(made["properties"]), "additionalProperties": False}
+        return made
+
+    return convert(whole)
+
+
+class Misfit(Exception):
+    """What is wrong with a reply, in words for the model."""
+
+
+def parse(content: str, shape: type[Shape]) -> Shape:
+    """The first object that fits, also when thinking, prose or a code fence surrounds it."""
+    text = content if content.lstrip().startswith("{") else content.rpartition("</think>")[2]
+    fault, end = "It held no JSON object.", 0
+    for _ in range(MAX_OBJECTS_TRIED):
+        if (start := text.find("{", end)) < 0:
+            break
+        try:
+            found, end = json.JSONDecoder(strict=False).raw_decode(text, start)
+            # Half of a surrogate pair is valid JSON, but pydantic refuses it.
+            return shape.model_validate_json(json.dumps(found, ensure_ascii=False).encode(errors="ignore"))
+        except ValidationError as error:
+            fault = " ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in error.errors()[:3])
+        except (ValueError, RecursionError):
+            end = start + 1
+    raise Misfit(fault)

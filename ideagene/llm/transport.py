@@ -1,0 +1,163 @@
+"""One HTTP exchange with a model's server, tried again as far as the server asks for or allows that."""
+
+import json
+import logging
+import math
+import random
+import re
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
+from functools import cache
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+
+from ideagene.llm.config import Model
+from ideagene.llm.failures import Cause, ModelFailure
+from ideagene.text import clean_line, shorten
+
+TRIES = {Cause.RATE_LIMIT: 8, Cause.SERVER: 4, Cause.UNREACHABLE: 4, Cause.TIMEOUT: 2}
+FIRST_PAUSE_SECONDS = 0.5
+LONGEST_PAUSE_SECONDS = 120
+CONNECT_SECONDS = 10
+MAX_REPLY_BYTES = 10_000_000
+
+_QUOTA = re.compile("insufficient_quota|credit_balance|(spend|usage)_limit_exceeded|billing_hard_limit")
+_TOO_LONG = re.compile(r"exceed_context|context[ _](length|size|window)|maximum context|(prompt|input) is too long")
+_FILTERED = re.compile("content_filter|content_policy")
+
+logger = logging.getLogger(__name__)
+
+
+class Rejected(ModelFailure):
+    """The server did not like the request. `complaint` may quote the question, so it is for the log alone."""
+
+    def __init__(self, status: int, param: str, complaint: str) -> None:
+        super().__init__(Cause.REJECTED, f"The server rejected the request (HTTP {status}). The log has its words.")
+        self.param, self.complaint = param, complaint
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    headers: httpx.Headers
+    # Empty unless the server sent a JSON object.
+    body: dict[str, Any]
+    text: str
+
+
+def post(model: Model, request: dict[str, Any], pulse: Callable[[], None]) -> dict[str, Any]:
+    """The body of a reply that has choices. `pulse` is called while waiting, and may raise to end the wait."""
+    attempt = 0
+    while True:
+        attempt, asked = attempt + 1, None
+        try:
+            response = send(model, "POST", "chat/completions", request, seconds=model.timeout)
+            if response.status == 200 and response.body.get("choices"):
+                return response.body
+            asked = _pause_asked_for(response.headers)
+            raise failure_of(model, response)
+        except ModelFailure as failure:
+            if attempt >= TRIES.get(failure.cause, 1):
+                raise
+            if asked and asked > LONGEST_PAUSE_SECONDS:
+                message = f"The server asks for a pause of {math.ceil(asked / 60):,} minutes. Retry after that."
+                raise ModelFailure(Cause.RATE_LIMIT, message) from None
+        backoff = FIRST_PAUSE_SECONDS * 2 ** (attempt - 1) * random.uniform(0.75, 1)
+        _pause(asked or backoff, pulse)
+
+
+def send(model: Model, method: str, path: str, request: dict[str, Any] | None, *, seconds: int) -> Response:
+    """Redirects are not followed: only the operator chooses where questions and the key go."""
+    headers = {"Authorization": f"Bearer {model.api_key}"} if model.api_key else {}
+    timeout = httpx.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS))
+    late = ModelFailure(
+        Cause.TIMEOUT, f"The server gave no reply within {seconds} s. The operator can raise `timeout`."
+    )
+    deadline, content = time.monotonic() + seconds, bytearray()
+    pool = _pool(through_proxy=urlsplit(model.base_url).hostname not in ("localhost", "127.0.0.1", "::1"))
+    try:
+        with pool.stream(method, f"{model.base_url}/{path}", json=request, headers=headers, timeout=timeout) as stream:
+            for chunk in stream.iter_bytes():
+                content += chunk
+                if len(content) > MAX_REPLY_BYTES:
+                    raise ModelFailure(Cause.INVALID, f"The reply is larger than {MAX_REPLY_BYTES:,} bytes.")
+                if time.monotonic() > deadline:
+                    raise late
+    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL) as error:
+        reason = shorten(clean_line(str(error)), 120) or type(error).__name__
+        raise ModelFailure(Cause.UNREACHABLE, f"The server of {model} cannot be reached: {reason}.") from None
+    except httpx.TimeoutException:
+        raise late from None
+    except httpx.HTTPError:
+        raise ModelFailure(Cause.SERVER, "The server broke off its reply.") from None
+    text = content.decode(errors="replace")
+    try:
+        body = json.loads(text)
+    except (ValueError, RecursionError):
+        body = {}
+    return Response(stream.status_code, stream.headers, body if isinstance(body, dict) else {}, text)
+
+
+@cache
+def _pool(*, through_proxy: bool) -> httpx.Client:
+    return httpx.Client(trust_env=through_proxy, limits=httpx.Limits(max_connections=None))
+
+
+def failure_of(model: Model, response: Response) -> ModelFailure:
+    status = response.status
+    error = response.body.get("error")
+    fields = error if isinstance(error, dict) else response.body
+    codes = f"{fields.get('type')} {fields.get('code')}"
+    complaint = str(fields.get("message") or response.text)
+    complaint = shorten(clean_line(complaint.replace(model.api_key, "[key]") if model.api_key else complaint), 500)
+    if status == 402 or _QUOTA.search(codes):
+        return ModelFailure(Cause.QUOTA, f"The account behind {model} has no credit left. Add some, then retry.")
+    if status in (401, 403):
+        return ModelFailure(Cause.ACCESS, f"The server of {model} did not accept the API key (HTTP {status}).")
+    if status == 429:
+        return ModelFailure(
+            Cause.RATE_LIMIT, "The server keeps limiting the rate. Retry later, or lower `concurrency`."
+        )
+    if status == 413 or _TOO_LONG.search(f"{codes} {complaint}".lower()):
+        return ModelFailure(
+            Cause.TOO_LONG, f"The server found the question too long. Is its context size below {model.context:,}?"
+        )
+    if _FILTERED.search(codes):
+        return ModelFailure(Cause.REFUSED, "The provider's content filter refused the question.")
+    if (
+        status in (404, 405)
+        or 300 <= status < 400
+        or "model_not_found" in codes
+        or (status == 200 and not response.body)
+    ):
+        return ModelFailure(
+            Cause.SETTINGS,
+            f"No model {model.id!r} answers at the address that is set (HTTP {status}). "
+            "Check the model's name, and the base URL, which usually ends in /v1.",
+        )
+    if status in (200, 408, 409) or status >= 500:
+        logger.warning("The server of %s answered %s: %s", model, status, complaint)
+        return ModelFailure(Cause.SERVER, f"The server keeps failing (HTTP {status}). The log has its words.")
+    return Rejected(status, str(fields.get("param") or ""), complaint)
+
+
+def _pause_asked_for(headers: httpx.Headers) -> float | None:
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        if re.fullmatch(r"\d{1,12}(\.\d+)?", value := headers.get(name, "").strip(), re.ASCII):
+            return float(value) * unit
+    try:
+        date = parsedate_tz(headers.get("retry-after", ""))
+        return max(0, mktime_tz(date) - time.time()) if date else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def _pause(seconds: float, pulse: Callable[[], None]) -> None:
+    end = time.monotonic() + seconds
+    while (left := end - time.monotonic()) > 0:
+        time.sleep(min(left, 1))
+        pulse()
