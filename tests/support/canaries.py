@@ -4,7 +4,9 @@ To cover something new, add a function to `PLANTERS`. It takes the scene, writes
 the thing has free text, and `scene.label` wherever it has a label.
 """
 
+import os
 import re
+from unittest import mock
 
 from annotation import adjudication, agreement, campaigns, drafts, releasing
 from annotation.flags import flag_item
@@ -13,7 +15,9 @@ from genomes.vocabulary import Dynamics
 from ideagene.accounts.tokens import issue_token
 from ideagene.jobs.running import run_due
 from tests.support import samples
+from tests.support.drafting import draft
 from tests.support.lab import Lab, answer, item_of, lease, rule
+from tests.support.model_server import ModelServer, invent, says
 
 CANARY = re.compile(r"CANARY-[\w-]+")
 # Two things that the others could have said. They differ in every field, and both differ from the default answer.
@@ -54,6 +58,15 @@ def imported_labels(scene):
     edges = [samples.edge(n, n + 1, name, evolution_focus=scene.canary("imported")) for n in range(3)]
     rest = {"summary": f"CANARY-never-shown {scene.label}"}
     scene.lab.ingest(*(samples.lineage(key, papers=papers, edges=edges, **rest) for key in ("asked", "twin")))
+
+
+def drafted_diffs(scene):
+    labels = {"dynamics": scene.label, "rationale": scene.canary("drafted-diff")}
+    server = ModelServer()
+    server.act = lambda request: says(invent(request.schema) | labels)
+    with mock.patch.dict(os.environ, server.environment):
+        assert draft(scene.project, kind="diffs")["done"]
+    server.stop()
 
 
 def closed_campaign_on_the_twins(scene):
@@ -100,4 +113,4 @@ def _write(scene, name, author):
 
 
 # In this order. The reports come last, since the API would wait for one that is out of date.
-PLANTERS = [imported_labels, closed_campaign_on_the_twins, release, open_campaign, agreement_reports]
+PLANTERS = [imported_labels, drafted_diffs, closed_campaign_on_the_twins, release, open_campaign, agreement_reports]

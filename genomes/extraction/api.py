@@ -1,0 +1,113 @@
+"""The REST routes for model drafts. All are for admins."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from genomes.extraction import reporting, starting
+from genomes.extraction.views import run_for
+from ideagene.errors import Invalid
+from ideagene.llm import config, progress, runs
+from ideagene.llm.failures import Cause
+from ideagene.models import Role
+from ideagene.projects import access
+from ideagene.text import clean_line, shorten
+from ideagene.web.openapi import BOOLEAN, INTEGER, TEXT, a_code, a_list, a_map, an_object, maybe, operation, refusal
+
+RUNS_LISTED = 100
+
+_KIND = a_code(list(starting.TASKS))
+_HEAD = {"id": INTEGER, "kind": _KIND, "state": a_code(["running", "done", "failed", "stopped"])}
+_RUN = an_object(
+    {
+        **_HEAD,
+        "model": TEXT,
+        "prompts": TEXT,
+        **dict.fromkeys(["total", "done", "failed", "left", *reporting.COUNTS, *reporting.SPENDING], INTEGER),
+        "stopped_because": maybe(TEXT),
+        "causes": a_map(INTEGER, "cause"),
+        "failures": a_list(an_object({"id": INTEGER, "title": TEXT, "cause": a_code(Cause.values), "message": TEXT})),
+    }
+)
+_IDS = a_list(INTEGER)
+_CHOICE = {"lineages": _IDS, "papers": _IDS, "without_genes": BOOLEAN, "limit": INTEGER}
+_START = {"type": "object", "properties": {"kind": _KIND, "model": TEXT, "budget": INTEGER, **_CHOICE}}
+_RETRY = {"type": "object", "properties": {"budget": INTEGER}}
+_MODELS = an_object({"models": a_list(an_object({"name": TEXT, "model": TEXT, "context": INTEGER}))})
+_BUSY = refusal("A run of this kind with this model is under way, or nothing is left to do.")
+
+
+class _Retry(serializers.Serializer):
+    budget = serializers.IntegerField(required=False)
+
+
+class _Start(_Retry):
+    kind = serializers.ChoiceField(list(starting.TASKS), required=False)
+    model = serializers.CharField(required=False)
+    lineages = serializers.ListField(child=serializers.IntegerField(), required=False, allow_empty=False)
+    papers = serializers.ListField(child=serializers.IntegerField(), required=False, allow_empty=False)
+    without_genes = serializers.BooleanField(required=False)
+    limit = serializers.IntegerField(required=False)
+
+
+def _read(request: Request, shape: type[serializers.Serializer]) -> dict[str, Any]:
+    """A misspelt key is refused: ignoring it could start a much larger run than was meant."""
+    body = shape(data=request.data)
+    if unknown := [shorten(clean_line(key), 40) for key in request.data if key not in body.fields]:
+        raise Invalid({key: [f"Unknown key. Use {', '.join(body.fields)}."] for key in unknown})
+    body.is_valid(raise_exception=True)
+    return dict(body.validated_data)
+
+
+@extend_schema(**operation("list_models", {200: _MODELS}))
+@api_view(["GET"])
+def models(request: Request, slug: str) -> Response:
+    """The models that the operator has set, the default first."""
+    access.member_of(request, slug, Role.ADMIN)
+    return Response({"models": [{"name": m.name, "model": m.id, "context": m.context} for m in config.models()]})
+
+
+@extend_schema(methods=["GET"], **operation("list_draft_runs", {200: an_object({"runs": a_list(an_object(_HEAD))})}))
+@extend_schema(methods=["POST"], **operation("start_draft_run", {202: _RUN, 409: _BUSY}, _START))
+@api_view(["GET", "POST"])
+def draft_runs(request: Request, slug: str) -> Response:
+    """List the latest 100 runs, or start one: by default, genomes for every paper that has a text."""
+    admin = access.member_of(request, slug, Role.ADMIN)
+    if request.method == "POST":
+        given = _read(request, _Start)
+        choice = starting.Choice(**{name: given.pop(name) for name in _CHOICE if name in given})
+        started = starting.start_drafting(project=admin.project, choice=choice, by=admin, **given)
+        return Response(reporting.describe(started), status=202)
+    latest = list(starting.draft_runs().filter(project=admin.project).order_by("-pk")[:RUNS_LISTED])
+    rows = zip(latest, progress.progress_of_all(latest), strict=True)
+    return Response({"runs": [{"id": r.pk, "kind": starting.KINDS[r.task], "state": p.state} for r, p in rows]})
+
+
+@extend_schema(**operation("get_draft_run", {200: _RUN}))
+@api_view(["GET"])
+def run(request: Request, model_run_id: int) -> Response:
+    """A run's progress, tokens and failures."""
+    return Response(reporting.describe(run_for(request, model_run_id)[0]))
+
+
+@extend_schema(**operation("cancel_draft_run", {200: _RUN, 409: refusal("The run has ended.")}))
+@api_view(["POST"])
+def cancel(request: Request, model_run_id: int) -> Response:
+    """Stop the run. Finished drafts stay."""
+    run, admin = run_for(request, model_run_id)
+    runs.cancel_run(run=run, by=admin)
+    run.refresh_from_db()
+    return Response(reporting.describe(run))
+
+
+@extend_schema(**operation("retry_draft_run", {202: _RUN, 409: _BUSY}, _RETRY))
+@api_view(["POST"])
+def retry(request: Request, model_run_id: int) -> Response:
+    """Take up again what is not done, optionally with a new total budget."""
+    run, admin = run_for(request, model_run_id)
+    runs.retry_run(run=run, by=admin, **_read(request, _Retry))
+    return Response(reporting.describe(run), status=202)

@@ -1,0 +1,49 @@
+from typing import Any
+
+from django import forms
+
+from genomes.extraction.starting import Choice
+from ideagene.llm.config import Model
+from ideagene.llm.runs import DEFAULT_BUDGET
+from ideagene.models import Project
+
+
+class StartForm(forms.Form):
+    model = forms.ChoiceField()
+    without_genes = forms.TypedChoiceField(label="Papers", coerce=lambda code: code == "without_genes")
+    lineages = forms.TypedMultipleChoiceField(
+        required=False,
+        coerce=int,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Tick none to take the whole project.",
+    )
+    limit = forms.IntegerField(label="At most", required=False, help_text="Try a few first, to see what each costs.")
+    budget = forms.IntegerField(
+        label="Budget, in tokens",
+        initial=DEFAULT_BUDGET,
+        help_text="The run stops before it would spend more. You can then raise the budget and go on.",
+    )
+
+    def __init__(self, data: Any, project: Project, models: list[Model], kind: str, counts: dict[str, int]) -> None:
+        super().__init__(data)
+        fields: dict[str, Any] = self.fields
+        fields["model"].choices = [(model.name, str(model)) for model in models]
+        fields["lineages"].choices = list(project.lineages.order_by("title", "pk").values_list("pk", "title"))
+        if not fields["lineages"].choices:
+            del fields["lineages"]
+        if kind == "genomes":
+            fields["without_genes"].choices = [
+                ("without_genes", f"Those without genes ({counts['without_genes']:,})"),
+                ("all", f"All that have a text ({counts['with_text']:,})"),
+            ]
+            fields["without_genes"].initial = "without_genes" if counts["without_genes"] else "all"
+        else:
+            del fields["without_genes"]
+
+    def choice(self) -> Choice:
+        given = self.cleaned_data
+        return Choice(given.get("lineages", ()), without_genes=given.get("without_genes", False), limit=given["limit"])
+
+
+class RetryForm(forms.Form):
+    budget = forms.IntegerField(label="Budget for the whole run, in tokens")

@@ -1,0 +1,113 @@
+"""The pages for model drafts. They show counts only: an admin may also annotate, and must stay blind."""
+
+from typing import Any
+
+from django.conf import settings
+from django.db.models import Case, When
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from genomes.extraction import starting
+from genomes.extraction.forms import RetryForm, StartForm
+from genomes.extraction.tasks import run_url
+from ideagene.errors import Refusal
+from ideagene.health import JOB_PATIENCE
+from ideagene.llm import config, progress, runs
+from ideagene.llm.failures import Cause
+from ideagene.models import Job, Member, ModelRun, Project, Role
+from ideagene.projects import access
+from ideagene.web.forms import refusals_shown_in, status_of
+from ideagene.web.requests import is_fragment, page_of
+
+RUNS_A_PAGE = 15
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def drafts(request: HttpRequest, slug: str) -> HttpResponse:
+    admin = access.member_of(request, slug, Role.ADMIN)
+    kind = "diffs" if request.GET.get("kind") == "diffs" else "genomes"
+    try:
+        models, problem = config.models(), ""
+    except Refusal as refusal:
+        models, problem = [], str(refusal)
+    counts = _counts(admin.project, kind)
+    form = StartForm(request.POST if request.method == "POST" else None, admin.project, models, kind, counts)
+    if form.is_valid():
+        with refusals_shown_in(form):
+            given = {name: form.cleaned_data[name] for name in ("model", "budget")}
+            started = starting.start_drafting(project=admin.project, kind=kind, choice=form.choice(), by=admin, **given)
+            return redirect(run_url(started))
+    page = page_of(request, starting.draft_runs().filter(project=admin.project).order_by("-pk"), RUNS_A_PAGE)
+    context = {
+        "kind": kind,
+        "form": form,
+        "counts": counts,
+        "has_model": bool(models),
+        "problem": problem,
+        "demo_folder": settings.DATA_DIR if settings.DEMO else None,
+        "page": page,
+        "rows": [
+            (run, starting.KINDS[run.task], each)
+            for run, each in zip(page, progress.progress_of_all(list(page)), strict=True)
+        ],
+    }
+    return render(request, "extraction/drafts.html", context, status=status_of(form))
+
+
+def _counts(project: Project, kind: str) -> dict[str, int]:
+    if kind == "diffs":
+        return {"steps": starting.ready_steps(project).count()}
+    with_text = starting.with_text(project.papers.all()).count()
+    without_genes = starting.with_text(starting.chosen_papers(project, starting.Choice(without_genes=True))).count()
+    without_text = starting.count_without_text(project, starting.Choice())
+    return {"with_text": with_text, "without_genes": without_genes, "without_text": without_text}
+
+
+def run_for(request: HttpRequest, model_run_id: int) -> tuple[ModelRun, Member]:
+    return access.load(request, starting.draft_runs(), model_run_id, Role.ADMIN)
+
+
+@require_safe
+def run(request: HttpRequest, model_run_id: int) -> HttpResponse:
+    run, _ = run_for(request, model_run_id)
+    return _run_page(request, run, RetryForm(initial={"budget": run.budget}))
+
+
+@require_POST
+def cancel(request: HttpRequest, model_run_id: int) -> HttpResponse:
+    run, admin = run_for(request, model_run_id)
+    runs.cancel_run(run=run, by=admin)
+    return redirect(run_url(run))
+
+
+@require_POST
+def retry(request: HttpRequest, model_run_id: int) -> HttpResponse:
+    run, admin = run_for(request, model_run_id)
+    form = RetryForm(request.POST)
+    if form.is_valid():
+        with refusals_shown_in(form):
+            runs.retry_run(run=run, budget=form.cleaned_data["budget"], by=admin)
+            return redirect(run_url(run))
+    return _run_page(request, run, form)
+
+
+def _run_page(request: HttpRequest, run: ModelRun, form: RetryForm) -> HttpResponse:
+    so_far = progress.progress_of(run)
+    rank = Case(*(When(state=state, then=rank) for rank, state in enumerate(["running", "failed", "done", "left"])))
+    units = progress.with_states(run.units.select_related("job")).order_by(rank, "cause", "pk")
+    jobs = list(run.unfinished_jobs())
+    is_worked_on = any(job.state == Job.State.RUNNING and job.due_at > timezone.now() for job in jobs)
+    context: dict[str, Any] = {
+        "run": run,
+        "kind": starting.KINDS[run.task],
+        "progress": so_far,
+        "totals": dict(progress.totals_of(run)),
+        "causes": [(Cause(code).label, number) for code, number in so_far.causes.most_common()],
+        "is_overdue": not is_worked_on and any(job.due_at < timezone.now() - JOB_PATIENCE for job in jobs),
+        "page": page_of(request, units),
+        "form": form,
+    }
+    template = "extraction/run.html#state" if is_fragment(request) else "extraction/run.html"
+    return render(request, template, context, status=status_of(form))
