@@ -1,0 +1,58 @@
+"""Extraction against llama.cpp. Its model is too small to be any good: this shows only that the parts fit."""
+
+import json
+import os
+import re
+import subprocess
+
+import httpx
+import pytest
+
+from genomes.importing.records import PaperRecord
+from genomes.importing.storing import store_papers
+from genomes.models import Evidence, Genome
+from ideagene.models import ModelReply
+from tests.support.drafting import draft
+from tests.support.services import shared
+from tests.support.site import eventually
+
+
+@pytest.fixture
+def real_model(tmp_path, monkeypatch):
+    program, weights = os.environ.get("TEST_LLAMA_SERVER"), os.environ.get("TEST_MODEL_FILE")
+    if not (program and weights):
+        pytest.skip("needs llama.cpp and a model: set TEST_LLAMA_SERVER and TEST_MODEL_FILE, or use .ci/run")
+    log = tmp_path / "llama.log"
+    options = ["--host", "127.0.0.1", "--port", "0", "--ctx-size", "4096", "--parallel", "1", "--threads", "1"]
+    with log.open("w") as output:
+        server = subprocess.Popen([program, "--model", weights, *options], stdout=output, stderr=output)
+
+    def address():
+        assert server.poll() is None, log.read_text(errors="replace")
+        found = re.search(r"listening on (http://127\.0\.0\.1:\d+)", log.read_text(errors="replace"))
+        return found and httpx.get(f"{found[1]}/health", trust_env=False).status_code == 200 and found[1]
+
+    try:
+        monkeypatch.setenv("IDEAGENE_LLM_BASE_URL", f"{eventually(address)}/v1")
+        monkeypatch.setenv("IDEAGENE_LLM_MODEL", "SmolLM2-135M-Instruct")
+        yield
+    finally:
+        server.kill()
+        server.wait()
+
+
+def test_two_landmark_abstracts_are_drafted_by_a_real_model(committing_db, lab, real_model):
+    rows = [json.loads(line) for line in shared("data/papers/abstracts.jsonl").read_text().splitlines()]
+    shortest = sorted(rows, key=lambda row: len(row["abstract"]))[:2]
+    records = [PaperRecord(row["title"], row["year"], abstract=row["abstract"]) for row in shortest]
+    store_papers(project=lab.project, records=records, name="abstracts.jsonl")
+
+    outcome = draft(lab.project)
+
+    assert (outcome["done"], outcome["failures"], outcome["estimated_calls"]) == (2, [], 0)
+    assert {"propose.v1", "check.v1", "contribution.v1"} <= set(ModelReply.objects.values_list("prompt", flat=True))
+    assert all(genome.contribution_type and genome.genes.exists() for genome in Genome.objects.all())
+    assert outcome["genes"] - outcome["ungrounded"] == Evidence.objects.values("gene").distinct().count()
+    for evidence in Evidence.objects.all():
+        assert any(evidence.quote in row["abstract"] for row in shortest)
+    assert (draft(lab.project)["calls"], Genome.objects.count()) == (0, 2)
