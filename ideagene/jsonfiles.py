@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +13,8 @@ from ideagene.text import clean_text
 
 MAX_DEPTH = 40
 _SPACE = re.compile(r"[\s\ufeff\x1a\x00]*")
-_START = re.compile(rb"[\s\x00\xef\xbb\xbf\xfe\xff]*[\[{]")
+# A table's title row may start with a bracket too.
+_START = re.compile(rb'[\s\x00\xef\xbb\xbf\xfe\xff]*(?:\{|\[[\s\x00]*(?:[\[\]{"]|$|(?:null|-?[\d.]+)\s*[,\]]))')
 
 
 @dataclass
@@ -21,6 +23,15 @@ class JsonFile:
     values: list[tuple[int, Any]] = field(default_factory=list)
     # The lines of a JSON Lines file that could not be read.
     faults: list[str] = field(default_factory=list)
+
+    def entries(self) -> Iterator[tuple[str, Any]]:
+        """The values, with lists opened, each after its place. A file's only value has none."""
+        for line, value in self.values:
+            place = [f"line {line}"] if len(self.values) + len(self.faults) > 1 else []
+            if isinstance(value, list):
+                yield from ((", ".join([*place, f"entry [{index}]"]), entry) for index, entry in enumerate(value))
+            else:
+                yield "".join(place), value
 
 
 def looks_like_json(content: bytes) -> bool:
@@ -62,7 +73,7 @@ def _read_lines(text: str, decoder: json.JSONDecoder) -> JsonFile:
     for number, line in enumerate(text.split("\n"), 1):
         if _skip_space(line, 0) < len(line):
             try:
-                file.values.append((number, _cleaned(decoder.decode(line), 0)))
+                file.values.append((number, _cleaned(decoder.decode(line.strip("\ufeff\x1a\x00")), 0)))
             except (ValueError, RecursionError) as error:
                 file.faults.append(_describe(error, number, len(line.rstrip()), is_one_line=True))
     return file

@@ -1,14 +1,17 @@
 """IG-Bench lineage files: an object with `papers` and `edges`, a list of such objects, or one a line."""
 
-from collections.abc import Iterator
+import re
 from pathlib import PurePath
 from typing import Any
 
 from genomes.graphs import Dag
 from genomes.identifiers import find_arxiv_id, find_doi
-from genomes.importing.readers import UnknownFormat, check_records
+from genomes.importing.authors import authors_of
+from genomes.importing.readers import check_records
 from genomes.importing.records import GeneRecord, LineageRecord, NodeRecord, PaperRecord, Reading, StepRecord
 from genomes.importing.values import (
+    MAX_TEXT,
+    MAX_TITLE,
     Unreadable,
     code_of,
     fields_of,
@@ -16,14 +19,13 @@ from genomes.importing.values import (
     line_of,
     quoted,
     text_of,
+    title_of,
     year_of,
 )
 from genomes.vocabulary import Dynamics, GeneRole
+from ideagene.decoding import decode
 from ideagene.jsonfiles import looks_like_json, read_json
-from ideagene.text import words_key
 
-MAX_TITLE = 500
-MAX_TEXT = 20_000
 MAX_PAPERS = 2_000
 MAX_SOURCES = 12
 
@@ -31,19 +33,22 @@ ROLES = {"problem": GeneRole.NICHE.value} | {role: role for role in GeneRole.val
 DYNAMICS = {code: code for code in Dynamics.values} | {"hybridisation": Dynamics.HYBRIDIZATION.value}
 PAPER_KEYS = {"title", "year", "venue", "key_contribution", "idea_genome", "abstract", "authors"}
 LINEAGE_KEYS = {"trace_id", "domain", "open_question", "papers", "edges"}
+_PAPERS_KEY = re.compile(r'"\s*papers\s*"\s*:', re.IGNORECASE)
 
 
 def read(content: bytes, name: str) -> Reading | None:
-    if not looks_like_json(content):
+    if not looks_like_json(content) or not _PAPERS_KEY.search(decode(content)):
         return None
     file = read_json(content)
-    entries = list(_entries(file.values))
-    papers = [fields_of(entry).get("papers") for _, entry in entries if isinstance(entry, dict)]
-    if not any(isinstance(listed, list) for listed in papers):
-        raise UnknownFormat("it is JSON, but not a lineage: no object in it has a list of `papers`.")
+    entries = list(file.entries())
+    objects = [fields_of(entry) for _, entry in entries if isinstance(entry, dict)]
+    if not any(map(_is_lineage, objects)):
+        return None
+    papers = [fields.get("papers") for fields in objects]
     check_records(sum(len(listed) for listed in papers if isinstance(listed, list)))
-    reading = Reading(warnings=[f"{fault} The line is skipped." for fault in file.faults])
-    for place, entry in entries:
+    reading = Reading(warnings=[f"{fault} The line is skipped." for fault in file.faults], format="IG-Bench lineages")
+    for where, entry in entries:
+        place = where and f"{where}, "
         try:
             lineage = _LineageReader(place, reading.warnings).read(fields_of(entry), PurePath(name).stem)
             reading.lineages.append(lineage)
@@ -52,13 +57,12 @@ def read(content: bytes, name: str) -> Reading | None:
     return reading
 
 
-def _entries(values: list[tuple[int, Any]]) -> Iterator[tuple[str, Any]]:
-    for line, value in values:
-        place = f"line {line}, " if len(values) > 1 else ""
-        if isinstance(value, list):
-            yield from ((f"{place}entry [{index}], ", entry) for index, entry in enumerate(value))
-        else:
-            yield place, value
+def _is_lineage(fields: dict[str, Any]) -> bool:
+    """A bare list of `papers` is a bibliography."""
+    papers = fields.get("papers")
+    if "papers" in fields and fields.keys() & {"edges", "trace_id"}:
+        return True
+    return isinstance(papers, list) and any(isinstance(p, dict) and "idea_genome" in fields_of(p) for p in papers)
 
 
 class _LineageReader:
@@ -118,16 +122,13 @@ class _LineageReader:
         )
 
     def node(self, place: str, fields: dict[str, Any]) -> NodeRecord:
-        title = line_of(fields.get("title"), "title", MAX_TITLE)
-        if not words_key(title):
-            raise Unreadable("it has no title")
+        title = title_of(fields.get("title"))
         # `arxiv_id` is free text that often holds a DOI instead.
         identifiers = " ".join(line_of(fields.get(name), name, MAX_TITLE) for name in ("doi", "arxiv_id"))
-        authors = line_of(fields.get("authors"), "authors", 10 * MAX_TEXT)
         paper = PaperRecord(
             title=title,
             year=year_of(fields.get("year")),
-            authors=[author.strip() for author in authors.split(";") if author.strip()],
+            authors=authors_of(fields.get("authors")),
             venue=line_of(fields.get("venue"), "venue", MAX_TITLE),
             doi=find_doi(identifiers),
             arxiv_id=find_arxiv_id(identifiers),

@@ -23,6 +23,7 @@ class File:
 @dataclass
 class Tally:
     records: int = 0
+    lineages: int = 0
     warnings: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
@@ -51,7 +52,8 @@ def ingest(
 ) -> Tally:
     """`project` is called only once there is something to store. `report` gets the files done, and a name."""
     tally = Tally()
-    for number, file in enumerate(files):
+    # A bibliography's abstract is better than one found in a PDF, and the first to arrive stays.
+    for number, file in enumerate(sorted(files, key=lambda file: file.name.lower().endswith(".pdf"))):
         report(number, file.name)
         try:
             reading = read_file(file.path, file.name)
@@ -65,6 +67,7 @@ def ingest(
 
         warnings = store(project=project(), reading=reading, name=file.name, by=by, report=progress)
         tally.records += reading.records
+        tally.lineages += len(reading.lineages)
         tally.warnings += [f"{file.name}: {warning}" for warning in reading.warnings + warnings]
     if not tally.records:
         raise Refusal("\n".join(["Nothing was imported.", *(tally.errors or tally.warnings or ["No file was found."])]))
@@ -79,6 +82,7 @@ def totals(project: Project) -> dict[str, int]:
     }
 
 
-def summary(tally: Tally, counts: dict[str, int]) -> str:
+def summary(tally: Tally, counts: dict[str, int], doubtful: int) -> str:
     held = ", ".join(count_of(number, name.removesuffix("s")) for name, number in counts.items())
-    return f"Read {count_of(tally.records, 'record')}. The project now has {held}."
+    doubts = f" {count_of(doubtful, 'pair')} of papers may be duplicates; the Import page links to them."
+    return f"Read {count_of(tally.records, 'record')}. The project now has {held}.{doubts if doubtful else ''}"

@@ -1,27 +1,62 @@
 """Deciding which records are one paper.
 
-Two records merge when their titles match and they share an identifier or a year. A merge fills gaps and
-overwrites nothing. One identifier under two titles is a clash: the papers stay apart.
+Two records merge when their titles match and they share an identifier, or else a year. A merge fills gaps and
+overwrites nothing. One identifier under two titles is a clash, and so are two DOIs under one title and year: the
+papers stay apart. What was read off a PDF's first page is only a guess, so it matches more loosely and gives way.
 """
 
+import hashlib
+import re
+from bisect import insort
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from django.db.models import Q
+from django.db.models.functions import Left
 
 from genomes.importing.records import PaperRecord
-from genomes.models import Paper
+from genomes.models import Alias, Paper, PaperText
 from ideagene.db.batches import batches
 from ideagene.models import Project
 from ideagene.text import words_key
 
 IDENTIFIERS = {"doi": "DOI", "arxiv_id": "arXiv id"}
 FILLABLE = ["year", "short_name", "authors", "venue", "doi", "arxiv_id"]
+CHANGEABLE = [*FILLABLE, "title", "title_key", "search_key", "is_guessed"]
+_MATCHED = [*IDENTIFIERS, "year"]
+# How far into a PDF's text its title is looked for.
+_OPENING = 1_500
+# A preprint's PDF can be this much older than the published paper.
+_YEARS_IN_PRESS = 3
 
 
 def search_key(paper: Paper) -> str:
     parts = [paper.title, paper.short_name, *paper.authors, paper.venue, paper.doi, paper.arxiv_id]
     return words_key(" ".join([*parts, str(paper.year or "")]))
+
+
+def alias_name(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+def handles(title_key: str, details: Paper | PaperRecord) -> list[str]:
+    """The names by which records find a paper: its title with each identifier, and last its title with its year."""
+    kinds = [*(kind for kind in IDENTIFIERS if getattr(details, kind)), "year"]
+    return [alias_name(title_key, kind, getattr(details, kind)) for kind in kinds]
+
+
+def fill(paper: Paper, details: Paper | PaperRecord, *, is_guess: bool, but: Collection[str] = ()) -> bool:
+    """Return whether the paper changed."""
+    gives_way = paper.is_guessed and not is_guess
+    gaps = [name for name in FILLABLE if getattr(details, name) and (gives_way or not getattr(paper, name))]
+    gaps = [name for name in gaps if name not in but]
+    for name in gaps:
+        setattr(paper, name, getattr(details, name))
+    if gives_way:
+        paper.title, paper.title_key, paper.is_guessed = details.title, words_key(details.title), False
+    if gaps or gives_way or not paper.search_key:
+        paper.search_key = search_key(paper)
+    return bool(gaps) or gives_way
 
 
 class Merger:
@@ -33,54 +68,145 @@ class Merger:
         self.new: list[Paper] = []
         # Stored papers that gained a value, by id.
         self.filled: dict[int, Paper] = {}
+        # Handles that a paper's own details no longer give. With them, a file that is imported again adds nothing.
+        self.aliases: list[Alias] = []
+        self._by_handle: defaultdict[str, list[Paper]] = defaultdict(list)
         self._by_title: defaultdict[str, list[Paper]] = defaultdict(list)
         self._by_identifier: dict[tuple[str, str], Paper] = {}
+        self._load(records)
+
+    def _load(self, records: Sequence[PaperRecord]) -> None:
         stored: dict[int, Paper] = {}
-        for some in batches(records, 300):
-            alike = Q(title_key__in=[words_key(record.title) for record in some])
-            for name in IDENTIFIERS:
-                alike |= Q(**{f"{name}__in": [value for record in some if (value := getattr(record, name))]})
-            stored |= Paper.objects.filter(alike, project=project).in_bulk()
+        aliases: set[tuple[int, str]] = set()
+        papers = Paper.objects.filter(project=self.project)
+        for some in batches(records if papers.exists() else [], 200):
+            keys = [words_key(record.title) for record in some]
+            names = [name for key, record in zip(keys, some, strict=True) for name in _names_of(key, record)]
+            found = set(Alias.objects.filter(name__in=names).values_list("paper", "name"))
+            aliases |= found
+            # One query each, since a database that is given them together may use no index.
+            alike = [Q(title_key__in=keys), Q(pk__in=[pk for pk, _ in found])]
+            for kind in IDENTIFIERS:
+                alike.append(Q(**{f"{kind}__in": [value for record in some if (value := getattr(record, kind))]}))
+            for condition in alike:
+                stored |= papers.filter(condition).in_bulk()
         for _, paper in sorted(stored.items()):
-            self._by_title[paper.title_key].append(paper)
-            for name in IDENTIFIERS:
-                self._by_identifier.setdefault((name, getattr(paper, name)), paper)
+            self._index(paper)
+        for pk, name in sorted(aliases):
+            if pk in stored:
+                insort(self._by_handle[name], stored[pk], key=lambda paper: paper.pk)
+
+    def _index(self, paper: Paper) -> None:
+        for name in handles(paper.title_key, paper):
+            _add(self._by_handle[name], paper)
+        _add(self._by_title[paper.title_key], paper)
+        for kind in IDENTIFIERS:
+            self._by_identifier.setdefault((kind, getattr(paper, kind)), paper)
 
     def paper_for(self, record: PaperRecord) -> Paper:
         key = words_key(record.title)
-        paper = self._match(record, self._by_title[key])
+        names = _names_of(key, record)
+        is_guess = record.full_text is not None
+        paper = self._match(record, names) or self._match_guess(record, key)
         if paper is None:
-            paper = Paper(project=self.project, title=record.title, title_key=key)
-            self._by_title[key].append(paper)
+            paper = Paper(project=self.project, title=record.title, title_key=key, is_guessed=is_guess)
             self.new.append(paper)
-        self._fill(paper, record)
+            self._warn_of_namesake(record, names[-1])
+        before = handles(paper.title_key, paper) if paper.search_key else []
+        for kind in IDENTIFIERS:
+            self._check_identifier(paper, kind, record, key)
+        if fill(paper, record, is_guess=is_guess, but=self._taken(paper, record) if before else ()) and paper.pk:
+            self.filled[paper.pk] = paper
+        self._index(paper)
+        own = handles(paper.title_key, paper)
+        self.aliases += [Alias(paper=paper, name=name) for name in before if name not in own]
+        if not _holds(self._by_handle[names[0]], paper):
+            self._by_handle[names[0]].append(paper)
+            self.aliases.append(Alias(paper=paper, name=names[0]))
         return paper
 
-    def _match(self, record: PaperRecord, namesakes: list[Paper]) -> Paper | None:
-        for name in IDENTIFIERS:
-            for paper in namesakes:
-                if getattr(record, name) and getattr(record, name) == getattr(paper, name):
-                    return paper
-        return next((paper for paper in namesakes if paper.year == record.year), None)
+    def _taken(self, paper: Paper, record: PaperRecord) -> list[str]:
+        """The record's values by which a namesake is found. Filling them in would send its records here."""
+        holders = {kind: self._by_handle[alias_name(paper.title_key, kind, getattr(record, kind))] for kind in _MATCHED}
+        return [kind for kind, papers in holders.items() if papers and not _holds(papers, paper)]
 
-    def _fill(self, paper: Paper, record: PaperRecord) -> None:
-        for name, label in IDENTIFIERS.items():
-            self._check_identifier(paper, name, label, getattr(record, name))
-        gaps = [name for name in FILLABLE if getattr(record, name) and not getattr(paper, name)]
-        for name in gaps:
-            setattr(paper, name, getattr(record, name))
-        paper.search_key = search_key(paper)
-        if gaps and paper.pk:
-            self.filled[paper.pk] = paper
+    def _match(self, record: PaperRecord, names: list[str]) -> Paper | None:
+        for name in names[:-1]:
+            if self._by_handle[name]:
+                return self._by_handle[name][0]
+        # Two PDFs with one short title and no year are more likely two files named `paper.pdf` than one paper.
+        if record.full_text and record.year is None and len(record.title.split()) < 3:
+            return None
+        return next((paper for paper in self._by_handle[names[-1]] if not _clash(paper, record)), None)
 
-    def _check_identifier(self, paper: Paper, name: str, label: str, value: str) -> None:
-        own = getattr(paper, name)
-        if not value or value == own:
+    def _match_guess(self, record: PaperRecord, key: str) -> Paper | None:
+        """A PDF and a record match on an identifier if the PDF shows the title, or on the title in about one year."""
+        for kind in IDENTIFIERS:
+            paper = self._by_identifier.get((kind, getattr(record, kind))) if getattr(record, kind) else None
+            if paper and record.full_text and _opens_with(record.full_text.content[:_OPENING], paper.title_key):
+                return paper
+            if paper and paper.is_guessed and any(_opens_with(opening, key) for opening in _openings(paper)):
+                return paper
+        namesakes = self._by_title[key]
+        if len(namesakes) != 1 or _clash(namesakes[0], record) or not (record.full_text or namesakes[0].is_guessed):
+            return None
+        paper = namesakes[0]
+        is_telling = len(key.split()) > 2 or _share_a_name(paper.authors, record.authors)
+        is_near = not (record.year and paper.year) or abs(record.year - paper.year) <= _YEARS_IN_PRESS
+        return paper if is_near and is_telling else None
+
+    def _warn_of_namesake(self, record: PaperRecord, title_and_year: str) -> None:
+        for paper in self._by_handle[title_and_year][:1]:
+            if kind := _clash(paper, record):
+                self.warnings.append(
+                    f"“{paper.title}” stands under two {IDENTIFIERS[kind]}s, {getattr(paper, kind)} and "
+                    f"{getattr(record, kind)}. They are kept as two papers."
+                )
+
+    def _check_identifier(self, paper: Paper, kind: str, record: PaperRecord, key: str) -> None:
+        own, value, label = getattr(paper, kind), getattr(record, kind), IDENTIFIERS[kind]
+        if not value or value == own or _holds(self._by_handle[alias_name(key, kind, value)], paper):
             return
-        if own:
+        if own and not paper.is_guessed:
             self.warnings.append(f"“{paper.title}” has the {label} {own}; its other {label}, {value}, is not kept.")
-        elif (holder := self._by_identifier.setdefault((name, value), paper)) is not paper:
+        elif (holder := self._by_identifier.get((kind, value), paper)).title_key != paper.title_key:
             self.warnings.append(
                 f"The {label} {value} stands under two titles, “{holder.title}” and “{paper.title}”. "
                 "They are kept as two papers."
             )
+
+
+def _names_of(title_key: str, record: PaperRecord) -> list[str]:
+    return [*([record.full_text.digest] if record.full_text else []), *handles(title_key, record)]
+
+
+def _clash(paper: Paper, record: PaperRecord) -> str:
+    """The kind of identifier in which they differ."""
+    differing = (kind for kind in IDENTIFIERS if getattr(record, kind) not in ("", getattr(paper, kind)))
+    return next((kind for kind in differing if getattr(paper, kind)), "")
+
+
+def _holds(papers: list[Paper], paper: Paper) -> bool:
+    """Only the list's ends are searched, since thousands of papers can be called "Editorial". A repeat is harmless."""
+    return any(each is paper for each in papers[:50] + papers[-50:])
+
+
+def _add(papers: list[Paper], paper: Paper) -> None:
+    if not _holds(papers, paper):
+        papers.append(paper)
+
+
+def _openings(paper: Paper) -> Iterator[str]:
+    texts = PaperText.objects.filter(paper=paper.pk, kind=PaperText.Kind.FULL)
+    yield from texts.values_list(Left("content", _OPENING), flat=True)
+
+
+def _opens_with(opening: str, title_key: str) -> bool:
+    return title_key.replace(" ", "") in words_key(opening).replace(" ", "")
+
+
+def _share_a_name(ours: list[str], theirs: list[str]) -> bool:
+    def words(authors: list[str]) -> set[str]:
+        return set(re.findall(r"\w{3,}", words_key(" ".join(authors))))
+
+    return bool(words(ours) & words(theirs))

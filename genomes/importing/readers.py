@@ -45,4 +45,8 @@ def read_file(path: Path, name: str) -> Reading:
             if not reading.records:
                 raise Refusal(" ".join(["no paper could be read from it.", *reading.warnings[:5]]))
             return reading
-    raise UnknownFormat(f"its format is not one that can be imported: {', '.join(READERS.names())}.")
+    raise UnknownFormat(unknown_format())
+
+
+def unknown_format() -> str:
+    return f"its format is not one that can be imported: {', '.join(READERS.names())}."

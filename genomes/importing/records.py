@@ -1,9 +1,26 @@
 """What a reader makes of a file, before anything is stored."""
 
+import hashlib
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from ideagene.models import Source
+
+
+@dataclass
+class FullText:
+    """What a PaperText holds of a PDF, and the file itself."""
+
+    content: str
+    pages: list[int]
+    sections: list[dict[str, Any]]
+    captions: list[dict[str, Any]]
+    pdf: bytes = field(repr=False)
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.pdf).hexdigest()
 
 
 @dataclass
@@ -16,6 +33,12 @@ class PaperRecord:
     doi: str = ""
     arxiv_id: str = ""
     abstract: str = ""
+    # What other records' `references` call it.
+    key: str = ""
+    # Keys, DOIs or arXiv ids of the papers that it cites.
+    references: list[str] = field(default_factory=list)
+    # Set for a PDF, whose other details are guesses from its first page.
+    full_text: FullText | None = None
 
 
 @dataclass
@@ -67,6 +90,8 @@ class Reading:
     source: Source = Source.IMPORT
     # Those that stand outside any lineage.
     papers: list[PaperRecord] = field(default_factory=list)
+    # As people call it, such as "BibTeX".
+    format: str = ""
 
     @property
     def records(self) -> int:

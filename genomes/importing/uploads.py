@@ -1,20 +1,18 @@
-"""Files that arrive through the browser: kept in the data folder and imported by a job."""
+"""Files that arrive through the browser or the API: kept in the data folder and imported by a job."""
 
 import hashlib
-import os
-import tempfile
+import time
 from collections.abc import Sequence
-from pathlib import Path
+from contextlib import suppress
+from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.urls import reverse
 
-from genomes.importing import ingest
+from genomes.importing import duplicates, folders, ingest
 from genomes.importing.readers import check_size
-from ideagene.environment import make_folder
-from ideagene.errors import Refusal
+from ideagene.errors import Outdated, Refusal
 from ideagene.jobs.queue import enqueue
 from ideagene.jobs.running import Commit, Run
 from ideagene.models import Job, Member
@@ -22,9 +20,14 @@ from ideagene.text import clean_line, count_of
 
 TASK = "import"
 MAX_WARNINGS_SHOWN = 500
+# Time enough to confirm a preview or to retry a job. An imported PDF has a copy that stays.
+KEPT_FOR = timedelta(days=14)
+
+# A file in a job's arguments: its `name` and `digest`.
+Kept = dict[str, str]
 
 
-def start_import(*, files: Sequence[UploadedFile], by: Member) -> Job:
+def keep(files: Sequence[UploadedFile], project_id: int) -> list[Kept]:
     if not files:
         raise Refusal("Choose at least one file.")
     names = [clean_line(file.name or "") or "unnamed" for file in files]
@@ -33,45 +36,66 @@ def start_import(*, files: Sequence[UploadedFile], by: Member) -> Job:
             check_size(file.size or 0)
         except Refusal as refusal:
             raise Refusal(f"{name}: {refusal}") from None
-    kept = [{"name": name, "digest": _keep(file, by.project_id)} for name, file in zip(names, files, strict=True)]
-    title = f"Import {names[0] if len(names) == 1 else count_of(len(names), 'file')}"
-    return enqueue(project=by.project, task=TASK, title=title, by=by, files=kept)
-
-
-def _folder(project_id: int) -> Path:
-    return make_folder(settings.DATA_DIR / "uploads" / str(project_id))
-
-
-def _keep(file: UploadedFile, project_id: int) -> str:
-    """Store the file under its digest, so that its name never reaches the file system."""
-    digest = hashlib.sha256()
-    with tempfile.NamedTemporaryFile(dir=_folder(project_id), delete=False) as copy:
+    _remove_old(project_id)
+    kept = []
+    for name, file in zip(names, files, strict=True):
+        digest = hashlib.sha256()
         for chunk in file.chunks():
             digest.update(chunk)
-            copy.write(chunk)
-        copy.flush()
-        os.fsync(copy.fileno())
-    Path(copy.name).replace(_folder(project_id) / digest.hexdigest())
-    return digest.hexdigest()
+        folders.write(folders.uploads(project_id) / digest.hexdigest(), file.chunks())
+        kept.append({"name": name, "digest": digest.hexdigest()})
+    return kept
+
+
+def _remove_old(project_id: int) -> None:
+    for path in folders.uploads(project_id).glob("*"):
+        with suppress(FileNotFoundError):
+            if path.is_file() and path.stat().st_mtime < time.time() - KEPT_FOR.total_seconds():
+                path.unlink()
+
+
+def described(files: Sequence[Kept]) -> str:
+    return files[0]["name"] if len(files) == 1 else count_of(len(files), "file")
+
+
+def start_import(*, files: Sequence[Kept], by: Member, key: str = "") -> Job:
+    return enqueue(project=by.project, task=TASK, title=f"Import {described(files)}", by=by, key=key, files=files)
+
+
+def files_of(job: Job) -> list[ingest.File]:
+    files = [
+        ingest.File(folders.uploads(job.project_id) / file["digest"], file["name"]) for file in job.arguments["files"]
+    ]
+    for file in files:
+        if not file.path.exists():
+            raise Outdated(f"{file.name}: uploads are kept for {KEPT_FOR.days} days. Upload it again.")
+    return files
+
+
+def shortlist(warnings: list[str], most: int = MAX_WARNINGS_SHOWN) -> list[str]:
+    return warnings[:most] + ([f"… and {len(warnings) - most:,} more."] if len(warnings) > most else [])
 
 
 def import_uploads(run: Run) -> Commit:
     project = run.job.project
-    files = [ingest.File(_folder(project.pk) / file["digest"], file["name"]) for file in run.job.arguments["files"]]
+    files = files_of(run.job)
     tally = ingest.ingest(
         files=files,
         project=lambda: project,
         by=run.job.started_by,
         report=lambda done, name: run.report(int(100 * done), 100 * len(files), name),
     )
-    warnings = tally.warnings[:MAX_WARNINGS_SHOWN]
-    if unshown := len(tally.warnings) - len(warnings):
-        warnings.append(f"… and {unshown:,} more.")
+    counts = ingest.totals(project)
+    doubtful = len(duplicates.doubtful_pairs(project))
+    onward = "lineages" if tally.lineages else "duplicates" if doubtful else "papers"
     result: dict[str, Any] = {
-        "summary": ingest.summary(tally, ingest.totals(project)),
-        "warnings": warnings,
+        "summary": ingest.summary(tally, counts, doubtful),
+        "records": tally.records,
+        **counts,
+        "doubtful_pairs": doubtful,
+        "warnings": shortlist(tally.warnings),
         "errors": [f"Not imported: {error}" for error in tally.errors],
-        "url": reverse("lineages", args=[project.slug]),
-        "url_label": "See the lineages",
+        "url": reverse(onward, args=[project.slug]),
+        "url_label": "Review possible duplicates" if onward == "duplicates" else f"See the {onward}",
     }
     return lambda: result

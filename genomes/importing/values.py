@@ -1,15 +1,20 @@
 """Reading single values from files in which types and spellings vary."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
-from ideagene.text import clean_line, shorten
+from ideagene.text import clean_line, shorten, words_key
+
+MAX_TITLE = 500
+MAX_TEXT = 20_000
 
 
 class Unreadable(Exception):
     """A record that must be skipped. The message is the cause."""
 
 
+@lru_cache(maxsize=4096)
 def code_of(label: str) -> str:
     """`Adaptive Radiation`, `adaptive-radiation` and `adaptiveRadiation` are one code."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label)
@@ -35,6 +40,17 @@ def text_of(value: Any, name: str, limit: int) -> str:
 
 def line_of(value: Any, name: str, limit: int) -> str:
     return clean_line(text_of(value, name, limit))
+
+
+def title_of(value: Any) -> str:
+    title = line_of(value, "title", MAX_TITLE)
+    key = words_key(title)
+    if not key:
+        raise Unreadable("it has no title")
+    # PostgreSQL cannot index much more, and some scripts take nine bytes a character in a key.
+    if len(key.encode()) > 2_500:
+        raise Unreadable("its title is too long")
+    return title
 
 
 def integer_of(value: Any) -> int | None:

@@ -1,17 +1,20 @@
 from genomes.models.genes import Evidence, Gene, Genome
 from genomes.models.imports import Import
 from genomes.models.lineages import Diff, Lineage, Node, Step
-from genomes.models.papers import Citation, Paper, PaperText
+from genomes.models.papers import Alias, Citation, Distinction, Merge, Paper, PaperText
 from genomes.models.sightings import Sighting
 
 __all__ = [
+    "Alias",
     "Citation",
     "Diff",
+    "Distinction",
     "Evidence",
     "Gene",
     "Genome",
     "Import",
     "Lineage",
+    "Merge",
     "Node",
     "Paper",
     "PaperText",

@@ -20,6 +20,8 @@ class Paper(models.Model):
     # Title, names, venue and identifiers as one `words_key`, so that search ignores case and accents alike
     # on both databases.
     search_key = models.TextField()
+    # Its details were guessed from a PDF's first page, and give way to those of the first other record of it.
+    is_guessed = models.BooleanField(default=False)
     # Its reading outside any one lineage: what the editor opens, and what a new lineage starts with.
     genome = models.ForeignKey("Genome", models.SET_NULL, null=True, related_name="+")
 
@@ -65,6 +67,39 @@ class PaperText(models.Model):
     file = models.CharField(max_length=64, blank=True)
 
     objects = PublishedManager()
+
+
+class Alias(models.Model):
+    """Another way to find a paper: its key in a file, or the details of a record that was merged into it."""
+
+    paper = models.ForeignKey(Paper, models.CASCADE, related_name="aliases")
+    batch = models.ForeignKey(Import, models.CASCADE, null=True, related_name="+")
+    name = models.CharField(max_length=64)
+
+    objects = PublishedManager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["name", "paper"], name="one_alias_per_name")]
+
+
+class Distinction(models.Model):
+    """An admin's word that two papers which look alike are not one."""
+
+    first = models.ForeignKey(Paper, models.CASCADE, related_name="+")
+    second = models.ForeignKey(Paper, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["first", "second"], name="one_distinction_per_pair"),
+            models.CheckConstraint(condition=models.Q(first__lt=models.F("second")), name="older_paper_is_first"),
+        ]
+
+
+class Merge(models.Model):
+    """The details of a duplicate that an admin merged into `paper`, as they were."""
+
+    paper = models.ForeignKey(Paper, models.CASCADE, related_name="merges")
+    details = models.JSONField()
 
 
 class Citation(models.Model):

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from ideagene.decoding import decode
+from ideagene.decoding import decode, is_binary
 from ideagene.errors import Refusal
 from ideagene.tables import separated, workbooks
 from ideagene.text import clean_line, clean_text, shorten, words_key
@@ -15,6 +15,7 @@ from ideagene.text import clean_line, clean_text, shorten, words_key
 MAX_ROWS = 1_000_000
 HEADER_WITHIN = 100
 _LONGEST_HEADING = 100
+_MARKDOWN_RULE = re.compile(r"\|(?: *:?-{3,}:? *\|){2,}\s*")
 # How exports keep a spreadsheet from taking text for a formula or a number.
 _GUARDED = re.compile(r"""'([=+\-@].*)|="([^"]*)\"""", re.DOTALL)
 
@@ -36,6 +37,8 @@ class Table:
     columns: dict[str, str]
     # Empty for a workbook.
     separator: str
+    # The number of cells in the header.
+    width: int
     rows: list[Row] = field(default_factory=list)
     # What was left out: further sheets and, with `skip_bad_rows`, rows.
     warnings: list[str] = field(default_factory=list)
@@ -78,7 +81,7 @@ def read_table(
         raise NoHeader(_what_is_missing(candidates, required))
     header = max(complete, key=_merit)
     found = {name: clean_line(header.cells[places[0]]) for name, places in header.places.items()}
-    table = Table(found, header.layout.separator)
+    table = Table(found, header.layout.separator, len(header.cells))
     for sheet in dict.fromkeys(other.layout.sheet for other in complete):
         if sheet != header.layout.sheet:
             table.warnings.append(f"only the sheet “{header.layout.sheet}” is read, and not “{sheet}”.")
@@ -106,8 +109,12 @@ def _layouts(content: bytes) -> list[_Layout]:
         except workbooks.NotAWorkbook as refusal:
             raise NoHeader(str(refusal)) from None
         return [_Layout(partial(workbooks.rows_of, sheet), sheet=clean_line(sheet.title)) for sheet in sheets]
+    if is_binary(content):
+        raise NoHeader("it is neither text nor an XLSX workbook.")
     text = decode(content)
     lines = separated.lines_of(text)
+    if any(map(_MARKDOWN_RULE.fullmatch, lines[:HEADER_WITHIN])):
+        raise NoHeader("it is a Markdown document.")
 
     def layout(separator: str) -> _Layout:
         return _Layout(lambda _width: separated.rows_of(lines, separator), separator)

@@ -47,6 +47,7 @@ def test_from_a_real_lineage_file_to_downloaded_gold(site, new_page):
 
     tab(lead, "Import")
     lead.get_by_label("Files").set_input_files(path)
+    lead.get_by_role("button", name="Preview").click()
     lead.get_by_role("button", name="Import").click()
     expect(lead.locator("main")).to_contain_text("6 papers, 1 lineage, 5 steps")
     roles = {"by keys": "Annotator", "by mouse": "Annotator", "third": "Adjudicator"}

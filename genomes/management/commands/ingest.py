@@ -3,7 +3,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from genomes.importing import ingest
+from genomes.importing import duplicates, ingest
 from ideagene.db.locks import exclusively
 from ideagene.management.base import Outcome, ProductCommand, add_project
 from ideagene.models import Project
@@ -27,8 +27,17 @@ class Command(ProductCommand):
         files = ingest.files_under(options["paths"])
         tally = ingest.ingest(files=files, project=project, report=lambda _, name: announce(name))
         counts = ingest.totals(project())
+        doubtful = len(duplicates.doubtful_pairs(project()))
         return Outcome(
-            {"records": tally.records, **counts, "warnings": tally.warnings, "errors": tally.errors},
-            "\n".join([*(f"Warning: {warning}" for warning in tally.warnings), ingest.summary(tally, counts)]),
+            {
+                "records": tally.records,
+                **counts,
+                "doubtful_pairs": doubtful,
+                "warnings": tally.warnings,
+                "errors": tally.errors,
+            },
+            "\n".join(
+                [*(f"Warning: {warning}" for warning in tally.warnings), ingest.summary(tally, counts, doubtful)]
+            ),
             failure="\n".join(["These files were not imported:", *tally.errors]) if tally.errors else "",
         )

@@ -1,0 +1,90 @@
+"""Finding papers that may be one, though no rule could merge them. The list is worked out anew each time."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from difflib import SequenceMatcher
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+from genomes.importing.merging import IDENTIFIERS
+from genomes.models import Distinction, Paper
+from ideagene.models import Project
+
+# In a larger group each paper is paired with the next alone, so that the list grows no faster than the project.
+_ALL_PAIRS_UP_TO = 5
+_SHORTEST_NEAR_TITLE = 20
+_LIKENESS = 0.94
+# What tells the parts of a series apart.
+_NUMBERING = re.compile(r"\d+|\b[ivx]{1,4}\b|[+#]")
+
+
+class Pair(NamedTuple):
+    first: int
+    second: int
+    reason: str
+
+
+class _Row(NamedTuple):
+    pk: int
+    title_key: str
+    year: int | None
+    doi: str
+    arxiv_id: str
+
+
+def doubtful_pairs(project: Project) -> list[Pair]:
+    rows = [_Row(*values) for values in project.papers.order_by("pk").values_list(*_Row._fields)]
+    settled = set(Distinction.objects.filter(first__project=project).values_list("first", "second"))
+    found: dict[tuple[int, int], str] = {}
+    for one, other, reason in _candidates(rows):
+        found.setdefault((min(one.pk, other.pk), max(one.pk, other.pk)), reason)
+    return [Pair(*pair, reason) for pair, reason in found.items() if pair not in settled]
+
+
+def keep_apart(*, first: Paper, second: Paper) -> None:
+    older, newer = sorted([first.pk, second.pk])
+    Distinction.objects.bulk_create([Distinction(first_id=older, second_id=newer)], ignore_conflicts=True)
+
+
+def _candidates(rows: list[_Row]) -> Iterator[tuple[_Row, _Row, str]]:
+    for one, other in _sharing(rows, lambda row: row.title_key.replace(" ", "")):
+        if one.year != other.year:
+            yield one, other, f"The same title, but {'another' if one.year and other.year else 'one has no'} year"
+        else:
+            yield one, other, "The same title and year, but another " + (_differing(one, other) or "spelling")
+    yield from ((*pair, "The same DOI under two titles") for pair in _sharing(rows, lambda row: row.doi))
+    yield from ((*pair, "The same arXiv id under two titles") for pair in _sharing(rows, lambda row: row.arxiv_id))
+    # A slip lies in one half of a title, so sorting from either end brings the two together.
+    for direction in (1, -1):
+        for one, other in pairwise(sorted(rows, key=lambda row: row.title_key[::direction])):
+            if _are_near(one, other):
+                yield one, other, "Nearly the same title"
+
+
+def _sharing(rows: list[_Row], key: Callable[[_Row], str]) -> Iterator[tuple[_Row, _Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[key(row)].append(row)
+    groups.pop("", None)
+    for group in groups.values():
+        yield from combinations(group, 2) if len(group) <= _ALL_PAIRS_UP_TO else pairwise(group)
+
+
+def _differing(one: _Row, other: _Row) -> str:
+    values = {label: {getattr(one, kind), getattr(other, kind)} for kind, label in IDENTIFIERS.items()}
+    return next((label for label, both in values.items() if len(both - {""}) == 2), "")
+
+
+def _are_near(one: _Row, other: _Row) -> bool:
+    short, long = sorted([one.title_key, other.title_key], key=len)
+    if len(short) < _SHORTEST_NEAR_TITLE or (one.year and other.year and abs(one.year - other.year) > 1):
+        return False
+    if _differing(one, other) or _NUMBERING.findall(short) != _NUMBERING.findall(long):
+        return False
+    # One lacks the subtitle, or the name before the colon.
+    if len(short.split()) > 3 and (long.startswith(f"{short} ") or long.endswith(f" {short}")):
+        return True
+    if len(set(short.split()) ^ set(long.split())) > 4:
+        return False
+    return SequenceMatcher(None, short, long, autojunk=False).ratio() >= _LIKENESS

@@ -1,0 +1,109 @@
+"""Writing imported lineages, with their genomes, steps and labels, into an unpublished batch."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from itertools import count
+
+from django.db import transaction
+
+from genomes.genes import store_genes
+from genomes.importing.records import LineageRecord, Reading
+from genomes.models import Diff, Genome, Import, Lineage, Node, Paper, PaperText, Step
+from ideagene.db.batches import batches
+from ideagene.models import Project, Source
+
+BATCH_PAPERS = 200
+
+
+def new_lineages(project: Project, reading: Reading, warnings: list[str]) -> Iterator[tuple[Lineage, LineageRecord]]:
+    stored = dict(project.lineages.values_list("key", "digest"))
+    digests = set(stored.values())
+    for record in reading.lineages:
+        digest = _digest(record)
+        if digest in digests:
+            continue
+        key = record.key
+        title = record.title
+        if key in stored:
+            number = next(number for number in count(2) if f"{key}-{number}" not in stored)
+            key, title = f"{key}-{number}", f"{title} ({number})"
+            warnings.append(f"The project has a different lineage named {record.key}. This one is kept as {key}.")
+        stored[key] = digest
+        digests.add(digest)
+        described = {"domain": record.domain, "question": record.question, "extra": record.extra}
+        yield Lineage(project=project, key=key, title=title, digest=digest, **described), record
+
+
+def _digest(record: LineageRecord) -> str:
+    """Of the papers, genes and steps. A file that was renamed or saved another way has the same one."""
+    nodes = [[asdict(node.paper), node.summary, [asdict(gene) for gene in node.genes]] for node in record.nodes]
+    content = [record.key, nodes, [asdict(step) for step in record.steps]]
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+class LineageWriter:
+    def __init__(self, batch: Import, source: Source, lineages: list[tuple[Lineage, LineageRecord]]) -> None:
+        self.batch = batch
+        self.source = source
+        self.lineages = lineages
+
+    def write(self, papers: list[Paper], advance: Callable[[int], None]) -> None:
+        """`papers` are those of all the lineages' nodes, in order."""
+        done = 0
+        for some in self._batches():
+            size = sum(len(record.nodes) for _, record in some)
+            with transaction.atomic():
+                self._write_lineages(some, papers[done : done + size])
+            done += size
+            advance(size)
+
+    def _batches(self) -> Iterator[list[tuple[Lineage, LineageRecord]]]:
+        longest = max(len(record.nodes) for _, record in self.lineages) if self.lineages else 1
+        return batches(self.lineages, max(1, BATCH_PAPERS // longest))
+
+    def _write_lineages(self, lineages: list[tuple[Lineage, LineageRecord]], papers: list[Paper]) -> None:
+        for lineage, _ in lineages:
+            lineage.batch = self.batch
+        Lineage.objects.bulk_create([lineage for lineage, _ in lineages])
+        places = [(lineage, position, node) for lineage, r in lineages for position, node in enumerate(r.nodes)]
+        texts, genomes, nodes = [], [], {}
+        for (lineage, position, node), paper in zip(places, papers, strict=True):
+            own = [
+                PaperText(paper=paper, batch=self.batch, kind=kind, source=self.source, content=content)
+                for kind, content in (("summary", node.summary), ("abstract", node.paper.abstract))
+                if content
+            ]
+            texts += own
+            genomes.append(Genome(paper=paper, batch=self.batch, text=own[0] if own else None, **self._provenance))
+            nodes[lineage.pk, position] = Node(
+                lineage=lineage, paper=paper, genome=genomes[-1], position=position, extra=node.extra
+            )
+        PaperText.objects.bulk_create(texts)
+        Genome.objects.bulk_create(genomes)
+        store_genes([(genome, node.genes) for genome, (_, _, node) in zip(genomes, places, strict=True)])
+        Node.objects.bulk_create(nodes.values())
+        self._write_steps(lineages, nodes)
+
+    def _write_steps(self, lineages: list[tuple[Lineage, LineageRecord]], nodes: dict[tuple[int, int], Node]) -> None:
+        steps, links, diffs = [], [], []
+        for lineage, record in lineages:
+            for edge in record.steps:
+                sources = [nodes[lineage.pk, position] for position in edge.sources]
+                target = nodes[lineage.pk, edge.target]
+                topic = Step.topic_of((source.paper_id for source in sources), target.paper_id)
+                step = Step(lineage=lineage, target=target, topic=topic)
+                steps.append(step)
+                links += [Step.sources.through(step=step, node=source) for source in sources]
+                if edge.dynamics or edge.rationale:
+                    label = {"dynamics": edge.dynamics, "detail": {"rationale": edge.rationale}}
+                    genome_ids = [node.genome_id for node in [*sources, target]]
+                    diffs.append(Diff(step=step, genome_ids=genome_ids, **label, **self._provenance))
+        Step.objects.bulk_create(steps)
+        Step.sources.through.objects.bulk_create(links)
+        Diff.objects.bulk_create(diffs)
+
+    @property
+    def _provenance(self) -> dict[str, str]:
+        return {"source": self.source, "source_detail": self.batch.file_name}
