@@ -55,13 +55,15 @@ def scores(means: Mapping[str, Json]) -> Exhibit:
     )
 
 
-def of_field(name: str, figures: Json, details: Json) -> Iterator[Exhibit]:
+def of_field(name: str, figures: Json, details: Json, *, are_codes: bool = True) -> Iterator[Exhibit]:
+    """Codes are shown as words. The labels of a file are shown as they stand."""
+    labels = [share["label"].replace("_", " ") if are_codes else share["label"] for share in details["shares"]]
     yield _coefficients(name, figures)
+    if figures["pairable_items"] and details["confusion"]:
+        yield _confusion(name, labels, details)
     if figures["labels"]:
-        yield _shares(name, details)
+        yield _shares(name, labels, details)
     if figures["pairable_items"]:
-        if details["confusion"]:
-            yield _confusion(name, details)
         yield from (_breakdown(name, each["by"], each["groups"]) for each in details["breakdowns"])
     if details["pairs"]:
         yield _pairs(name, details)
@@ -87,21 +89,20 @@ def _coefficients(name: str, figures: Json) -> Exhibit:
     )
 
 
-def _shares(name: str, details: Json) -> Exhibit:
-    shares, more = details["shares"], details["more_labels"]
-    points = [Point(share["label"], share["value"], hue=hue_of(share["label"])) for share in shares]
+def _shares(name: str, labels: Sequence[str], details: Json) -> Exhibit:
+    shares, more = list(zip(labels, details["shares"], strict=True)), details["more_labels"]
+    points = [Point(label, share["value"], hue=hue_of(share["label"])) for label, share in shares]
     return Exhibit(
         "shares",
         "Label shares",
         ["Label", "Given", "Share"],
-        [[share["label"], share["count"], _figure(share, is_share=True)] for share in shares],
+        [[label, share["count"], _figure(share, is_share=True)] for label, share in shares],
         chart=plots.bars(f"{words(name)}: share of all labels", points),
         help=f"{count_of(more, 'rarer label')} not shown, and too many for a confusion matrix." if more else "",
     )
 
 
-def _confusion(name: str, details: Json) -> Exhibit:
-    labels = [share["label"] for share in details["shares"]]
+def _confusion(name: str, labels: Sequence[str], details: Json) -> Exhibit:
     return Exhibit(
         "confusion",
         "Confusions",

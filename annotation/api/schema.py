@@ -56,11 +56,14 @@ def _diff(**more: Schema) -> Schema:
     )
 
 
+_INTERVAL = maybe(a_list({"type": "number"}))
 _FIGURES = an_object(
     {
         **dict.fromkeys(["items", "labels", "pairable_items"], INTEGER),
         **dict.fromkeys(["percent_agreement", "alpha", "fleiss_kappa", "gwet_ac1"], NUMBER),
-        "alpha_ci": maybe(a_list({"type": "number"})),
+        **dict.fromkeys(["percent_agreement_ci", "alpha_ci", "fleiss_kappa_ci", "gwet_ac1_ci"], _INTERVAL),
+        "level": TEXT,
+        "alphas": a_map(an_object({"value": NUMBER, "ci": _INTERVAL, "undefined_resamples": INTEGER}), "level"),
         "undefined": maybe(TEXT),
         "warning": maybe(TEXT),
     }

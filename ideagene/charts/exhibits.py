@@ -1,5 +1,6 @@
 """A table with its chart, in every form that it takes: in a page, as CSV, as SVG and in a terminal."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -47,11 +48,12 @@ class Exhibit:
 
     @property
     def remarks(self) -> list[tuple[str, str]]:
-        """Each distinct note after the names of the rows that have it, which are left out when all have it."""
+        """Each sentence of the notes once, after the rows that have it. Those are left out when all do."""
         names: dict[str, list[str]] = {}
         for row, note in zip(self.rows, self.notes, strict=False):
-            names.setdefault(note, []).append(str(row[0]))
-        return [(", ".join(rows) if len(names) > 1 else "", note) for note, rows in names.items() if note]
+            for sentence in filter(None, re.split(r"(?<=\.) ", note)):
+                names.setdefault(sentence, []).append(str(row[0]))
+        return [(", ".join(rows) if len(rows) < len(self.rows) else "", note) for note, rows in names.items()]
 
     def as_csv(self) -> bytes:
         columns: list[tuple[str, Sequence[object]]] = []

@@ -52,7 +52,7 @@ def intervals(
     for row, point in enumerate(points):
         y = ROW * (row + 0.5)
         if point.value is None:
-            chart.text(left + 8, y, "undefined", fill="quiet")
+            chart.text((left + WIDTH - 22) / 2, y, "undefined", anchor="middle", fill="quiet", font_style="italic")
             continue
         if point.ci:
             chart.line(axis.at(point.ci[0]), y, axis.at(point.ci[1]), y, point.hue, 2)

@@ -110,7 +110,7 @@ def _of_file(options: Mapping[str, Any]) -> tuple[Outcome, dict[str, Exhibit]]:
 
     warnings = [f"{path.name}: {warning}" for warning in found]
     figures, (details, _) = asdict(measure(labels)), describe(labels, groupings, most_pairs)
-    shown = {exhibit.key: exhibit for exhibit in exhibits.of_field(options["label"] or "label", figures, details)}
+    shown = {e.key: e for e in exhibits.of_field(options["label"] or "label", figures, details, are_codes=False)}
     parts = [
         f"{count_of(figures['labels'], 'label')} on {count_of(figures['items'], 'item')} by "
         f"{count_of(len(labels.annotators), 'annotator')}, at the {how.level} level. 95% intervals are in brackets.",
