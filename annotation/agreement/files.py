@@ -1,17 +1,19 @@
 """Reading anyone's label file: a table or JSON with an item, an annotator and a label in each row."""
 
+import re
+import unicodedata
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from annotation.agreement.breakdowns import Grouping, by_name
-from annotation.agreement.spellings import Cell, as_values, few, one_spelling
+from annotation.agreement.spellings import MISSING, Cell, as_values, few, one_spelling
 from ideagene.errors import Refusal
 from ideagene.jsonfiles import looks_like_json, read_json
 from ideagene.stats.labels import Label, Labels
 from ideagene.stats.scales import Scale
-from ideagene.tables import Row, read_table
+from ideagene.tables import NoHeader, Row, read_table
 from ideagene.tables.reading import MAX_ROWS
 from ideagene.text import clean_line, count_of, name_key, words_key
 
@@ -65,14 +67,14 @@ def read_labels(content: bytes, options: Options) -> LabelFile:
     names = one_spelling((clean_line(row.cells[columns["annotator"]]) for row in rows), "annotator", warnings)
     labels = {
         row.number: Label(
-            item=clean_line(row.cells[columns["item"]]),
-            unit=clean_line(row.cells[columns["unit"]]) if "unit" in columns else "",
+            item=_id(row.cells[columns["item"]]),
+            unit=_id(row.cells[columns["unit"]]) if "unit" in columns else "",
             annotator=names[clean_line(row.cells[columns["annotator"]])],
             value=values[row.number],
         )
         for row in rows
     }
-    _warn_of_twins({str(label.item) for label in labels.values()}, warnings)
+    _warn_of_odd_ids({str(label.item) for label in labels.values()}, warnings)
     found = Labels.of(_without_repeats(labels, options.repeats, warnings), scale)
     if options.level == "ratio" and len(found.values) > MOST_RATIO_VALUES:
         raise Refusal(f"it has more than {MOST_RATIO_VALUES:,} distinct labels, the limit at ratio level. Round them.")
@@ -80,7 +82,13 @@ def read_labels(content: bytes, options: Options) -> LabelFile:
 
 
 def _table_rows(content: bytes, wanted: Mapping[str, list[str]]) -> tuple[list[Row], list[str]]:
-    table = read_table(content, wanted, list(wanted))
+    try:
+        table = read_table(content, wanted, list(wanted))
+    except NoHeader:
+        # JSON below a comment or a fence, which the JSON reader can point to.
+        if re.search(rb'^\s*\{"', content[:2000], re.MULTILINE):
+            return _json_rows(content, wanted)
+        raise
     return table.rows, table.warnings
 
 
@@ -122,11 +130,17 @@ def _selected(rows: list[Row], where: Sequence[tuple[str, str]]) -> list[Row]:
     return rows
 
 
-def _warn_of_twins(items: Iterable[str], warnings: list[str]) -> None:
-    """They are not merged as names are, because many ids do differ in case alone."""
-    spellings = Counter(item.casefold() for item in items)
+def _id(text: str) -> str:
+    return unicodedata.normalize("NFKC", clean_line(text))
+
+
+def _warn_of_odd_ids(items: Collection[str], warnings: list[str]) -> None:
+    """Twins are not merged as names are, because many ids do differ in case alone."""
+    spellings = Counter(item.casefold().removesuffix(".0") for item in items)
     if twins := sorted(key for key, number in spellings.items() if number > 1):
-        warnings.append(f"items that differ only in letter case are read as different items: {few(twins)}.")
+        warnings.append(f"items that differ only in letter case or a final .0 are read as different: {few(twins)}.")
+    if gaps := sorted(item for item in items if item.casefold() in MISSING):
+        warnings.append(f"these look like missing values, and each is read as one item: {few(gaps)}.")
 
 
 def _without_repeats(labels: Mapping[int, Label], rule: str, warnings: list[str]) -> Iterable[Label]:

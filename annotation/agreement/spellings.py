@@ -11,8 +11,9 @@ from ideagene.errors import Refusal
 from ideagene.stats.scales import Scale
 from ideagene.text import count_of, name_key, shorten
 
-# How programs write a missing number.
-_MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", ".", "-", "–", "?"}
+# How programs write a missing number, and spreadsheets a failed one.
+MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", ".", "-", "–", "?"}
+MISSING |= {"#ref!", "#value!", "#div/0!", "#name?", "#num!", "#null!"}
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?")
 # 1,234 is a thousand in some countries, and little more than one in others.
 _AMBIGUOUS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
@@ -33,7 +34,7 @@ def as_values(
     first_rows = {cell.text: cell.row for cell in reversed(cells) if cell.text}
     texts = {text: row for text, row in reversed(first_rows.items()) if name_key(text) not in marks}
     points = [str(point) for point in scale.points]
-    gaps = {text for text in texts if name_key(text) in _MISSING - set(map(name_key, points))}
+    gaps = {text for text in texts if name_key(text) in MISSING - set(map(name_key, points))}
     words = [text for text in [*points, *texts] if text not in gaps and number_in(text) is None]
     if words and ("interval" in scale.levels or (scale.level == "ordinal" and not points)):
         order = " For words in an order, give the order with --scale low,middle,high." * (scale.level == "ordinal")

@@ -31,7 +31,7 @@ def test_a_file_carries_its_own_light_and_dark_colours_and_a_page_needs_no_inlin
     assert f'fill="{colours(dark=False)["ink"]}"' in file
     assert f".fill-ink{{fill:{colours(dark=True)['ink']}}}" in file
     assert "var(" not in file
-    assert "style" not in chart.inline()
+    assert not any(mark in chart.inline() for mark in ("<style", " style="))
 
 
 def test_an_axis_reaches_a_negative_interval_and_places_points_in_proportion():

@@ -95,6 +95,12 @@ def test_spellings_of_one_label_are_merged_and_named(of):
     assert "Yes = yes" in found["warnings"][0]
 
 
+def test_item_ids_are_read_across_digit_widths_and_doubtful_ones_are_named(of):
+    found = of(HEADER + "1,a,x\n１,b,x\n2,a,x\n2.0,b,x\n#REF!,a,y\n")
+    assert (found["items"], found["pairable_items"]) == (4, 1)
+    assert ["“2”" in found["warnings"][0], "“#REF!”" in found["warnings"][1]] == [True, True]
+
+
 def test_na_is_missing_among_numbers_and_a_label_among_words(of):
     numbers, words = of(HEADER + CLEAN + "4,c,NA\n"), HEADER + "1,a,x\n1,b,NA\n"
     assert (numbers["labels"], of(words)["labels"], of(words, "--missing", "na")["labels"]) == (8, 2, 1)
@@ -143,6 +149,7 @@ def test_units_and_groups_come_from_further_columns(of):
         ('{"item": 1, "label": 2}', "", "no row has the key annotator"),
         ('{"item": 1, "annotator": 1, "label": [2]}', "", "row 1 has a list"),
         ('{"item": 1}\n{"item": }\n', "", "line 2"),
+        ('# My labels\n{"item": 1}\n{"item": 2}\n', "", "line 1, column 1 is not valid JSON"),
         ("[1]", "", "no JSON object"),
     ],
 )
