@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import F
 
 from annotation import places
-from annotation.kinds import Data
+from annotation.kinds import Data, kind_of
 from annotation.leasing import locked, why_no_place
 from annotation.models import Answer, Assignment, Campaign, Item
 from annotation.participants import source_of
@@ -12,7 +12,7 @@ from annotation.settling import settle
 from annotation.validation import clean_answer
 from genomes.models import Sighting
 from ideagene.errors import Outdated
-from ideagene.models import Event
+from ideagene.models import Event, Member
 
 
 class NotCounted(Outdated):
@@ -95,10 +95,20 @@ def _store(assignment: Assignment, data: Data) -> Answer:
         data=data,
         guideline_id=assignment.guideline_id,
         source=source_of(member),
-        saw_earlier_label=member.sightings.filter(topic=assignment.item.topic, of=Sighting.Of.LABEL).exists(),
+        suggestion_shown=assignment.item.is_assisted,
+        saw_earlier_label=_saw_earlier_label(member, assignment.item),
     )
     Event.record(member.project_id, member, "answer.stored", item=assignment.item_id, answer=answer.pk)
     return answer
+
+
+def _saw_earlier_label(member: Member, item: Item) -> bool:
+    if member.sightings.filter(topic=item.topic, of=Sighting.Of.LABEL).exists():
+        return True
+    was_assisted_before = member.assignments.filter(item__topic=item.topic, item__is_assisted=True)
+    if item.suggestion and not item.is_assisted and was_assisted_before.exists():
+        return True
+    return kind_of(item.campaign).has_met_label(member, item)
 
 
 def _count(assignment: Assignment, answer: Answer) -> None:

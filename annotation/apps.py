@@ -8,12 +8,14 @@ class AnnotationConfig(AppConfig):
         from annotation import agreement, blinding, leasing, releasing
         from annotation.diffs import demo
         from annotation.diffs.kind import DiffKind
+        from annotation.genome_audits.kind import GenomeKind
         from annotation.kinds import KINDS
         from annotation.models import Answer, Guideline, Release, Ruling
         from annotation.models.conflicts import RULED_BY_PEOPLE, THIRD_PERSON
         from annotation.models.work import PLACES_WITHIN_OVERLAP
         from annotation.views import home
         from genomes.labels import SIGHT_RULES
+        from genomes.sight import GENOME_RULES
         from ideagene.db import guards
         from ideagene.demo import PARTS
         from ideagene.jobs.running import TASKS
@@ -27,6 +29,8 @@ class AnnotationConfig(AppConfig):
             guards.add(guard)
         guards.add(guards.Guard("an_item_keeps_its_versions", "annotation_item", "UPDATE", "NEW.shown <> OLD.shown"))
         KINDS.add(DiffKind.code, DiffKind())
+        KINDS.add(GenomeKind.code, GenomeKind())
+        GENOME_RULES.add("campaigns", blinding.not_blind)
         SIGHT_RULES.add("campaigns", blinding.in_sight)
         AFTER_CHANGE.add("leases", leasing.free_work_of)
         TASKS.add(agreement.TASK, agreement.compute_report)

@@ -33,9 +33,13 @@ def _could_be_given(member: Member) -> Q:
     return is_asked & ~Exists(_own_answer(member)) & ~has_seen_answers(member)
 
 
+def not_blind(member: Member, topic: str) -> Q:
+    return Q(~Exists(blind_items(member).filter(topic=OuterRef(topic))))
+
+
 def in_sight(member: Member, topic: str = "topic") -> Q:
     """A condition for rows that have a topic, at the lookup `topic`."""
-    visible = Q(~Exists(blind_items(member).filter(topic=OuterRef(topic))))
+    visible = not_blind(member, topic)
     if member.only_annotates:
         # Not before a campaign either: what they read today, they may be asked tomorrow.
         asked = Item.objects.filter(topic=OuterRef(topic), campaign__status=Campaign.Status.CLOSED)

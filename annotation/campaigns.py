@@ -1,8 +1,9 @@
 """Opening and steering campaigns."""
 
+import random
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import asdict
 from itertools import chain
+from typing import Any
 
 from django.db import transaction
 from django.db.models import F, Max
@@ -35,6 +36,7 @@ def open_campaign(
     overlap: int = DEFAULT_OVERLAP,
     lease_minutes: int = DEFAULT_LEASE_MINUTES,
     must_match: Collection[str] | None = None,
+    assisted_share: int | None = None,
     by: Member | None = None,
 ) -> Campaign:
     """No `groups` means all of them, and no `annotators` means all, also those who join later."""
@@ -44,6 +46,9 @@ def open_campaign(
         raise Invalid({"must_match": [f"The fields that must match are one or more of: {', '.join(options)}."]})
     if not 1 <= overlap <= MAX_OVERLAP:
         raise Invalid({"overlap": [f"Overlap must be from 1 to {MAX_OVERLAP}."]})
+    assisted_share = KINDS[kind].default_assisted_share if assisted_share is None else assisted_share
+    if not 0 <= assisted_share <= 100:
+        raise Invalid({"assisted_share": ["The assisted share is a percentage from 0 to 100."]})
     name = clean_line(name) or default_name(project, kind)
     _check_settings(project.pk, name, lease_minutes, annotators, overlap)
     items = KINDS[kind].make_items(project, groups)
@@ -59,10 +64,11 @@ def open_campaign(
             status=Campaign.Status.PAUSED,
             overlap=overlap,
             lease_minutes=lease_minutes,
+            assisted_share=assisted_share,
             must_match=[option for option in options if option in must_match],
         )
         campaign.annotators.set(annotators)
-    _add_items(campaign, chain([first], items))
+    add_items(campaign, chain([first], items))
     return set_status(campaign=campaign, status=Campaign.Status.OPEN, by=by)
 
 
@@ -90,25 +96,45 @@ def _unclosed(campaign: Campaign) -> Campaign:
     return campaign
 
 
-def _add_items(campaign: Campaign, items: Iterable[NewItem]) -> int:
+def add_items(campaign: Campaign, items: Iterable[NewItem], *, position: int | None = None) -> int:
+    """Add those that the campaign lacks, at `position` or else at the end, and return their number."""
     added = 0
-    position = campaign.items.aggregate(last=Max("position"))["last"] or 0
+    if position is None:
+        position = (campaign.items.aggregate(last=Max("position"))["last"] or 0) + 1
     for some in batches(items):
         with transaction.atomic():
             live = _unclosed(campaign).items.exclude(state=Item.State.SUPERSEDED)
             known = set(live.filter(subject__in=[item.subject for item in some]).values_list("subject", flat=True))
             new = [item for item in some if item.subject not in known]
+            _freeze_gold_used_by(new)
             Item.objects.bulk_create(
-                Item(campaign=campaign, overlap=campaign.overlap, position=position + number, **asdict(item))
-                for number, item in enumerate(new, added + 1)
+                _row(campaign, item, is_drawn, position=position + number, overlap=campaign.overlap)
+                for number, (item, is_drawn) in enumerate(zip(new, _draw_assisted(campaign, new), strict=True), added)
             )
         added += len(new)
     return added
 
 
+def _draw_assisted(campaign: Campaign, items: Sequence[NewItem]) -> list[bool]:
+    """Each has the share as its chance, and their number is the share to within one item."""
+    eligible = [index for index, item in enumerate(items) if item.suggestion]
+    drawn = set(random.sample(eligible, (len(eligible) * campaign.assisted_share + random.randrange(100)) // 100))
+    return [index in drawn for index in range(len(items))]
+
+
+def _row(campaign: Campaign, item: NewItem, is_drawn: bool, **fields: Any) -> Item:
+    described = {name: getattr(item, name) for name in ("title", "subject", "group", "topic", "shown", "suggestion")}
+    return Item(campaign=campaign, is_assisted=is_drawn or item.shows_draft, **described, **fields)
+
+
+def _freeze_gold_used_by(items: Sequence[NewItem]) -> None:
+    """It takes no second campaign's lock. A revision that slips past makes the new item outdated, which shows."""
+    Item.objects.filter(pk__in={pk for item in items for pk in item.uses}).update(is_frozen=True)
+
+
 def extend(*, campaign: Campaign, groups: Collection[int], by: Member | None) -> int:
     """Add the items of these groups that the campaign lacks, and return their number."""
-    added = _add_items(campaign, kind_of(campaign).make_items(campaign.project, groups))
+    added = add_items(campaign, kind_of(campaign).make_items(campaign.project, groups))
     if added:
         Event.record(campaign.project_id, by, "campaign.extended", campaign=campaign.pk, items=added)
     return added
@@ -150,9 +176,13 @@ def requeue(*, campaign: Campaign, item_ids: Sequence[int], by: Member | None) -
             for item, new in zip(old, kind_of(campaign).remake(old), strict=True):
                 places.end_leases(item.assignments.all())
                 move(item, Item.State.SUPERSEDED)
-                made.append(
-                    campaign.items.create(overlap=item.overlap, position=item.position, replaces=item, **asdict(new))
+                # An item stays in its arm: people who saw its suggestion cannot unsee it.
+                is_drawn = (
+                    item.is_assisted if item.suggestion and new.suggestion else _draw_assisted(campaign, [new])[0]
                 )
+                made.append(_row(campaign, new, is_drawn, overlap=item.overlap, position=item.position, replaces=item))
+                made[-1].save()
+                _freeze_gold_used_by([new])
                 Event.record(campaign.project_id, by, "item.requeued", item=item.pk, replacement=made[-1].pk)
             Item.objects.filter(pk__in=ids, campaign=campaign).update(is_frozen=True)
             Campaign.objects.filter(pk=campaign.pk).update(revision=F("revision") + 1)

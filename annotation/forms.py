@@ -48,6 +48,12 @@ class CampaignForm(SettingsForm):
     overlap = forms.IntegerField(
         initial=campaigns.DEFAULT_OVERLAP, help_text="How many people answer each item, blind to each other."
     )
+    assisted_share = forms.IntegerField(
+        label="Assisted share, in percent",
+        required=False,
+        help_text="Seeing a model's draft pulls people toward it. Of the items that have one, this share is drawn "
+        "at random to show it, and the rest are done unaided.",
+    )
 
     def __init__(self, data: Any, project: Project, kind: Kind) -> None:
         groups = kind.groups(project)
@@ -55,6 +61,7 @@ class CampaignForm(SettingsForm):
             "name": campaigns.default_name(project, kind.code),
             "groups": [pk for pk, _ in groups],
             "must_match": kind.default_match,
+            "assisted_share": kind.default_assisted_share,
         }
         super().__init__(data, project, initial=initial)
         self.fields["groups"] = _groups_field(kind, groups)
@@ -66,6 +73,17 @@ class CampaignForm(SettingsForm):
             "as unresolved. Ticking everything sends most items to adjudication.",
         )
         self.order_fields(["name", "groups", "annotators", "overlap", "lease_minutes", "must_match"])
+
+
+class ControlsForm(forms.Form):
+    same_niche = forms.IntegerField(
+        label="Same-niche pairs",
+        initial=5,
+        help_text="Papers of one domain with similar niche genes, neither of which descends from the other.",
+    )
+    unrelated = forms.IntegerField(
+        label="Unrelated pairs", initial=5, help_text="Papers from different lineages whose niches share the least."
+    )
 
 
 class ExtendForm(forms.Form):

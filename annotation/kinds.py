@@ -5,13 +5,15 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import QueryDict
 
 from annotation.models import Campaign, Item
-from ideagene.models import Project
+from genomes.models import Paper, PaperText
+from ideagene.models import Member, Project
 from ideagene.registry import Registry
 from ideagene.stats.scales import Scale
+from ideagene.text import count_of, shorten
 
 # An answer as JSON. A draft is an answer with parts missing.
 Data = dict[str, Any]
@@ -26,11 +28,18 @@ class NewItem:
     group: int
     topic: str
     shown: Data
+    # A model's answer. A random share of such items show it, and the rest are done unaided.
+    suggestion: Data | None = None
+    # It shows a draft whatever the share, because the draft is the thing to be judged.
+    shows_draft: bool = False
+    # The items whose gold it is built on. Their answers can then no longer be revised.
+    uses: Sequence[int] = ()
 
 
 class Kind(ABC):
     code: str
     title: str
+    purpose: str
     # Renders the inside of the form, for annotators and adjudicators alike.
     template: str
     # What a campaign can require to match, by code.
@@ -38,6 +47,10 @@ class Kind(ABC):
     default_match: list[str]
     agreement_fields: list[str]
     groups_title: str
+    # The percentage of items with a suggestion that show it.
+    default_assisted_share = 0
+    rationale_hint = "Optional, unless your answer goes against a definition"
+    has_texts_dialog = False
 
     @abstractmethod
     def default_guidelines(self) -> str: ...
@@ -81,15 +94,37 @@ class Kind(ABC):
     def clean(self, item: Item, raw: Data) -> Data:
         """The answer in its one stored form. Raises Invalid."""
 
-    @abstractmethod
     def contradictions(self, item: Item, values: Data) -> list[str]:
         """What does not fit together in an answer or a draft. A rationale overrides it."""
+        return []
 
     @abstractmethod
-    def split(self, answer: Data) -> Fields: ...
+    def align(self, item: Item, answers: Sequence[Data]) -> list[Fields]:
+        """Each answer's fields, under paths that mean the same in all of them. All are sure answers."""
 
     @abstractmethod
-    def join(self, values: Fields) -> Data: ...
+    def gold(self, item: Item, answers: Sequence[Data]) -> Data:
+        """The labels of matching answers, or of a ruling alone, with `unresolved`: differing values by path."""
+
+    @abstractmethod
+    def carried_over(self, item: Item, answers: Sequence[Data]) -> Data:
+        """The draft that an adjudicator starts from: only what all answers agree on."""
+
+    def has_met_label(self, member: Member, item: Item) -> bool:
+        """Whether other work has shown the member a label for this item."""
+        return False
+
+    @abstractmethod
+    def papers(self, campaign: Campaign) -> QuerySet[Paper]:
+        """The papers that the campaign's items show."""
+
+    def warnings(self, campaign: Campaign) -> list[str]:
+        """What an admin should know about the items when opening or extending the campaign."""
+        full_texts = PaperText.objects.filter(paper=OuterRef("pk"), kind=PaperText.Kind.FULL)
+        thin = self.papers(campaign).filter(~Exists(full_texts))
+        return about_papers(
+            thin, "only an abstract or a summary", "Descent is often stated only in the body: import their PDFs."
+        )
 
     @abstractmethod
     def must_match(self, item: Item, options: Collection[str]) -> set[str]:
@@ -118,6 +153,13 @@ class Kind(ABC):
     @abstractmethod
     def export(self, gold: Iterable[Item]) -> Iterator[tuple[str, Iterable[Data]]]:
         """A release's files by name, each with its rows. Each is written before the next is asked for."""
+
+
+def about_papers(papers: QuerySet[Paper], what: str, advice: str) -> list[str]:
+    if not (number := papers.count()):
+        return []
+    names = "; ".join(shorten(str(paper), 50) for paper in papers.order_by("pk")[:3]) + ("; …" if number > 3 else "")
+    return [f"{count_of(number, 'paper')} {'has' if number == 1 else 'have'} {what} ({names}). {advice}"]
 
 
 KINDS: Registry[Kind] = Registry()

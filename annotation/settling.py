@@ -1,9 +1,9 @@
 """Comparing an item's answers, and keeping its state and gold in step with them."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from annotation.kinds import Data, Fields, Kind, kind_of
+from annotation.fields import compare
+from annotation.kinds import Data, kind_of
 from annotation.models import Answer, Conflict, Item, Ruling
 from ideagene.models import Source
 
@@ -18,20 +18,13 @@ def counted_answers(item: Item) -> list[Answer]:
     )
 
 
-def compare(kind: Kind, answers: Sequence[Data]) -> tuple[Fields, dict[str, list[Any]]]:
-    """The fields on which all answers match, and the others with each answer's value."""
-    split = [{} if "unsure" in answer else kind.split(answer) for answer in answers]
-    values = {path: [fields.get(path) for fields in split] for path in sorted({p for f in split for p in f})}
-    differing = {path: given for path, given in values.items() if any(value != given[0] for value in given)}
-    return {path: given[0] for path, given in values.items() if path not in differing}, differing
-
-
 def disputed_paths(item: Item, answers: Sequence[Data]) -> list[str]:
-    """Every field on which the answers differ, whether or not it had to match."""
+    """Every field on which the answers differ, whether or not it had to match. "Cannot tell" matches nothing."""
     kind = kind_of(item.campaign)
-    if all("unsure" in answer for answer in answers):
+    sure = [answer for answer in answers if "unsure" not in answer]
+    if not sure:
         return sorted(kind.must_match(item, item.campaign.must_match))
-    return list(compare(kind, answers)[1])
+    return list(compare([*kind.align(item, sure), *[{}] * (len(answers) - len(sure))])[1])
 
 
 def settle(item: Item) -> None:
@@ -40,16 +33,15 @@ def settle(item: Item) -> None:
     if len(answers) < item.overlap:
         return
     kind = kind_of(item.campaign)
-    agreed, differing = compare(kind, [answer.data for answer in answers])
-    if any(a.is_unsure for a in answers) or kind.must_match(item, item.campaign.must_match) & differing.keys():
+    given = [answer.data for answer in answers]
+    decisive = kind.must_match(item, item.campaign.must_match)
+    if any(answer.is_unsure for answer in answers) or not decisive.isdisjoint(disputed_paths(item, given)):
         if item.state != Item.State.CONFLICT:
             open_conflict(item)
         return
-    unresolved = {path: _distinct(values) for path, values in differing.items()}
-    labels = kind.join(agreed | dict.fromkeys(differing))
     rationale = "\n\n".join(sorted({answer.data["rationale"] for answer in answers} - {""}))
     resolution = "agreed" if len(answers) > 1 else "single"
-    gold = {"resolution": resolution, **labels, "rationale": rationale, "unresolved": unresolved}
+    gold = {"resolution": resolution, **kind.gold(item, given), "rationale": rationale}
     move(item, Item.State.AGREED, gold | _provenance(answers))
 
 
@@ -57,9 +49,8 @@ def settle_by(ruling: Ruling, item: Item) -> None:
     if ruling.excludes:
         move(item, Item.State.EXCLUDED)
         return
-    kind = kind_of(item.campaign)
-    labels = kind.join(kind.split(ruling.data))
-    gold = {"resolution": "adjudicated", **labels, "rationale": ruling.data["rationale"], "unresolved": {}}
+    labels = kind_of(item.campaign).gold(item, [ruling.data])
+    gold = {"resolution": "adjudicated", **labels, "rationale": ruling.data["rationale"]}
     move(item, Item.State.ADJUDICATED, gold | _provenance(counted_answers(item), ruling))
 
 
@@ -76,11 +67,6 @@ def move(item: Item, state: Item.State, gold: Data | None = None) -> None:
     item.save(update_fields=["state", "gold", "queue_rank"])
     if gold_changes:
         kind_of(item.campaign).publish(item)
-
-
-def _distinct(values: list[Any]) -> list[Any]:
-    """Sorted, so that the order tells nothing of who answered first."""
-    return sorted({repr(value): value for value in values}.values(), key=repr)
 
 
 def _provenance(answers: Sequence[Answer], ruling: Ruling | None = None) -> Data:

@@ -12,6 +12,7 @@ urlpatterns = [
     path("campaigns/<int:campaign_id>/agreement/download/", agreement.download, name="agreement-download"),
     path("campaigns/<int:campaign_id>/settings/", campaigns.settings, name="campaign-settings"),
     path("campaigns/<int:campaign_id>/extend/", campaigns.extend, name="campaign-extend"),
+    path("campaigns/<int:campaign_id>/controls/", campaigns.controls, name="campaign-controls"),
     path("campaigns/<int:campaign_id>/status/", campaigns.set_status, name="campaign-status"),
     path("campaigns/<int:campaign_id>/requeue/", campaigns.requeue_outdated, name="campaign-requeue"),
     path("campaigns/<int:campaign_id>/items/", items.item_list, name="items"),

@@ -1,19 +1,18 @@
 """Writing genomes and reading them back whole."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from genomes.importing.records import GeneRecord
 from genomes.models import Evidence, Gene, Genome, Lineage, Node, Paper, PaperText
+from genomes.vocabulary import EvidenceKind
 from ideagene.errors import Outdated, Refusal
 from ideagene.models import Event, Member, Source
 
 MAX_GENES = 60
-CONTEXT_CHARACTERS = 140
 
 
 def store_genes(genomes: Sequence[tuple[Genome, Sequence[GeneRecord]]]) -> None:
@@ -41,7 +40,7 @@ def store_genes(genomes: Sequence[tuple[Genome, Sequence[GeneRecord]]]) -> None:
 
 def load_genomes(ids: Iterable[int]) -> dict[int, Genome]:
     """Genomes with their paper, text, genes and evidence, in three queries."""
-    return Genome.objects.select_related("paper", "text").prefetch_related("genes__evidence").in_bulk(list(ids))
+    return Genome.objects.select_related("paper", "text", "gold").prefetch_related("genes__evidence").in_bulk(list(ids))
 
 
 def records_of(genome: Genome) -> list[GeneRecord]:
@@ -68,77 +67,79 @@ def genome_for_lineage(paper: Paper) -> Genome:
     return paper.genome
 
 
+def versions_of(genome: Genome) -> QuerySet[Genome]:
+    return Genome.objects.filter(Q(pk=genome.series) | Q(first=genome.series)).order_by("version")
+
+
+def _locked_paper(paper_id: int) -> Paper:
+    """All new versions of a paper's genomes take this lock."""
+    return Paper._base_manager.select_for_update(no_key=True).get(pk=paper_id)
+
+
+@transaction.atomic
+def add_version(*, of: Genome, genes: Sequence[GeneRecord], **fields: Any) -> Genome:
+    """Put a new version wherever an earlier one was in use. Items keep the version that they showed."""
+    _locked_paper(of.paper_id)
+    earlier = list(versions_of(of))
+    genome = Genome.objects.create(paper_id=of.paper_id, first_id=of.series, version=earlier[-1].version + 1, **fields)
+    store_genes([(genome, genes)])
+    Node.objects.filter(genome__in=earlier).update(genome=genome)
+    Paper._base_manager.filter(pk=of.paper_id, genome__in=earlier).update(genome=genome)
+    return genome
+
+
 @transaction.atomic
 def add_draft(*, text: PaperText, genes: Sequence[GeneRecord], contribution_type: str, source_detail: str) -> Genome:
     """Store a model's draft. It becomes the paper's genome unless a person's reading already is."""
-    paper = Paper._base_manager.select_for_update(no_key=True).get(pk=text.paper_id)
-    draft = Genome.objects.create(
-        paper=paper, text=text, contribution_type=contribution_type, source=Source.MODEL, source_detail=source_detail
-    )
+    paper = _locked_paper(text.paper_id)
+    fields = {
+        "text": text,
+        "contribution_type": contribution_type,
+        "source": Source.MODEL,
+        "source_detail": source_detail,
+    }
+    if paper.genome and (paper.genome.source == Source.MODEL or not paper.genome.genes.exists()):
+        return add_version(of=paper.genome, genes=genes, **fields)
+    draft = Genome.objects.create(paper=paper, **fields)
     store_genes([(draft, genes)])
-    if paper.genome is None or paper.genome.source == Source.MODEL or not paper.genome.genes.exists():
-        adopt(paper, draft)
+    if paper.genome is None:
+        paper.nodes.filter(~Exists(Gene.objects.filter(genome=OuterRef("genome")))).update(genome=draft)
+        paper.genome = draft
+        paper.save(update_fields=["genome"])
     return draft
 
 
-def adopt(paper: Paper, genome: Genome) -> None:
-    """Make it the paper's own genome, also in the lineages that had the one before or no genes."""
-    is_empty = ~Exists(Gene.objects.filter(genome=OuterRef("genome")))
-    paper.nodes.filter(Q(genome=paper.genome_id or 0) | is_empty).update(genome=genome)
-    paper.genome = genome
-    paper.save(update_fields=["genome"])
+def text_to_read(genome: Genome) -> PaperText | None:
+    """The text that its evidence points into, or the paper's best one while it has no such evidence."""
+    has_spans = Evidence.objects.filter(gene__genome=genome, kind=EvidenceKind.SPAN).exists()
+    return genome.text if has_spans else genome.paper.best_text()
 
 
 @transaction.atomic
-def correct_genome(*, genome: Genome, genes: Sequence[GeneRecord], by: Member) -> Genome:
-    """Make the next version and put it in the genome's lineages. Items keep the version that they showed."""
-    nodes = list(Node.objects.select_for_update(no_key=True).filter(genome=genome))
-    if Genome.objects.filter(previous=genome).exists():
-        raise Outdated("Someone corrected this genome meanwhile. Open the paper again to start from their version.")
+def correct_genome(
+    *,
+    genome: Genome,
+    genes: Sequence[GeneRecord],
+    by: Member | None,
+    contribution_type: str | None = None,
+    text: PaperText | None = None,
+) -> Genome:
+    """A person's next version. Its type and text stay as they were unless they are given."""
+    paper = _locked_paper(genome.paper_id)
+    if versions_of(genome).last() != genome:
+        raise Outdated("Someone changed this genome meanwhile. Open the paper again to start from their version.")
     if not 0 < len(genes) <= MAX_GENES:
         raise Refusal(f"A genome needs 1 to {MAX_GENES} genes.")
-    if list(genes) == records_of(genome):
+    contribution_type = genome.contribution_type if contribution_type is None else contribution_type
+    if list(genes) == records_of(genome) and contribution_type == genome.contribution_type:
         raise Refusal("Nothing was changed.")
-    corrected = Genome.objects.create(
-        paper=genome.paper,
-        text=genome.text,
-        version=genome.version + 1,
-        previous=genome,
-        source=by.source,
+    corrected = add_version(
+        of=genome,
+        genes=genes,
+        text=text or genome.text,
+        contribution_type=contribution_type,
+        source=by.source if by else Source.IMPORT,
         author=by,
     )
-    store_genes([(corrected, genes)])
-    Node.objects.filter(pk__in=[node.pk for node in nodes]).update(genome=corrected)
-    Event.record(by.project_id, by, "genome.corrected", genome=corrected.pk)
+    Event.record(paper.project_id, by, "genome.corrected", genome=corrected.pk)
     return corrected
-
-
-@dataclass(frozen=True)
-class Passage:
-    """A quote with the words around it in its paragraph."""
-
-    before: str
-    quote: str
-    after: str
-
-
-def passages(gene: Gene) -> list[Passage]:
-    text = gene.genome.text.content if gene.genome.text else ""
-    found = []
-    for span in gene.evidence.all():
-        before = text[text.rfind("\n", 0, span.start) + 1 : span.start]
-        after = text[span.end : span.end + 2 * CONTEXT_CHARACTERS].partition("\n")[0]
-        if len(before) > CONTEXT_CHARACTERS:
-            before = "… " + before[-CONTEXT_CHARACTERS:].split(" ", 1)[-1]
-        if len(after) > CONTEXT_CHARACTERS:
-            after = after[:CONTEXT_CHARACTERS].rsplit(" ", 1)[0] + " …"
-        found.append(Passage(before, text[span.start : span.end], after))
-    return found
-
-
-def marked_text(genome: Genome) -> list[tuple[str, bool]]:
-    """The genome's text in pieces, each with whether it is evidence for some gene."""
-    text = genome.text.content if genome.text else ""
-    spans = [(span.start, span.end) for gene in genome.genes.all() for span in gene.evidence.all()]
-    cuts = sorted({0, len(text), *(offset for span in spans for offset in span)})
-    return [(text[start:end], any(low <= start < high for low, high in spans)) for start, end in pairwise(cuts)]

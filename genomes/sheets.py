@@ -6,7 +6,8 @@ from functools import cached_property
 from string import ascii_lowercase
 from typing import Any
 
-from genomes.genes import Passage, load_genomes, marked_text, passages
+from genomes.evidence import Passage, marked_text, passages
+from genomes.genes import load_genomes
 from genomes.models import Gene, Genome
 
 
@@ -33,6 +34,10 @@ class Column:
     genome: Genome
     lines: list[GeneLine]
 
+    @classmethod
+    def numbered(cls, genome: Genome, first: int = 1) -> "Column":
+        return cls(genome, [GeneLine(gene, str(number)) for number, gene in enumerate(genome.genes.all(), first)])
+
     @property
     def pieces(self) -> list[tuple[str, bool]]:
         return marked_text(self.genome)
@@ -45,10 +50,8 @@ class Sheet:
         self.sources: list[Column] = []
         self.source_lines: list[GeneLine] = []
         for genome in sources:
-            first = len(self.source_lines) + 1
-            lines = [GeneLine(gene, str(number)) for number, gene in enumerate(genome.genes.all(), first)]
-            self.sources.append(Column(genome, lines))
-            self.source_lines += lines
+            self.sources.append(Column.numbered(genome, first=len(self.source_lines) + 1))
+            self.source_lines += self.sources[-1].lines
         self.target = Column(target, [GeneLine(gene, _letter(n)) for n, gene in enumerate(target.genes.all())])
 
     @classmethod

@@ -1,6 +1,7 @@
 from django.urls import include, path
 
-from genomes.views import lineages, papers
+from genomes import api
+from genomes.views import editing, lineages, papers
 
 urlpatterns = [
     path("p/<slug:slug>/lineages/", lineages.lineages, name="lineages"),
@@ -8,7 +9,11 @@ urlpatterns = [
     path("steps/<int:step_id>/", lineages.step, name="step"),
     path("p/<slug:slug>/papers/", papers.papers, name="papers"),
     path("papers/<int:paper_id>/", papers.paper, name="paper"),
-    path("genomes/<int:genome_id>/correct/", papers.correct, name="genome-correct"),
+    path("texts/<int:text_id>/", papers.text, name="paper-text"),
+    path("papers/<int:paper_id>/cites/<int:cited_id>/", papers.citing, name="citing-passages"),
+    path("papers/<int:paper_id>/genome/", editing.begin, name="genome-begin"),
+    path("genomes/<int:genome_id>/edit/", editing.edit, name="genome-edit"),
+    path("api/v1/papers/<int:paper_id>/genomes/", api.paper_genomes, name="api-paper-genomes"),
     path("", include("genomes.importing.urls")),
     path("", include("genomes.extraction.urls")),
     path("", include("genomes.building.urls")),

@@ -2,7 +2,8 @@
 
 from drf_spectacular.utils import OpenApiResponse
 
-from genomes.vocabulary import Driver, Dynamics, Ecology, EvidenceKind, Fate, GeneRole, Origin
+from genomes.api import GENE, GENE_EXTRAS, GENE_PARTS
+from genomes.vocabulary import ContributionType, Driver, Dynamics, Ecology, Fate, Origin
 from ideagene.web.openapi import (
     INTEGER,
     NO_CONTENT,
@@ -18,21 +19,13 @@ from ideagene.web.openapi import (
     refusal,
 )
 
-_GENE = an_object(
-    {
-        "id": INTEGER,
-        "role": a_code(GeneRole.values),
-        "content": TEXT,
-        "constraints": maybe(TEXT),
-        "evidence": a_list(
-            an_object(
-                {"kind": a_code(EvidenceKind.values)}, {"start": INTEGER, "end": INTEGER, "quote": TEXT, "label": TEXT}
-            )
-        ),
-    }
-)
-_PAPER = an_object({"title": TEXT, "year": maybe(INTEGER), "text": maybe(TEXT), "genes": a_list(_GENE)})
-_ITEM = an_object({"id": INTEGER, "sources": a_list(_PAPER), "target": _PAPER})
+_PAPER = an_object({"title": TEXT, "year": maybe(INTEGER), "text": maybe(TEXT), "genes": a_list(GENE)})
+_ITEM = {
+    "anyOf": [
+        an_object({"id": INTEGER, "sources": a_list(_PAPER), "target": _PAPER}, {"suggestion": {"type": "object"}}),
+        an_object({"id": INTEGER} | _PAPER["properties"]),
+    ]
+}
 _FATE = an_object({"fate": a_code(Fate.values)}, {"targets": a_list(INTEGER), "addressed_by": a_list(INTEGER)})
 
 
@@ -57,6 +50,16 @@ def _diff(**more: Schema) -> Schema:
 
 
 _INTERVAL = maybe(a_list({"type": "number"}))
+
+
+def _genome(**more: Schema) -> Schema:
+    verdict = an_object({"verdict": a_code(["keep", "edit", "reject"])}, GENE_PARTS | GENE_EXTRAS)
+    return an_object(
+        {"contribution_type": a_code(ContributionType.values)},
+        {"genes": a_map(verdict, "drafted gene id"), "added": a_list(GENE), "rationale": TEXT, **more},
+    )
+
+
 _FIGURES = an_object(
     {
         **dict.fromkeys(["items", "labels", "pairable_items"], INTEGER),
@@ -76,6 +79,7 @@ CAMPAIGN_FIELDS = {
     "status": TEXT,
     "overlap": INTEGER,
     "lease_minutes": INTEGER,
+    "assisted_share": INTEGER,
     "must_match": a_list(TEXT),
 }
 
@@ -89,7 +93,7 @@ ANSWER = operation(
         200: an_object({"id": INTEGER, "revision": INTEGER}),
         409: refusal("It can no longer count, or it differs from the stored answer and does not revise it."),
     },
-    {"oneOf": [_diff(revises=INTEGER), an_object({"unsure": TEXT}, {"revises": INTEGER})]},
+    {"oneOf": [_diff(revises=INTEGER), _genome(revises=INTEGER), an_object({"unsure": TEXT}, {"revises": INTEGER})]},
 )
 SKIP = operation("skip", {204: NO_CONTENT, 409: refusal("The item is already answered.")})
 FLAG = operation("flag", {200: an_object({"id": INTEGER})}, an_object({"note": TEXT}))
@@ -100,7 +104,7 @@ NEXT_CONFLICT = operation(
             {
                 "id": INTEGER,
                 "item": _ITEM,
-                "answers": a_list({"oneOf": [_diff(), an_object({"unsure": TEXT})]}),
+                "answers": a_list({"oneOf": [_diff(), _genome(), an_object({"unsure": TEXT})]}),
                 "disputed": a_list(TEXT),
                 "reopened_because": maybe(TEXT),
             }
@@ -114,7 +118,7 @@ RULING = operation(
         200: an_object({"id": INTEGER}),
         409: refusal("The conflict is settled, withdrawn or held by someone else."),
     },
-    {"oneOf": [_diff(), an_object({"exclude": TEXT})]},
+    {"oneOf": [_diff(), _genome(), an_object({"exclude": TEXT})]},
 )
 CAMPAIGN = operation("campaign", {200: an_object(CAMPAIGN_FIELDS | {"counts": a_map(INTEGER, "state, and `answers`")})})
 AGREEMENT = operation(

@@ -1,8 +1,10 @@
 from django.urls import path
 
-from annotation.api import views
+from annotation.api import opening, views
 
 urlpatterns = [
+    path("projects/<slug:slug>/campaigns/", opening.open_campaign, name="api-open-campaign"),
+    path("campaigns/<int:campaign_id>/controls/", opening.controls, name="api-controls"),
     path("campaigns/<int:campaign_id>/", views.campaign, name="api-campaign"),
     path("campaigns/<int:campaign_id>/agreement/", views.campaign_agreement, name="api-agreement"),
     path("campaigns/<int:campaign_id>/next/", views.next_assignment, name="api-next"),

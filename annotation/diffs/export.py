@@ -9,29 +9,14 @@ from django.db.models import Prefetch
 
 from annotation.kinds import Data
 from annotation.models import Item
+from genomes.gene_json import gene_json
 from genomes.genes import load_genomes
 from genomes.graphs import Dag
-from genomes.models import Evidence, Gene, Genome, Lineage, Node, Paper, Step
+from genomes.models import Genome, Lineage, Node, Paper, PaperText, Step
 from genomes.vocabulary import DESCENT
 from ideagene.db.batches import batches
 
 MAX_TRACES = 1_000
-
-
-def gene_row(gene: Gene) -> Data:
-    return {
-        "id": gene.pk,
-        "role": gene.role,
-        "content": gene.content,
-        "constraints": gene.constraints or None,
-        "evidence": [_evidence_row(evidence) for evidence in gene.evidence.all()],
-    }
-
-
-def _evidence_row(evidence: Evidence) -> Data:
-    if evidence.is_span:
-        return {"kind": evidence.kind, "start": evidence.start, "end": evidence.end, "quote": evidence.quote}
-    return {"kind": evidence.kind, "label": evidence.label}
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,18 +46,19 @@ class Export:
         for some in batches(items, 200):
             ids = {pk for item in some for pk in item.shown["genomes"]}
             papers = dict(Genome.objects.filter(pk__in=ids).values_list("pk", "paper"))
+            lineages = dict(Step.objects.filter(pk__in=[item.subject for item in some]).values_list("pk", "lineage"))
             self.genome_ids |= ids
             self.paper_ids.update(papers.values())
             for item in some:
                 assert item.gold is not None
                 *sources, target = ({"genome": pk, "paper": papers[pk]} for pk in item.shown["genomes"])
-                descent = self.descent[item.group]
+                descent = self.descent[lineages[item.subject]]
                 if item.gold["dynamics"] in DESCENT:
                     descent[item.subject] = _GoldStep(item.pk, item.gold["dynamics"], item.gold["source"])
                 place = {
                     "item": item.pk,
                     "campaign": item.campaign_id,
-                    "lineage": item.group,
+                    "lineage": lineages[item.subject],
                     "step": item.subject,
                 }
                 yield place | {"sources": sources, "target": target} | item.gold
@@ -86,8 +72,9 @@ class Export:
                     "paper": genome.paper_id,
                     "version": genome.version,
                     "source": genome.source,
-                    "text": text and {"kind": text.kind, "source": text.source, "content": text.content},
-                    "genes": [gene_row(gene) for gene in genome.genes.all()],
+                    "contribution_type": genome.contribution_type or None,
+                    "text": text and {"kind": text.kind, "source": text.source, "content": _unless_full(text)},
+                    "genes": [{"id": gene.pk, **gene_json(gene)} for gene in genome.genes.all()],
                 }
 
     def papers(self) -> Iterator[Data]:
@@ -105,7 +92,9 @@ class Export:
     def lineages(self) -> Iterator[tuple[Lineage, dict[int, _GoldStep]]]:
         nodes = Node.objects.defer("extra")
         steps = Step.objects.prefetch_related(Prefetch("sources", nodes)).order_by("pk")
-        lineages = Lineage.objects.prefetch_related(Prefetch("nodes", nodes), Prefetch("steps", steps)).defer("extra")
+        lineages = Lineage._base_manager.prefetch_related(Prefetch("nodes", nodes), Prefetch("steps", steps)).defer(
+            "extra"
+        )
         for ids in batches(sorted(self.descent), 50):
             for lineage in lineages.filter(pk__in=ids).order_by("pk"):
                 yield lineage, self.descent[lineage.pk]
@@ -136,6 +125,7 @@ class _GoldLineage:
             "key": lineage.key,
             "title": lineage.title,
             "domain": lineage.domain or None,
+            "is_control": lineage.is_control,
             "papers": [self.paper[position] for position in sorted({end for edge in self.edges for end in edge})],
             "steps": [
                 {
@@ -160,6 +150,11 @@ class _GoldLineage:
                 "dynamics": [step.dynamics for step in steps],
                 "simulated": _is_simulated(steps),
             }
+
+
+def _unless_full(text: PaperText) -> str | None:
+    """A paper's full text is its publisher's. The quotes stay."""
+    return None if text.kind == PaperText.Kind.FULL else text.content
 
 
 def _is_simulated(steps: Iterable[_GoldStep]) -> bool:

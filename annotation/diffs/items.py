@@ -1,15 +1,16 @@
 """Steps as items. An item records the genome versions that it shows: sources first, the target last."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
-from annotation.kinds import NewItem
-from annotation.models import Item
-from genomes.models import Gene, Genome, Node, Step
+from annotation.kinds import Data, NewItem
+from annotation.models import Campaign, Item
+from genomes.models import Diff, Gene, Genome, GoldGenome, Node, Step
 from genomes.sheets import Sheet
 from ideagene.db.batches import batches
-from ideagene.models import Project
+from ideagene.models import Project, Source
 
 
 def sheet_of(item: Item) -> Sheet:
@@ -26,32 +27,54 @@ def for_lineages(project: Project, lineage_ids: Collection[int] | None) -> Itera
     for ids in batches(known if lineage_ids is None else sorted(set(known) & set(lineage_ids)), 50):
         unready = empty.filter(lineage__in=ids)
         steps = Step.objects.filter(lineage__in=ids).exclude(target__in=unready).exclude(sources__in=unready)
-        yield from _items(steps.order_by("lineage_id", "target__position", "pk"))
+        yield from new_items(steps.order_by("lineage_id", "target__position", "pk"))
 
 
 def remake(items: Sequence[Item]) -> list[NewItem]:
-    made = {new.subject: new for new in _items(Step.objects.filter(pk__in=[item.subject for item in items]))}
-    return [made[item.subject] for item in items]
+    made = {new.subject: new for new in new_items(Step.objects.filter(pk__in=[item.subject for item in items]))}
+    # A control pair stays among the steps that it was put with.
+    return [replace(made[item.subject], group=item.group) for item in items]
 
 
 def outdated(items: QuerySet[Item]) -> list[int]:
-    corrected = Node.objects.filter(genome__in=Genome.objects.exclude(previous=None))
+    corrected = Node.objects.filter(genome__in=Genome.objects.exclude(first=None))
     touched = Step.objects.filter(target__in=corrected) | Step.objects.filter(sources__in=corrected)
     return [
         item.pk
-        for some in batches(items.filter(subject__in=touched.values("pk")).only("subject", "shown", "campaign"))
+        for some in batches(
+            items.filter(subject__in=touched.values("pk")).only("subject", "shown", "group", "campaign")
+        )
         for item, new in zip(some, remake(some), strict=True)
         if item.shown != new.shown
     ]
 
 
-def _items(steps: QuerySet[Step]) -> Iterator[NewItem]:
-    for step in steps.select_related("target__paper").prefetch_related("sources__paper"):
-        sources = list(step.sources.all())
+def nodes_of(campaign: Campaign) -> QuerySet[Node]:
+    steps = campaign.items.values("subject")
+    sources = Step.sources.through.objects.filter(step__in=steps).values("node")
+    return Node.objects.filter(Q(pk__in=sources) | Q(pk__in=Step.objects.filter(pk__in=steps).values("target")))
+
+
+def new_items(steps: QuerySet[Step]) -> Iterator[NewItem]:
+    drafts = Prefetch("diffs", Diff.objects.filter(source=Source.MODEL).order_by("-pk"), to_attr="drafts")
+    steps = steps.select_related("target__paper").prefetch_related("sources__paper", drafts)
+    nodes = {step: [*step.sources.all(), step.target] for step in steps}
+    marks = GoldGenome.objects.filter(genome__in={node.genome_id for some in nodes.values() for node in some})
+    gold_items = dict(marks.values_list("genome", "item"))
+    for step, (*sources, target) in nodes.items():
+        genomes = [node.genome_id for node in [*sources, target]]
+        draft = next((diff for diff in vars(step)["drafts"] if diff.genome_ids == genomes), None)
         yield NewItem(
-            title=f"{' + '.join(str(source.paper) for source in sources)} → {step.target.paper}",
+            title=f"{' + '.join(str(source.paper) for source in sources)} → {target.paper}",
             subject=step.pk,
             group=step.lineage_id,
             topic=step.topic,
-            shown={"genomes": [node.genome_id for node in [*sources, step.target]]},
+            shown={"genomes": genomes},
+            suggestion=draft and _as_answer(draft),
+            uses=[gold_items[pk] for pk in genomes if pk in gold_items],
         )
+
+
+def _as_answer(draft: Diff) -> Data:
+    blank: Data = {"fates": {}, "origins": {}, "driver": None, "ecology": None, "rationale": ""}
+    return blank | draft.detail | {"dynamics": draft.dynamics or None}

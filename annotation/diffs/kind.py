@@ -9,18 +9,21 @@ from django.http import QueryDict
 from django.urls import reverse
 
 from annotation.diffs import answers, contradictions, export, fields, items, screen
-from annotation.kinds import Data, Fields, Kind, NewItem
-from annotation.models import Item
-from genomes.models import Diff
+from annotation.fields import compare
+from annotation.kinds import Data, Fields, Kind, NewItem, about_papers
+from annotation.models import Campaign, Item
+from genomes.gene_json import gene_json
+from genomes.models import Diff, Paper, Step
 from genomes.sheets import Column
 from genomes.vocabulary import Fate, GeneRole, Origin
-from ideagene.models import Project
+from ideagene.models import Project, Source
 from ideagene.stats.scales import Scale
 
 
 class DiffKind(Kind):
     code = "diff"
     title = "Diffs"
+    purpose = "Label what each paper in a lineage inherited, changed or lost."
     template = "annotation/diff.html"
     match_options = {
         "dynamics": "Dynamics",
@@ -33,6 +36,7 @@ class DiffKind(Kind):
     default_match = ["dynamics", "driver", "fate:mechanism", "fate:niche"]
     agreement_fields = ["dynamics", "driver", "ecology", "fate", "origin"]
     groups_title = "Lineages"
+    has_texts_dialog = True
 
     def default_guidelines(self) -> str:
         return (resources.files("annotation.diffs") / "guidelines.md").read_text(encoding="utf-8")
@@ -50,18 +54,18 @@ class DiffKind(Kind):
         return items.outdated(live)
 
     def subject_url(self, item: Item) -> str:
+        if Step.objects.filter(pk=item.subject, lineage__is_control=True).exists():
+            return items.sheet_of(item).target.genome.paper.get_absolute_url()
         return reverse("step", args=[item.subject])
 
     def payload(self, item: Item) -> Data:
         sheet = items.sheet_of(item)
-        return {
-            "id": item.pk,
-            "sources": [_paper(column) for column in sheet.sources],
-            "target": _paper(sheet.target),
-        }
+        papers = {"sources": [_paper(column) for column in sheet.sources], "target": _paper(sheet.target)}
+        return {"id": item.pk, **papers} | ({"suggestion": item.suggestion} if item.is_assisted else {})
 
     def screen(self, item: Item, values: Data, answers: Sequence[Data]) -> dict[str, Any]:
-        return screen.context(items.sheet_of(item), values, answers)
+        suggestion = item.suggestion if item.is_assisted and not answers else None
+        return screen.context(items.sheet_of(item), values, answers, suggestion)
 
     def describe(self, item: Item, answers: Sequence[Data]) -> list[tuple[str, list[str]]]:
         return screen.in_words(items.sheet_of(item), answers)
@@ -75,11 +79,24 @@ class DiffKind(Kind):
     def contradictions(self, item: Item, values: Data) -> list[str]:
         return contradictions.find(items.sheet_of(item), values)
 
-    def split(self, answer: Data) -> Fields:
-        return fields.split(answer)
+    def align(self, item: Item, answers: Sequence[Data]) -> list[Fields]:
+        return [fields.split(answer) for answer in answers]
 
-    def join(self, values: Fields) -> Data:
-        return fields.join(values)
+    def gold(self, item: Item, answers: Sequence[Data]) -> Data:
+        agreed, differing = compare(self.align(item, answers))
+        return fields.join(agreed | dict.fromkeys(differing)) | {"unresolved": differing}
+
+    def carried_over(self, item: Item, answers: Sequence[Data]) -> Data:
+        return fields.join(compare([{} if "unsure" in answer else fields.split(answer) for answer in answers])[0])
+
+    def papers(self, campaign: Campaign) -> QuerySet[Paper]:
+        return Paper.objects.filter(pk__in=items.nodes_of(campaign).values("paper"))
+
+    def warnings(self, campaign: Campaign) -> list[str]:
+        drafted = items.nodes_of(campaign).filter(genome__source=Source.MODEL).values("paper")
+        return super().warnings(campaign) + about_papers(
+            Paper.objects.filter(pk__in=drafted), "a model's draft for a genome", "A genome campaign audits it."
+        )
 
     def must_match(self, item: Item, options: Collection[str]) -> set[str]:
         return fields.must_match(items.sheet_of(item), options)
@@ -119,5 +136,5 @@ def _paper(column: Column) -> Data:
         "title": genome.paper.title,
         "year": genome.paper.year,
         "text": genome.text.content if genome.text else None,
-        "genes": [export.gene_row(line.gene) for line in column.lines],
+        "genes": [{"id": line.gene.pk, **gene_json(line.gene)} for line in column.lines],
     }

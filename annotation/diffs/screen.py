@@ -49,14 +49,18 @@ class Row:
     line: GeneLine | None = None
     controls: dict[str, Any] = field(default_factory=dict)
     sides: list[Side] = field(default_factory=list)
+    # What a model drafted, on an assisted item. It is only ever words, and fills in nothing.
+    suggested: str = ""
 
 
-def context(sheet: Sheet, values: Data, answers: Sequence[Data]) -> dict[str, Any]:
+def context(sheet: Sheet, values: Data, answers: Sequence[Data], suggestion: Data | None) -> dict[str, Any]:
     form = to_form(values)
     rows = {row.path: row for row in _rows(sheet)}
     forms = [to_form(answer) for answer in answers]
     for row in rows.values():
         row.sides = _sides(row, answers, forms)
+        if suggestion and not to_form(suggestion).keys().isdisjoint(row.inputs):
+            row.suggested = row.in_words(suggestion)
 
     def options(name: str, choices: Iterable[tuple[str, Any]]) -> list[Option]:
         return [Option(name, code, SHORT_NAMES.get(code, label), code in form.get(name, [])) for code, label in choices]
@@ -84,6 +88,7 @@ def context(sheet: Sheet, values: Data, answers: Sequence[Data]) -> dict[str, An
     return {
         "sheet": sheet,
         "values": values,
+        "suggestion": suggestion,
         "rows": rows,
         "sources": [(column, [rows[f"fates.{line.key}"] for line in column.lines]) for column in sheet.sources],
         "target_rows": [rows[f"origins.{line.key}"] for line in sheet.target.lines],

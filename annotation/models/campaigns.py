@@ -32,6 +32,8 @@ class Campaign(models.Model):
     overlap = models.PositiveSmallIntegerField()
     lease_minutes = models.PositiveIntegerField()
     must_match = models.JSONField()
+    # The percentage of items with a model's suggestion that show it.
+    assisted_share = models.PositiveSmallIntegerField(default=0)
     # Empty means all of the project's annotators, also those who join later.
     annotators = models.ManyToManyField(Member, related_name="+")
     # Rises whenever the counted answers change, which tells whether an agreement report is current.
@@ -86,6 +88,10 @@ class Item(models.Model):
     topic = models.CharField(max_length=200, db_index=True)
     # The kind's record of the versions that are shown. It never changes.
     shown = models.JSONField()
+    # A model's answer, kept on unaided items too, where it must stay hidden.
+    suggestion = models.JSONField(null=True)
+    # Its screen shows a draft: the suggestion, or imported genes that are to be audited.
+    is_assisted = models.BooleanField(default=False)
     overlap = models.PositiveSmallIntegerField()
 
     state = models.CharField(max_length=12, choices=State, default=State.OPEN)

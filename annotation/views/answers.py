@@ -11,6 +11,7 @@ from annotation.models import Assignment, Campaign
 from annotation.participants import require_annotator
 from annotation.views import editor
 from ideagene.models import Member, Role
+from ideagene.web.editor import acknowledged, go_on, problems_shown
 from ideagene.web.requests import page_of, whole_number
 
 
@@ -34,13 +35,13 @@ def _screen(request: HttpRequest, assignment: Assignment) -> HttpResponse:
 def _next(request: HttpRequest, campaign: Campaign, member: Member) -> HttpResponse:
     assignment = leasing.next_assignment(campaign=campaign, member=member)
     if assignment is None:
-        return editor.go_on(request, reverse("queue", args=[campaign.pk]))
+        return go_on(request, reverse("queue", args=[campaign.pk]))
     assignment.item.campaign, assignment.member = assignment.campaign, member
-    return editor.go_on(request, assignment.get_absolute_url(), lambda: _screen(request, assignment))
+    return go_on(request, assignment.get_absolute_url(), lambda: _screen(request, assignment))
 
 
 @require_POST
-@editor.problems_shown
+@problems_shown
 def start(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign, member = access.campaign_for(request, campaign_id, Role.ANNOTATOR)
     if "skipped" in request.POST:
@@ -67,7 +68,7 @@ def assignment(request: HttpRequest, assignment_id: int) -> HttpResponse:
 
 
 @require_POST
-@editor.problems_shown
+@problems_shown
 def save_draft(request: HttpRequest, assignment_id: int) -> HttpResponse:
     assignment = access.assignment_for(request, assignment_id)
     saved = drafts.save_answer_draft(assignment=assignment, write=editor.write_from(request, assignment.item))
@@ -75,7 +76,7 @@ def save_draft(request: HttpRequest, assignment_id: int) -> HttpResponse:
 
 
 @require_POST
-@editor.problems_shown
+@problems_shown
 def submit(request: HttpRequest, assignment_id: int) -> HttpResponse:
     assignment = access.assignment_for(request, assignment_id)
     if "unsure" in request.POST:
@@ -89,7 +90,7 @@ def submit(request: HttpRequest, assignment_id: int) -> HttpResponse:
 
 
 @require_POST
-@editor.problems_shown
+@problems_shown
 def skip(request: HttpRequest, assignment_id: int) -> HttpResponse:
     assignment = access.assignment_for(request, assignment_id)
     leasing.skip(assignment=assignment)
@@ -97,8 +98,8 @@ def skip(request: HttpRequest, assignment_id: int) -> HttpResponse:
 
 
 @require_POST
-@editor.problems_shown
+@problems_shown
 def flag(request: HttpRequest, assignment_id: int) -> HttpResponse:
     assignment = access.assignment_for(request, assignment_id)
     flag_item(item=assignment.item, note=request.POST.get("note", ""), by=assignment.member)
-    return editor.acknowledged()
+    return acknowledged()

@@ -6,7 +6,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from annotation import access, campaigns, progress
-from annotation.forms import CampaignForm, ExtendForm, SettingsForm
+from annotation.diffs.controls import add_controls, controls_report
+from annotation.forms import CampaignForm, ControlsForm, ExtendForm, SettingsForm
 from annotation.kinds import KINDS, Kind, kind_of
 from annotation.models import Campaign
 from ideagene.errors import Refusal
@@ -23,6 +24,12 @@ def kind_named(code: str) -> Kind:
     return KINDS[code]
 
 
+def _with_warnings(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    for warning in kind_of(campaign).warnings(campaign):
+        messages.warning(request, warning)
+    return redirect(campaign)
+
+
 @require_safe
 def campaign_list(request: HttpRequest, slug: str) -> HttpResponse:
     admin = member_of(request, slug, Role.ADMIN)
@@ -36,7 +43,8 @@ def new(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
     form = CampaignForm(request.POST or None, admin.project, kind_named(kind))
     if form.is_valid():
         with refusals_shown_in(form):
-            return redirect(campaigns.open_campaign(project=admin.project, kind=kind, by=admin, **form.cleaned_data))
+            campaign = campaigns.open_campaign(project=admin.project, kind=kind, by=admin, **form.cleaned_data)
+            return _with_warnings(request, campaign)
     return render(request, "annotation/new_campaign.html", {"form": form, "kind": KINDS[kind]}, status=status_of(form))
 
 
@@ -66,8 +74,28 @@ def extend(request: HttpRequest, campaign_id: int) -> HttpResponse:
         with refusals_shown_in(form):
             added = campaigns.extend(campaign=campaign, groups=form.cleaned_data["groups"], by=admin)
             messages.success(request, f"Added {count_of(added, 'item')}.")
-            return redirect(campaign)
+            return _with_warnings(request, campaign)
     context = {"campaign": campaign, "form": form, "title": "Extend", "button": "Add their items"}
+    return render(request, "annotation/change_campaign.html", context, status=status_of(form))
+
+
+@require_http_methods(["GET", "POST"])
+def controls(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign, admin = access.campaign_for(request, campaign_id, Role.ADMIN)
+    form = ControlsForm(request.POST or None)
+    if form.is_valid():
+        with refusals_shown_in(form):
+            added = add_controls(campaign=campaign, by=admin, **form.cleaned_data)
+            messages.success(request, " ".join(controls_report(form.cleaned_data, added)))
+            return redirect(campaign)
+    context = {
+        "campaign": campaign,
+        "form": form,
+        "title": "Control pairs",
+        "lead": "Steps in a lineage rarely turn out to be niche competition or isolation. Pairs that no lineage "
+        "joins let those labels occur. They are mixed in unmarked, and their labels are whatever people decide.",
+        "button": "Add the pairs",
+    }
     return render(request, "annotation/change_campaign.html", context, status=status_of(form))
 
 

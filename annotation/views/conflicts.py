@@ -9,9 +9,9 @@ from annotation import access, adjudication, drafts
 from annotation.flags import flag_item
 from annotation.kinds import kind_of
 from annotation.models import Campaign, Hearing
-from annotation.settling import compare
 from annotation.views import editor
 from ideagene.models import Member, Role
+from ideagene.web.editor import acknowledged, go_on, problems_shown
 
 
 def _obstacle(hearing: Hearing) -> str | None:
@@ -26,7 +26,7 @@ def _screen(request: HttpRequest, hearing: Hearing) -> HttpResponse:
         "annotation/conflict.html",
         hearing,
         hearing.conflict.item,
-        hearing.draft or kind.join(compare(kind, answers)[0]),
+        hearing.draft or kind.carried_over(hearing.conflict.item, answers),
         answers,
         conflict=hearing.conflict,
         self_url=hearing.conflict.get_absolute_url(),
@@ -40,12 +40,12 @@ def _screen(request: HttpRequest, hearing: Hearing) -> HttpResponse:
 def _next(request: HttpRequest, campaign: Campaign, member: Member) -> HttpResponse:
     hearing = adjudication.next_hearing(campaign=campaign, member=member)
     if hearing is None:
-        return editor.go_on(request, reverse("conflicts", args=[campaign.pk]))
-    return editor.go_on(request, hearing.conflict.get_absolute_url(), lambda: _screen(request, hearing))
+        return go_on(request, reverse("conflicts", args=[campaign.pk]))
+    return go_on(request, hearing.conflict.get_absolute_url(), lambda: _screen(request, hearing))
 
 
 @require_POST
-@editor.problems_shown
+@problems_shown
 def start(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign, member = access.campaign_for(request, campaign_id, Role.ADJUDICATOR)
     if "skipped" in request.POST:
@@ -66,7 +66,7 @@ def conflict(request: HttpRequest, conflict_id: int) -> HttpResponse:
 
 
 @require_POST
-@editor.problems_shown
+@problems_shown
 def save_draft(request: HttpRequest, conflict_id: int) -> HttpResponse:
     hearing = access.hearing_for(request, conflict_id)
     item = hearing.conflict.item
@@ -75,7 +75,7 @@ def save_draft(request: HttpRequest, conflict_id: int) -> HttpResponse:
 
 
 @require_POST
-@editor.problems_shown
+@problems_shown
 def submit(request: HttpRequest, conflict_id: int) -> HttpResponse:
     hearing = access.hearing_for(request, conflict_id)
     if "exclude" in request.POST:
@@ -89,7 +89,7 @@ def submit(request: HttpRequest, conflict_id: int) -> HttpResponse:
 
 
 @require_POST
-@editor.problems_shown
+@problems_shown
 def skip(request: HttpRequest, conflict_id: int) -> HttpResponse:
     hearing = access.hearing_for(request, conflict_id)
     adjudication.skip_conflict(hearing=hearing)
@@ -97,8 +97,8 @@ def skip(request: HttpRequest, conflict_id: int) -> HttpResponse:
 
 
 @require_POST
-@editor.problems_shown
+@problems_shown
 def flag(request: HttpRequest, conflict_id: int) -> HttpResponse:
     hearing = access.hearing_for(request, conflict_id)
     flag_item(item=hearing.conflict.item, note=request.POST.get("note", ""), by=hearing.member)
-    return editor.acknowledged()
+    return acknowledged()

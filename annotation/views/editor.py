@@ -1,31 +1,20 @@
 """What the annotator's and the adjudicator's screens share."""
 
-from collections.abc import Callable, Sequence
-from functools import wraps
+from collections.abc import Sequence
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import redirect, render
-from django.utils.crypto import salted_hmac
+from django.shortcuts import render
 
 from annotation.drafts import Write
 from annotation.kinds import Data, kind_of
 from annotation.models import Drafted, Item
-from ideagene.errors import Invalid, Refusal
-from ideagene.web.requests import is_fragment, whole_number
-
-# The page's script swaps in only responses with this header, and so never a proxy's or a sign-in page.
-MARK = "X-IdeaGene-Editor"
+from ideagene.web.editor import frame, marked, storage_key
+from ideagene.web.requests import whole_number
 
 
 def show(
-    request: HttpRequest,
-    template: str,
-    work: Drafted,
-    item: Item,
-    values: Data,
-    answers: Sequence[Data],
-    **more: Any,
+    request: HttpRequest, template: str, work: Drafted, item: Item, values: Data, answers: Sequence[Data], **more: Any
 ) -> HttpResponse:
     kind = kind_of(work.campaign)
     context = {
@@ -33,49 +22,14 @@ def show(
         "item": item,
         "campaign": work.campaign,
         "kind": kind,
+        "script": kind.code,
+        "frame": frame(request),
         "contradictions": kind.contradictions(item, values),
-        # Names the browser's copy of unsaved work. Ids alone repeat from one site on a machine to the next.
-        "storage_key": salted_hmac("draft", f"{template}:{work.pk}:{work.created_at}").hexdigest(),
+        "storage_key": storage_key(template, work.pk, work.created_at),
         **kind.screen(item, values, answers),
         **more,
     }
-    return marked(render(request, template, context | {"frame": _frame(request)}))
-
-
-def marked(response: HttpResponse) -> HttpResponse:
-    response[MARK] = "screen"
-    return response
-
-
-def _frame(request: HttpRequest) -> str:
-    return "annotation/editor_fragment.html" if is_fragment(request) else "annotation/editor_page.html"
-
-
-def go_on(request: HttpRequest, url: str, screen: Callable[[], HttpResponse] | None = None) -> HttpResponse:
-    """Move to `url`. With a `screen`, htmx gets it in the same response and the page does not load again."""
-    if not is_fragment(request):
-        return redirect(url)
-    response = screen() if screen else marked(HttpResponse())
-    response["HX-Replace-Url" if screen else "HX-Redirect"] = url
-    return response
-
-
-def problems_shown(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """A refusal goes into the screen's list of problems, and the form stays as it is."""
-
-    @wraps(view)
-    def guarded(request: HttpRequest, **ids: int) -> HttpResponse:
-        try:
-            return view(request, **ids)
-        except Refusal as refusal:
-            if not is_fragment(request):
-                raise
-            errors = refusal.errors if isinstance(refusal, Invalid) else {"": [str(refusal)]}
-            response = JsonResponse({"problems": errors}, status=refusal.status)
-            response[MARK] = "refused"
-            return response
-
-    return guarded
+    return marked(render(request, template, context))
 
 
 def write_from(request: HttpRequest, item: Item) -> Write:
@@ -89,10 +43,5 @@ def write_from(request: HttpRequest, item: Item) -> Write:
 
 def saved(work: Drafted, item: Item, obstacle: str | None) -> HttpResponse:
     contradictions = kind_of(item.campaign).contradictions(item, work.draft)
-    response = JsonResponse({"version": work.draft_version, "contradictions": contradictions, "obstacle": obstacle})
-    response[MARK] = "saved"
-    return response
-
-
-def acknowledged() -> HttpResponse:
-    return HttpResponse(status=204, headers={MARK: "noted"})
+    reply = {"version": work.draft_version, "contradictions": contradictions, "obstacle": obstacle}
+    return marked(JsonResponse(reply), "saved")

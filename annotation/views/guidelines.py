@@ -7,9 +7,9 @@ from annotation.forms import GuidelineForm
 from annotation.guidelines import current_guideline, publish_guideline
 from annotation.models import Guideline
 from annotation.views.campaigns import kind_named
-from annotation.views.editor import marked
 from ideagene.models import Role
 from ideagene.projects import access
+from ideagene.web.editor import marked
 from ideagene.web.forms import refusals_shown_in, status_of
 from ideagene.web.requests import is_fragment
 

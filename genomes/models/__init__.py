@@ -1,4 +1,4 @@
-from genomes.models.genes import Evidence, Gene, Genome
+from genomes.models.genes import Evidence, Gene, Genome, GoldGenome
 from genomes.models.imports import Import
 from genomes.models.lineages import Diff, Lineage, Node, Step
 from genomes.models.papers import Alias, Citation, Distinction, Merge, Paper, PaperText
@@ -12,6 +12,7 @@ __all__ = [
     "Evidence",
     "Gene",
     "Genome",
+    "GoldGenome",
     "Import",
     "Lineage",
     "Merge",

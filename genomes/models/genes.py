@@ -6,26 +6,48 @@ from genomes.models.papers import Paper, PaperText
 from genomes.vocabulary import ContributionType, EvidenceKind, GeneRole
 from ideagene.models import Member, Source
 
+TOPIC_PREFIX = "paper:"
+
 
 class Genome(models.Model):
-    """One reading of a paper. It never changes: a correction is a new version that names the one before."""
+    """One reading of a paper. It never changes: a correction is a new version."""
 
     paper = models.ForeignKey(Paper, models.CASCADE, related_name="genomes")
     batch = models.ForeignKey(Import, models.CASCADE, null=True, related_name="+")
     text = models.ForeignKey(PaperText, models.RESTRICT, null=True, related_name="+")
     version = models.PositiveIntegerField(default=1)
-    previous = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    # Empty for a first version itself.
+    first = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     contribution_type = models.CharField(max_length=10, choices=ContributionType, blank=True)
     source = models.CharField(max_length=10, choices=Source)
     # The file, or the model and its prompt version.
     source_detail = models.TextField(blank=True)
     author = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
+    # The campaign item whose outcome it is, whether or not that still stands as gold.
+    from_item = models.BigIntegerField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = PublishedManager()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["previous"], name="one_correction_per_genome")]
+        constraints = [models.UniqueConstraint(fields=["first", "version"], name="one_genome_per_version")]
+
+    @property
+    def series(self) -> int:
+        """What all its versions share."""
+        return self.first_id or self.pk
+
+    @property
+    def topic(self) -> str:
+        """What blinding goes by: any genome of a paper gives its others away."""
+        return f"{TOPIC_PREFIX}{self.paper_id}"
+
+
+class GoldGenome(models.Model):
+    """Marks a genome as gold for as long as its item stays settled."""
+
+    genome = models.OneToOneField(Genome, models.PROTECT, related_name="gold")
+    item = models.BigIntegerField(unique=True)
 
 
 class Gene(models.Model):

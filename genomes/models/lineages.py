@@ -11,6 +11,11 @@ from genomes.vocabulary import Dynamics
 from ideagene.models import Project, Source
 
 
+class ListedManager(PublishedManager["Lineage"]):
+    def get_queryset(self) -> models.QuerySet["Lineage"]:
+        return super().get_queryset().filter(is_control=False)
+
+
 class Lineage(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, related_name="lineages")
     batch = models.ForeignKey(Import, models.CASCADE, null=True, related_name="+")
@@ -22,8 +27,10 @@ class Lineage(models.Model):
     extra = models.JSONField(default=dict)
     # Of the content that was read, so that importing it again adds nothing.
     digest = models.CharField(max_length=64, blank=True)
+    # It holds one control pair of a campaign, and is listed nowhere.
+    is_control = models.BooleanField(default=False)
 
-    objects = PublishedManager()
+    objects = ListedManager()
 
     class Meta:
         constraints = [

@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 from django.db import models
 from django.urls import reverse
 
@@ -41,9 +43,7 @@ class Paper(models.Model):
         return reverse("paper", args=[self.pk])
 
     def best_text(self) -> "PaperText | None":
-        """The newest full text, or else the first abstract, or else the first summary."""
-        full = self.texts.filter(kind=PaperText.Kind.FULL).order_by("-pk").first()
-        return full or self.texts.order_by("kind", "pk").first()
+        return PaperText.best_of(self.texts.all())
 
 
 class PaperText(models.Model):
@@ -67,6 +67,11 @@ class PaperText(models.Model):
     file = models.CharField(max_length=64, blank=True)
 
     objects = PublishedManager()
+
+    @staticmethod
+    def best_of(texts: Iterable["PaperText"]) -> "PaperText | None":
+        """The newest full text, or else the first abstract, or else the first summary."""
+        return min(texts, key=lambda t: ("", -t.pk) if t.kind == PaperText.Kind.FULL else (t.kind, t.pk), default=None)
 
 
 class Alias(models.Model):

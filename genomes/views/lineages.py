@@ -10,6 +10,7 @@ from genomes.drawing import draw
 from genomes.importing.ingest import totals
 from genomes.models import Lineage, Step
 from genomes.sheets import Sheet
+from genomes.sight import show_genomes
 from ideagene.models import Member
 from ideagene.projects import access
 from ideagene.web.requests import is_fragment, page_of
@@ -48,11 +49,13 @@ def step(request: HttpRequest, step_id: int) -> HttpResponse:
     current = [node.genome_id for node in [*step.sources.all(), step.target]]
     # A label on genes is shown on the versions that it was made for.
     detailed = next((diff for diff in diffs if "fates" in diff.detail), None)
-    sheet = Sheet.load(detailed.genome_ids if detailed else current)
+    ids = detailed.genome_ids if detailed else current
+    genomes = show_genomes(member, ids)
+    sheet = Sheet([genomes[pk] for pk in ids]) if genomes.keys() == set(ids) else None
     context = {
         "step": step,
         "diffs": diffs,
-        "outcomes": sheet.outcomes(detailed.detail if detailed else {}),
+        "outcomes": sheet.outcomes(detailed.detail if detailed else {}) if sheet else [],
         "is_outdated": detailed is not None and detailed.genome_ids != current,
         "is_blind": not labels.steps_in_sight(member).filter(pk=step.pk).exists(),
     }

@@ -22,6 +22,12 @@ class Invitation:
     secret: str
 
 
+def member_named(project: Project, name: str) -> Member:
+    if member := Member.objects.active().filter(project=project, user=account_named(name)).first():
+        return member
+    raise Refusal(f"{project} has no member named {name!r}.")
+
+
 @transaction.atomic
 def invite(*, project: Project, name: str, roles: Collection[str], by: Member | None = None) -> Invitation:
     """Add a person, or add roles to a member, and make their link."""

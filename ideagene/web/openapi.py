@@ -13,7 +13,9 @@ NUMBER = {"type": "number", "nullable": True}
 
 
 def an_object(required: Schema, optional: Schema | None = None) -> Schema:
-    return {"type": "object", "properties": required | (optional or {}), "required": list(required)}
+    return {"type": "object", "properties": required | (optional or {})} | (
+        {"required": list(required)} if required else {}
+    )
 
 
 def a_list(of: Schema) -> Schema:
@@ -37,7 +39,7 @@ _FAULTS = OpenApiResponse({"type": "object"}, "Lists of messages by field, or a 
 NO_CONTENT = OpenApiResponse(description="No content.")
 
 
-def operation(name: str, responses: dict[int, Any], body: Schema | None = None) -> Schema:
+def operation(name: str, responses: dict[int, Any], body: Any = None) -> Schema:
     refusals = {
         401: OpenApiResponse(_DETAIL, "No token, or an unknown one."),
         403: OpenApiResponse(_DETAIL, "The caller lacks the role."),

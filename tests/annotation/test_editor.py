@@ -4,7 +4,7 @@ import pytest
 from django.contrib.sessions.models import Session
 
 from annotation.models import Answer, Assignment, Flag
-from annotation.views.editor import MARK
+from ideagene.web.editor import MARK
 from tests.support.editor import form_for, page, send
 from tests.support.lab import answer, answer_to, expire, lease, signed_in
 

@@ -33,3 +33,26 @@ def wait_until_saved(page):
 def chosen(page):
     """The values of the radio buttons that are in play, in the screen's order."""
     return page.locator("#answer input[type=radio]:checked:visible").evaluate_all("all => all.map(i => i.value)")
+
+
+def drag_over(page, words):
+    """Select words in the paper's text with the mouse."""
+    page.locator("#paper-text").evaluate(
+        """(root, words) => {
+            const node = [...root.children].map((span) => span.firstChild).find((text) => text.data.includes(words));
+            window.wanted = new Range();
+            wanted.setStart(node, node.data.indexOf(words));
+            wanted.setEnd(node, node.data.indexOf(words) + words.length);
+            root.closest(".sheet").scrollTop += wanted.getBoundingClientRect().top - 300;
+        }""",
+        words,
+    )
+    boxes = page.evaluate("[...wanted.getClientRects()].map((box) => box.toJSON())")
+    page.mouse.move(boxes[0]["left"] + 1, boxes[0]["top"] + 5)
+    page.mouse.down()
+    page.mouse.move(boxes[-1]["right"] - 1, boxes[-1]["top"] + 5, steps=3)
+    page.mouse.up()
+
+
+def highlighted(page):
+    return page.evaluate("[...CSS.highlights.get('in-focus')].map(String)")

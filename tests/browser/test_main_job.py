@@ -53,7 +53,7 @@ def test_from_a_real_lineage_file_to_downloaded_gold(site, new_page):
     roles = {"by keys": "Annotator", "by mouse": "Annotator", "third": "Adjudicator"}
     typist, clicker, judge = (invite(lead, new_page, name, role) for name, role in roles.items())
     tab(lead, "Campaigns")
-    lead.get_by_role("link", name="Open a campaign").first.click()
+    lead.get_by_role("link", name="Open a diff campaign").click()
     lead.get_by_role("button", name="Open the campaign").click()
     expect(lead.get_by_role("link", name="All 5 items")).to_be_visible()
 

@@ -9,13 +9,17 @@ import re
 from unittest import mock
 
 from annotation import adjudication, agreement, campaigns, drafts, releasing
+from annotation.answering import submit_answer
 from annotation.flags import flag_item
 from annotation.models import Campaign
+from genomes.genes import add_draft
+from genomes.importing.records import GeneRecord
 from genomes.vocabulary import Dynamics
 from ideagene.accounts.tokens import issue_token
 from ideagene.jobs.running import run_due
 from tests.support import samples
 from tests.support.drafting import draft
+from tests.support.genomes import gene, paper_with_text
 from tests.support.lab import Lab, answer, item_of, lease, rule
 from tests.support.model_server import ModelServer, invent, says
 
@@ -101,6 +105,19 @@ def open_campaign(scene):
     drafts.save_answer_draft(assignment=lease(campaign, lab.bob), write=_write(scene, "draft", lab.bob))
 
 
+def unaided_genome_campaign(scene):
+    """A model's draft that the viewer must not see, and another's genes for the same paper."""
+    lab = scene.lab
+    text = paper_with_text(scene.project).best_text()
+    add_draft(
+        text=text, genes=[GeneRecord("niche", scene.canary("drafted-gene"))], contribution_type="", source_detail=""
+    )
+    campaign = campaigns.open_campaign(project=scene.project, kind="genome", groups=[0], assisted_share=0)
+    raw = {"added": [gene("claim", "Speed", scene.canary("added-gene"))], "contribution_type": "method"}
+    submit_answer(assignment=lease(campaign, lab.ann), raw=raw)
+    lease(campaign, scene.viewer)
+
+
 def agreement_reports(scene):
     for campaign in scene.project.campaigns.order_by("pk"):
         agreement.ask_for_report(campaign)
@@ -113,4 +130,12 @@ def _write(scene, name, author):
 
 
 # In this order. The reports come last, since the API would wait for one that is out of date.
-PLANTERS = [imported_labels, drafted_diffs, closed_campaign_on_the_twins, release, open_campaign, agreement_reports]
+PLANTERS = [
+    imported_labels,
+    drafted_diffs,
+    closed_campaign_on_the_twins,
+    release,
+    open_campaign,
+    unaided_genome_campaign,
+    agreement_reports,
+]

@@ -21,15 +21,16 @@ from django.urls.resolvers import RoutePattern
 
 from annotation.kinds import KINDS
 from annotation.views.items import SELECTIONS
-from genomes.models import PaperText
+from genomes.models import Paper, PaperText
 from ideagene.models import ApiToken
 
 PARAMETER = re.compile(r"<(?:(\w+):)?(\w+)>")
 # By parameter name: a function from the project to the values to try.
 FILLERS = {
     "page": lambda project: [1],
-    "text_id": lambda project: ids_of(PaperText)[-2:],
     "token_id": lambda project: ids_of(ApiToken),
+    "text_id": lambda project: ids_of(PaperText)[-2:],
+    "cited_id": lambda project: ids_of(Paper)[:1],
 }
 # A view that reads a query parameter is asked again with each of these values, or else with each search word.
 QUERIES = {"show": list(SELECTIONS), "page": [], "next": [], "format": [], "lang": [], "version": [], "script": []}

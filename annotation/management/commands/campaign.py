@@ -2,12 +2,13 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotation import campaigns, progress
-from annotation.kinds import KINDS
-from ideagene.accounts.people import account_named
+from annotation.diffs.controls import add_controls, check_controls, controls_report
+from annotation.kinds import KINDS, kind_of
 from ideagene.errors import Refusal
 from ideagene.management.base import Outcome, ProductCommand, add_project
-from ideagene.models import Member, Project
+from ideagene.models import Project
 from ideagene.projects.creation import project_named
+from ideagene.projects.membership import member_named
 from ideagene.text import count_of
 
 
@@ -22,19 +23,31 @@ class Command(ProductCommand):
         parser.add_argument(
             "--lease-minutes", type=int, default=campaigns.DEFAULT_LEASE_MINUTES, help="default: %(default)s"
         )
+        parser.add_argument("--assisted-share", type=int, metavar="PERCENT", help="default: genomes 80, diffs 0")
+        parser.add_argument("--same-niche", type=int, default=0, metavar="N", help="control pairs to add to diffs")
+        parser.add_argument("--unrelated", type=int, default=0, metavar="N", help="control pairs to add to diffs")
         parser.add_argument("--lineage", action="append", metavar="KEY", help="a lineage's trace_id; may repeat")
         parser.add_argument("--annotator", action="append", metavar="NAME", default=[], help="may repeat")
         parser.add_argument("--must-match", action="append", metavar="FIELD", help="replaces the default; may repeat")
 
     def run(self, **options: Any) -> Outcome:
         project = project_named(options["project"])
+        controls = {name: options[name] for name in ("same_niche", "unrelated")}
+        if any(controls.values()):
+            check_controls(options["kind"], **controls)
         campaign = campaigns.open_campaign(
             project=project,
             groups=options["lineage"] and [_lineage_id(project, key) for key in options["lineage"]],
-            annotators={_member(project, name) for name in options["annotator"]},
-            **{name: options[name] for name in ("kind", "name", "overlap", "lease_minutes", "must_match")},
+            annotators={member_named(project, name) for name in options["annotator"]},
+            **{
+                name: options[name]
+                for name in ("kind", "name", "overlap", "lease_minutes", "must_match", "assisted_share")
+            },
         )
-        items, cautions = campaign.items.count(), progress.cautions(campaign)
+        cautions = kind_of(campaign).warnings(campaign) + progress.cautions(campaign)
+        if any(controls.values()):
+            cautions += controls_report(controls, add_controls(campaign=campaign, by=None, **controls))[1:]
+        items = campaign.items.count()
         return Outcome(
             {"id": campaign.pk, "name": campaign.name, "items": items, "warnings": cautions},
             "\n".join([f"Opened {campaign} (id {campaign.pk}) with {count_of(items, 'item')}.", *cautions]),
@@ -45,9 +58,3 @@ def _lineage_id(project: Project, key: str) -> int:
     if lineage := project.lineages.filter(key=key).first():
         return lineage.pk
     raise Refusal(f"{project} has no lineage with the key {key!r}.")
-
-
-def _member(project: Project, name: str) -> Member:
-    if member := Member.objects.active().filter(project=project, user=account_named(name)).first():
-        return member
-    raise Refusal(f"{project} has no member named {name!r}.")

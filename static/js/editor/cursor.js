@@ -17,6 +17,7 @@ export function step(by) {
 /** Whether a row has a choice that is still to be made. */
 function isOpen(row) {
   const choices = [...row.querySelectorAll("input[type=radio]")].filter((input) => input.offsetParent);
+  if (row.hasAttribute("data-undecided")) return true;
   return choices.length > 0 && !choices.some((input) => input.checked);
 }
 
@@ -33,7 +34,7 @@ export function start() {
 }
 
 function mark(row) {
-  if (row.matches("[data-passed], .rationale")) return;
+  if (row.matches("[data-passed], .rationale, .cursor")) return;
   cursor()?.classList.remove("cursor");
   row.classList.add("cursor");
   row.dispatchEvent(new CustomEvent("editor:cursor", { bubbles: true }));

@@ -32,7 +32,9 @@ class Draft {
 
   change() {
     this.changes += 1;
-    this.keepCopy();
+    const isKept = this.keepCopy();
+    // A screen without a place for drafts on the server has only the copy.
+    if (!this.editor.dataset.draftUrl) return showState("saving", isKept ? "not saved yet; kept in this browser" : "not saved yet");
     if (document.getElementById("not-saved").hidden) showState("saving", "saving…");
     this.saveIn(PAUSE_MS);
   }
@@ -73,7 +75,7 @@ class Draft {
   /** One save at a time, in order. */
   save() {
     clearTimeout(this.timer);
-    this.queue = this.queue.then(() => this.isUnsaved && this.editor.isConnected && this.send());
+    this.queue = this.queue.then(() => this.isUnsaved && this.editor.matches("body [data-draft-url]") && this.send());
     return this.queue;
   }
 

@@ -40,7 +40,7 @@ function closeByOwnKey(dialog, key) {
 function act(key, event) {
   // Arrow keys inside a group of radio buttons, or in a region that scrolls, keep their usual meaning.
   if (key.startsWith("arrow") && event.target.matches("input:focus-visible, [tabindex='0']")) return false;
-  const detail = { key, shift: event.shiftKey, row: cursor() };
+  const detail = { key, shift: event.shiftKey, repeat: event.repeat, target: event.target, row: cursor() };
   if (!document.dispatchEvent(new CustomEvent("editor:key", { detail, cancelable: true }))) return true;
   if (key in MOVES) {
     step(MOVES[key]);

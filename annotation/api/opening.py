@@ -1,0 +1,58 @@
+"""The REST routes that open and extend campaigns."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation import access, campaigns, progress
+from annotation.diffs.controls import add_controls
+from annotation.kinds import KINDS, kind_of
+from ideagene.models import Role
+from ideagene.projects.access import member_of
+from ideagene.projects.membership import member_named
+from ideagene.web.openapi import INTEGER, TEXT, a_list, an_object, operation
+
+
+class NewCampaignSerializer(serializers.Serializer):
+    kind = serializers.ChoiceField(KINDS.names())
+    name = serializers.CharField(required=False)
+    lineages = serializers.ListField(child=serializers.IntegerField(), required=False, source="groups")
+    annotators = serializers.ListField(child=serializers.CharField(), required=False, help_text="By name.")
+    overlap = serializers.IntegerField(required=False)
+    lease_minutes = serializers.IntegerField(required=False)
+    assisted_share = serializers.IntegerField(required=False)
+    must_match = serializers.ListField(child=serializers.CharField(), required=False)
+
+
+class ControlsSerializer(serializers.Serializer):
+    same_niche = serializers.IntegerField(default=0)
+    unrelated = serializers.IntegerField(default=0)
+
+
+_OPENED = an_object({"id": INTEGER, "items": INTEGER, "warnings": a_list(TEXT)})
+
+
+@extend_schema(**operation("open_campaign", {201: _OPENED}, NewCampaignSerializer))
+@api_view(["POST"])
+def open_campaign(request: Request, slug: str) -> Response:
+    """Open a campaign: by default over everything, for all annotators."""
+    admin = member_of(request, slug, Role.ADMIN)
+    body = NewCampaignSerializer(data=request.data)
+    body.is_valid(raise_exception=True)
+    options = body.validated_data
+    options["annotators"] = {member_named(admin.project, name) for name in options.get("annotators", [])}
+    campaign = campaigns.open_campaign(project=admin.project, by=admin, **options)
+    warnings = kind_of(campaign).warnings(campaign) + progress.cautions(campaign)
+    return Response({"id": campaign.pk, "items": campaign.items.count(), "warnings": warnings}, status=201)
+
+
+@extend_schema(**operation("add_controls", {200: ControlsSerializer}, ControlsSerializer))
+@api_view(["POST"])
+def controls(request: Request, campaign_id: int) -> Response:
+    """Add same-niche and unrelated pairs to a diff campaign. The reply says how many could be found."""
+    campaign, admin = access.campaign_for(request, campaign_id, Role.ADMIN)
+    body = ControlsSerializer(data=request.data)
+    body.is_valid(raise_exception=True)
+    return Response(add_controls(campaign=campaign, by=admin, **body.validated_data))

@@ -1,0 +1,155 @@
+"""Pairs of papers that no lineage joins, so that niche competition and isolation really occur in a campaign.
+
+Each pair is a step in a lineage that no page lists. Its item is queued among the real steps of its target's
+lineage, so that nothing on an annotator's screen sets it apart.
+"""
+
+import random
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from django.db import transaction
+
+from annotation import campaigns
+from annotation.diffs.items import new_items
+from annotation.models import Campaign, Item
+from genomes.models import Gene, Lineage, Node, Step
+from genomes.vocabulary import GeneRole
+from ideagene.errors import Invalid, Refusal
+from ideagene.models import Event, Member
+from ideagene.text import words_key
+
+MAX_PAIRS = 500
+# Papers that are compared on each side. It bounds the work in a large project.
+SAMPLE = 400
+MIN_WORD = 4
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    node: Node
+    words: frozenset[str]
+
+
+@dataclass(frozen=True)
+class _Pair:
+    source: Node
+    target: Node
+    likeness: float
+
+    @property
+    def papers(self) -> frozenset[int]:
+        return frozenset({self.source.paper_id, self.target.paper_id})
+
+
+def check_controls(kind: str, same_niche: int, unrelated: int) -> None:
+    if kind != "diff":
+        raise Refusal("Only a diff campaign can have control pairs.")
+    for name, number in (("same_niche", same_niche), ("unrelated", unrelated)):
+        if not 0 <= number <= MAX_PAIRS:
+            raise Invalid({name: [f"The number of control pairs must be from 0 to {MAX_PAIRS} of each sort."]})
+
+
+def add_controls(*, campaign: Campaign, same_niche: int, unrelated: int, by: Member | None) -> dict[str, int]:
+    """Return how many of each were added, which is fewer than asked when the project has no more."""
+    check_controls(campaign.kind, same_niche, unrelated)
+    chance = random.Random()
+    pairs = list(_pairs(campaign, chance))
+    chance.shuffle(pairs)
+    related = [pair for pair in pairs if pair.likeness and pair.source.lineage.domain == pair.target.lineage.domain]
+    alike = _spread(sorted(related, key=lambda pair: -pair.likeness), same_niche, set())
+    apart = [pair for pair in pairs if pair.source.lineage_id != pair.target.lineage_id]
+    apart.sort(key=lambda pair: (pair.source.lineage.domain == pair.target.lineage.domain, pair.likeness))
+    unlike = _spread(apart, unrelated, {pair.papers for pair in alike})
+    with transaction.atomic():
+        campaign.lock()
+        _store(campaign, alike + unlike)
+        added = {"same_niche": len(alike), "unrelated": len(unlike)}
+        Event.record(campaign.project_id, by, "campaign.controls", campaign=campaign.pk, **added)
+    return added
+
+
+def controls_report(asked: dict[str, int], added: dict[str, int]) -> list[str]:
+    report = [f"Added {added['same_niche']} same-niche and {added['unrelated']} unrelated pairs."]
+    return report if added == asked else [*report, "The project's lineages offer no more control pairs."]
+
+
+def _pairs(campaign: Campaign, chance: random.Random) -> Iterator[_Pair]:
+    """An earlier paper of the project with a later one of the campaign, where neither descends from the other."""
+    nodes = Node.objects.filter(lineage__in=campaign.project.lineages.all(), genome__genes__role=GeneRole.NICHE)
+    steps = Step.objects.filter(pk__in=campaign.items.exclude(state=Item.State.SUPERSEDED).values("subject"))
+    sources, targets = (
+        _candidates(chance.sample(ids, min(SAMPLE, len(ids))))
+        for ids in (list(set(some.values_list("pk", flat=True))) for some in (nodes, nodes.filter(steps_in__in=steps)))
+    )
+    parents, children = _family(campaign)
+    for target in targets:
+        paper = target.node.paper
+        kin = _reach(paper.pk, parents) | _reach(paper.pk, children)
+        asked = set(Step.objects.filter(target__paper=paper).values_list("sources__paper", flat=True))
+        for source in sources:
+            if source.node.paper_id not in kin | asked and (source.node.paper.year or 0) <= (paper.year or 9999):
+                likeness = len(source.words & target.words) / max(1, len(source.words | target.words))
+                yield _Pair(source.node, target.node, likeness)
+
+
+def _candidates(node_ids: list[int]) -> list[_Candidate]:
+    nodes = list(Node.objects.filter(pk__in=node_ids).select_related("paper", "lineage").defer("lineage__extra"))
+    words: defaultdict[int, set[str]] = defaultdict(set)
+    niches = Gene.objects.filter(genome__in=[node.genome_id for node in nodes], role=GeneRole.NICHE)
+    for genome, content in niches.values_list("genome", "content"):
+        words[genome] |= {word for word in words_key(content).split() if len(word) >= MIN_WORD}
+    return [_Candidate(node, frozenset(words[node.genome_id])) for node in nodes]
+
+
+def _family(campaign: Campaign) -> tuple[dict[int, set[int]], dict[int, set[int]]]:
+    parents, children = defaultdict(set), defaultdict(set)
+    steps = Step.objects.filter(lineage__in=campaign.project.lineages.all())
+    for source, target in steps.values_list("sources__paper", "target__paper"):
+        parents[target].add(source)
+        children[source].add(target)
+    return parents, children
+
+
+def _reach(paper: int, neighbours: dict[int, set[int]]) -> set[int]:
+    reached, frontier = {paper}, [paper]
+    while frontier:
+        new = neighbours.get(frontier.pop(), set()) - reached
+        reached |= new
+        frontier += new
+    return reached
+
+
+def _spread(ranked: list[_Pair], wanted: int, taken: set[frozenset[int]]) -> list[_Pair]:
+    """The best pairs, using no paper twice until every other has had its turn."""
+    chosen: list[_Pair] = []
+    while len(chosen) < wanted:
+        used: set[int] = set()
+        for pair in ranked:
+            if len(chosen) < wanted and pair.papers not in taken and used.isdisjoint(pair.papers):
+                chosen.append(pair)
+                taken.add(pair.papers)
+                used |= pair.papers
+        if not used:
+            break
+    return chosen
+
+
+def _store(campaign: Campaign, pairs: list[_Pair]) -> None:
+    for pair in pairs:
+        lineage = Lineage.objects.create(
+            project=campaign.project, key=f"control-{uuid.uuid4().hex}", title="Control pair", is_control=True
+        )
+        source, target = (
+            Node.objects.create(lineage=lineage, paper=node.paper, genome_id=node.genome_id, position=position)
+            for position, node in enumerate([pair.source, pair.target])
+        )
+        step = lineage.steps.create(target=target, topic=Step.topic_of([source.paper_id], target.paper_id))
+        step.sources.add(source)
+        beside = campaign.items.filter(subject__in=pair.target.steps_in.values("pk")).earliest("position")
+        [item] = new_items(Step.objects.filter(pk=step.pk))
+        campaigns.add_items(
+            campaign, [replace(item, group=beside.group)], position=beside.position - random.randrange(2)
+        )

@@ -1,0 +1,101 @@
+"""Checking a genome answer, and bringing it into its one stored form."""
+
+from typing import Any
+
+from django.http import QueryDict
+
+from annotation.genome_audits.items import Subject
+from annotation.kinds import Data
+from annotation.validation import clean_note
+from genomes.gene_json import GENE_KEYS, cards_from, clean_gene, gene_json, key_of
+from genomes.genes import MAX_GENES
+from genomes.vocabulary import ContributionType
+from ideagene.errors import Invalid, Refusal
+from ideagene.text import clean_line, clean_text, shorten
+
+KEYS = {"genes", "added", "contribution_type", "rationale"}
+VERDICTS = ("keep", "edit", "reject")
+
+
+def from_form(subject: Subject, form: QueryDict) -> Data:
+    cards = cards_from(form.get("cards", ""), subject.content)
+    chosen = form.get("contribution_type")
+    return {
+        "genes": {card["key"]: card for card in cards if card["key"] in subject.drafted},
+        "added": [card for card in cards if card["key"] not in subject.drafted],
+        "contribution_type": chosen if chosen in ContributionType.values else None,
+        "rationale": clean_text(form.get("rationale", "")),
+    }
+
+
+def clean(subject: Subject, raw: Data) -> Data:
+    given, listed = raw.get("genes") or {}, raw.get("added") or []
+    errors = {_short(key): [f"“{_short(key)}” is not part of an answer."] for key in raw.keys() - KEYS}
+    if not isinstance(given, dict) or not given.keys() <= subject.drafted.keys():
+        raise Invalid({"genes": ["`genes` must be an object whose keys are the ids of the item's drafted genes."]})
+    if not isinstance(listed, list) or len(listed) > 4 * MAX_GENES:
+        raise Invalid({"added": [f"`added` must be a list of at most {MAX_GENES} genes."]})
+    verdicts, added = {}, []
+    for number, (key, gene) in enumerate(subject.drafted.items(), 1):
+        try:
+            verdicts[key] = _verdict(gene_json(gene), given.get(key, {}), subject.content)
+        except Refusal as refusal:
+            errors[f"genes.{key}"] = [f"Drafted gene {number} {refusal}"]
+    for index, entry in enumerate(listed):
+        try:
+            added += _addition(entry, subject.content)
+        except Refusal as refusal:
+            errors[f"genes.{key_of(entry)}" if key_of(entry) else f"added.{index}"] = [f"{_name(entry)} {refusal}"]
+    if raw.get("contribution_type") not in ContributionType.values:
+        errors["contribution_type"] = [f"Choose the contribution type: {', '.join(ContributionType.values)}."]
+    answer = {"genes": verdicts, "added": added, "contribution_type": raw.get("contribution_type")}
+    if not errors and not 0 < len(genes_of(answer)) <= MAX_GENES:
+        errors["added"] = [f"A genome needs 1 to {MAX_GENES} genes."]
+    if errors:
+        raise Invalid(errors)
+    return answer | {"rationale": clean_note(raw.get("rationale"), "rationale")}
+
+
+def genes_of(answer: Data) -> list[Data]:
+    """The genome that an answer, or gold, amounts to."""
+    by_id = sorted(answer["genes"].items(), key=lambda entry: int(entry[0]))
+    kept = [entry for _, entry in by_id if entry["verdict"] != "reject"]
+    return [{name: gene[name] for name in GENE_KEYS} for gene in [*kept, *answer["added"]]]
+
+
+def _verdict(draft: Data, entry: Any, text: str) -> Data:
+    """What an entry leaves out stays as drafted. Whether it is a keep or an edit follows from what it holds."""
+    if not isinstance(entry, dict) or entry.get("verdict") not in VERDICTS:
+        raise Refusal("must be kept, edited or rejected.")
+    if entry["verdict"] == "reject":
+        return {"verdict": "reject"}
+    changes = {name: entry[name] for name in GENE_KEYS if name in entry}
+    return with_verdict(clean_gene(draft | changes, text), draft)
+
+
+def with_verdict(gene: Data, draft: Data) -> Data:
+    is_same = all(gene[name] == draft[name] for name in ("role", "content", "constraints"))
+    is_same &= sorted(map(repr, gene["evidence"])) == sorted(map(repr, draft["evidence"]))
+    return {"verdict": "keep" if is_same else "edit", **gene}
+
+
+def _addition(entry: Any, text: str) -> list[Data]:
+    """Only an adjudicator's additions carry a verdict: they are the annotators' proposals."""
+    verdict = entry.get("verdict", "keep") if isinstance(entry, dict) else "keep"
+    if verdict not in VERDICTS:
+        raise Refusal("must be kept or rejected.")
+    if verdict == "reject":
+        return []
+    gene = clean_gene(entry, text)
+    if not gene["evidence"]:
+        raise Refusal("needs evidence: a passage, or a part of the paper by its label.")
+    return [gene]
+
+
+def _short(text: str) -> str:
+    return shorten(clean_line(text), 40)
+
+
+def _name(entry: Any) -> str:
+    content = entry.get("content") if isinstance(entry, dict) else None
+    return f"The added gene “{_short(content)}”" if isinstance(content, str) and content else "An added gene"

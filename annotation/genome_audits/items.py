@@ -1,0 +1,114 @@
+"""Genomes as items. An item records the version that is audited, and the text that is shown beside it."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, Subquery
+
+from annotation.kinds import Data, NewItem
+from annotation.models import Item
+from genomes import genes
+from genomes.gene_json import gene_json
+from genomes.models import Gene, Genome, Node, Paper, PaperText
+from genomes.sight import in_use
+from ideagene.db.batches import batches
+from ideagene.models import Project, Source
+
+OUTSIDE_LINEAGES = 0
+
+
+@dataclass(frozen=True)
+class Subject:
+    genome: Genome
+    text: PaperText | None
+    # The genes that the annotator is shown, by id. An unaided item has none.
+    drafted: dict[str, Gene]
+
+    @property
+    def content(self) -> str:
+        return self.text.content if self.text else ""
+
+
+def subject_of(item: Item) -> Subject:
+    """Loaded once for each Item object."""
+    if "audited" not in vars(item):
+        genome = genes.load_genomes([item.shown["genome"]])[item.shown["genome"]]
+        text = PaperText.objects.filter(pk=item.shown["text"]).first()
+        drafted = {str(gene.pk): gene for gene in genome.genes.all()} if item.is_assisted else {}
+        vars(item)["audited"] = Subject(genome, text, drafted)
+    return vars(item)["audited"]
+
+
+def _without_genome(project: Project) -> QuerySet[Paper]:
+    has_text = Exists(PaperText.objects.filter(paper=OuterRef("pk")))
+    return project.papers.filter(has_text, ~Exists(in_use(project.pk).filter(paper=OuterRef("pk"))))
+
+
+def _in_lineage(project: Project) -> QuerySet[Node]:
+    return Node.objects.filter(genome=OuterRef("pk"), lineage__in=project.lineages.all())
+
+
+def has_papers_outside_lineages(project: Project) -> bool:
+    return _without_genome(project).exists() or in_use(project.pk).filter(~Exists(_in_lineage(project))).exists()
+
+
+def for_groups(project: Project, groups: Collection[int] | None) -> Iterator[NewItem]:
+    """Every genome that is not gold yet, and every paper that has a text and no genome."""
+    takes_outside = groups is None or OUTSIDE_LINEAGES in groups
+    if takes_outside:
+        for paper in _without_genome(project).order_by("pk"):
+            genes.genome_for_lineage(paper)
+    nodes = _in_lineage(project)
+    chosen = (nodes if groups is None else nodes.filter(lineage__in=groups)).order_by("lineage_id", "position")
+    wanted = Q(Exists(chosen)) | ~Exists(nodes) if takes_outside else Q(Exists(chosen))
+    genomes = in_use(project.pk).filter(wanted, gold=None)
+    places = genomes.values_list(Subquery(chosen.values("lineage")[:1]), Subquery(chosen.values("position")[:1]), "pk")
+    for some in batches(sorted((group or OUTSIDE_LINEAGES, place or 0, pk) for group, place, pk in places), 100):
+        loaded = _load([pk for _, _, pk in some])
+        for group, _, pk in some:
+            item = _item(loaded[pk], group)
+            if item.shown["text"] or item.shows_draft:
+                yield item
+
+
+def _load(ids: Sequence[int]) -> dict[int, Genome]:
+    texts = Prefetch("paper__texts", PaperText.objects.only("paper", "kind"))
+    return Genome.objects.select_related("paper").prefetch_related("genes__evidence", texts).in_bulk(ids)
+
+
+def _item(genome: Genome, group: int) -> NewItem:
+    drafted = genome.genes.all()
+    has_spans = any(piece.is_span for gene in drafted for piece in gene.evidence.all())
+    best = PaperText.best_of(genome.paper.texts.all())
+    is_suggestion = bool(drafted) and genome.source == Source.MODEL
+    return NewItem(
+        title=str(genome.paper),
+        subject=genome.series,
+        group=group,
+        topic=genome.topic,
+        shown={"genome": genome.pk, "text": genome.text_id if has_spans else best and best.pk},
+        suggestion=_as_answer(genome) if is_suggestion else None,
+        # Genes that were imported or written by a person are the thing to audit, and are always shown.
+        shows_draft=bool(drafted) and not is_suggestion,
+    )
+
+
+def _as_answer(genome: Genome) -> Data:
+    kept = {str(gene.pk): {"verdict": "keep", **gene_json(gene)} for gene in genome.genes.all()}
+    return {"genes": kept, "added": [], "contribution_type": genome.contribution_type or None, "rationale": ""}
+
+
+def remake(items: Sequence[Item]) -> list[NewItem]:
+    """On the newest version that is no campaign's outcome, which would show people each other's answers."""
+    newest = [
+        genes.versions_of(subject_of(item).genome).filter(from_item=None).values_list("pk", flat=True).last()
+        for item in items
+    ]
+    loaded = _load([pk for pk in newest if pk])
+    return [_item(loaded[pk or 0], item.group) for item, pk in zip(items, newest, strict=True)]
+
+
+def outdated(items: QuerySet[Item]) -> list[int]:
+    later = Genome.objects.filter(first=OuterRef("subject"), from_item=None).order_by("-version").values("pk")[:1]
+    rows = items.annotate(newest=Subquery(later)).exclude(newest=None).values_list("pk", "shown", "newest")
+    return [pk for pk, shown, newest in rows if newest > shown["genome"]]

@@ -1,0 +1,153 @@
+"""The genome kind: keep, edit or reject each drafted gene, and add what is missing."""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from importlib import resources
+from itertools import combinations
+from statistics import fmean
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.http import QueryDict
+
+from annotation.genome_audits import answers as answering
+from annotation.genome_audits import comparing, items, screen
+from annotation.kinds import Data, Fields, Kind, NewItem
+from annotation.models import Campaign, Item
+from genomes import genes
+from genomes.gene_json import gene_json, record_of
+from genomes.models import Genome, GoldGenome, Paper, Step
+from ideagene.db.batches import batches
+from ideagene.models import Member, Project
+
+
+class GenomeKind(Kind):
+    code = "genome"
+    title = "Genomes"
+    purpose = "Audit each paper's genes, or write them afresh, to get its gold genome."
+    template = "genomes/board.html"
+    match_options = {
+        "genes": "The genes and their roles (always)",
+        "wording": "The genes' wording",
+        "contribution_type": "Contribution type",
+    }
+    default_match = ["genes"]
+    default_assisted_share = 80
+    agreement_fields = ["verdict", "role", "contribution_type"]
+    groups_title = "Papers"
+    rationale_hint = "Optional"
+
+    def default_guidelines(self) -> str:
+        return (resources.files("annotation.genome_audits") / "guidelines.md").read_text(encoding="utf-8")
+
+    def groups(self, project: Project) -> list[tuple[int, str]]:
+        outside = [(items.OUTSIDE_LINEAGES, "Papers outside any lineage")]
+        lineages = project.lineages.order_by("domain", "title").values_list("pk", "title")
+        return [*(outside if items.has_papers_outside_lineages(project) else []), *lineages]
+
+    def domains(self, project: Project) -> dict[int, str]:
+        return dict(project.lineages.exclude(domain="").values_list("pk", "domain"))
+
+    def make_items(self, project: Project, groups: Collection[int] | None) -> Iterator[NewItem]:
+        return items.for_groups(project, groups)
+
+    def remake(self, old: Sequence[Item]) -> list[NewItem]:
+        return items.remake(old)
+
+    def outdated(self, live: QuerySet[Item]) -> list[int]:
+        return items.outdated(live)
+
+    def papers(self, campaign: Campaign) -> QuerySet[Paper]:
+        return Paper.objects.filter(
+            pk__in=Genome.objects.filter(pk__in=campaign.items.values("subject")).values("paper")
+        )
+
+    def subject_url(self, item: Item) -> str:
+        return items.subject_of(item).genome.paper.get_absolute_url()
+
+    def payload(self, item: Item) -> Data:
+        subject = items.subject_of(item)
+        paper = subject.genome.paper
+        drafted = [{"id": gene.pk, **gene_json(gene)} for gene in subject.drafted.values()]
+        return {"id": item.pk, "title": paper.title, "year": paper.year, "text": subject.content, "genes": drafted}
+
+    def screen(self, item: Item, values: Data, answers: Sequence[Data]) -> dict[str, Any]:
+        return screen.context(items.subject_of(item), values, answers)
+
+    def describe(self, item: Item, answers: Sequence[Data]) -> list[tuple[str, list[str]]]:
+        return screen.in_words(items.subject_of(item), answers)
+
+    def from_form(self, item: Item, form: QueryDict) -> Data:
+        return answering.from_form(items.subject_of(item), form)
+
+    def clean(self, item: Item, raw: Data) -> Data:
+        return answering.clean(items.subject_of(item), raw)
+
+    def align(self, item: Item, answers: Sequence[Data]) -> list[Fields]:
+        return comparing.align(items.subject_of(item), answers)
+
+    def must_match(self, item: Item, options: Collection[str]) -> set[str]:
+        return {"genes", *options}
+
+    def gold(self, item: Item, answers: Sequence[Data]) -> Data:
+        return comparing.gold(items.subject_of(item), answers)
+
+    def carried_over(self, item: Item, answers: Sequence[Data]) -> Data:
+        return screen.carried_over(items.subject_of(item), answers)
+
+    def labels(self, answer: Data) -> Iterable[tuple[str, str, Hashable]]:
+        for gene, entry in answer["genes"].items():
+            yield "verdict", gene, "reject" if entry["verdict"] == "reject" else "keep"
+            if "role" in entry:
+                yield "role", gene, entry["role"]
+        if answer["contribution_type"]:
+            yield "contribution_type", "", answer["contribution_type"]
+
+    def pair_scores(self, item: Item, answers: Sequence[Data]) -> dict[str, float]:
+        scores = defaultdict(list)
+        for pair in combinations([answer for answer in answers if "unsure" not in answer], 2):
+            for name, score in comparing.pair_scores(*pair).items():
+                scores[name].append(score)
+        return {name: fmean(values) for name, values in scores.items()}
+
+    def has_met_label(self, member: Member, item: Item) -> bool:
+        """A diff item shows its papers' genes, which matters where the item shows none."""
+        if item.is_assisted:
+            return False
+        paper = items.subject_of(item).genome.paper_id
+        steps = Step.objects.filter(Q(target__paper=paper) | Q(sources__paper=paper)).values("topic")
+        return (
+            member.assignments.filter(item__topic__in=steps).exists()
+            or member.hearings.filter(conflict__item__topic__in=steps).exists()
+        )
+
+    def publish(self, item: Item) -> None:
+        """A genome whose gold is withdrawn stays in use, unmarked, until the next one replaces it."""
+        GoldGenome.objects.filter(item=item.pk).delete()
+        if item.gold:
+            subject = items.subject_of(item)
+            genome = genes.add_version(
+                of=subject.genome,
+                genes=[record_of(gene) for gene in answering.genes_of(item.gold)],
+                text=subject.text,
+                contribution_type=item.gold["contribution_type"] or "",
+                source=item.gold["source"],
+                source_detail=item.campaign.name,
+                from_item=item.pk,
+            )
+            GoldGenome.objects.create(genome=genome, item=item.pk)
+
+    def export(self, gold: Iterable[Item]) -> Iterator[tuple[str, Iterable[Data]]]:
+        yield "genome_audits.jsonl", _rows(gold)
+
+
+def _rows(gold: Iterable[Item]) -> Iterator[Data]:
+    for some in batches(gold):
+        marks = GoldGenome.objects.filter(item__in=[item.pk for item in some]).select_related("genome__paper")
+        genomes = {mark.item: mark.genome for mark in marks}
+        for item in some:
+            assert item.gold is not None
+            genome = genomes[item.pk]
+            place = {"item": item.pk, "campaign": item.campaign_id, "genome": genome.pk, "paper": genome.paper_id}
+            described = {"title": genome.paper.title, "gold_genes": answering.genes_of(item.gold)}
+            yield place | described | item.gold

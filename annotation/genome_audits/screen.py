@@ -1,0 +1,87 @@
+"""The genome editor as a campaign shows it."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from annotation.genome_audits.comparing import draft_of, lined_up, merged
+from annotation.genome_audits.items import Subject
+from annotation.genome_audits.matching import Match
+from annotation.kinds import Data
+from genomes import board
+from genomes.gene_json import gene_json
+
+
+def context(subject: Subject, values: Data, answers: Sequence[Data]) -> dict[str, Any]:
+    cards, notes = [], {}
+    for key, gene in subject.drafted.items():
+        entry = values.get("genes", {}).get(key, {})
+        verdict = "keep" if entry.get("verdict") == "edit" else entry.get("verdict", "")
+        cards.append(gene_json(gene) | entry | {"key": key, "verdict": verdict})
+        # The model's second thoughts are for the annotators. An adjudicator weighs the people's answers.
+        notes[key] = {"needs_verdict": True, "doubts": [] if answers else board.doubts_about(gene)}
+    cards += [{"key": f"own{index}", "verdict": "keep"} | gene for index, gene in enumerate(values.get("added", []))]
+    for key, found in (lined_up(subject, answers) if answers else {}).items():
+        notes[key] = {
+            "needs_verdict": True,
+            "is_disputed": _is_disputed(found, answers),
+            "sides": _sides(found, answers),
+        }
+    types = [answer.get("contribution_type") for answer in answers]
+    return board.context(subject.genome.paper, subject.text, cards, notes, values.get("contribution_type") or "") | {
+        "values": values,
+        "suggested_type": subject.genome.contribution_type if subject.drafted and not answers else "",
+        "type_sides": [
+            {"words": given or "cannot tell", "inputs": given and json.dumps({"contribution_type": [given]})}
+            for given in (types if len(set(types)) > 1 else [])
+        ],
+    }
+
+
+def _is_disputed(found: Match, answers: Sequence[Data]) -> bool:
+    return any("unsure" in answer for answer in answers) or len({gene and gene["role"] for gene in found}) > 1
+
+
+def _words(gene: Data | None) -> str:
+    return f"{gene['role']}: {gene['content']}" if gene else "not in the genome"
+
+
+def _sides(found: Match, answers: Sequence[Data]) -> list[Data]:
+    """Also where only the wording differs, which an adjudicator may want to choose."""
+    sides = [
+        {"words": "cannot tell", "card": None}
+        if "unsure" in answer
+        else {"words": _words(gene), "card": gene | {"verdict": "keep"} if gene else {"verdict": "reject"}}
+        for gene, answer in zip(found, answers, strict=True)
+    ]
+    return sides if len({side["words"] for side in sides}) > 1 else []
+
+
+def carried_over(subject: Subject, answers: Sequence[Data]) -> Data:
+    """What all answers agree on is filled in. A disputed gene has no verdict, and no role if that is disputed."""
+    values: Data = {"genes": {}, "added": []}
+    for key, found in lined_up(subject, answers).items():
+        genes, draft = [gene for gene in found if gene], draft_of(subject, key)
+        if _is_disputed(found, answers):
+            card = (draft or merged(genes, None)) | {"verdict": ""}
+            if len(roles := {gene["role"] for gene in genes}) > 1 or (roles and card["role"] not in roles):
+                card["role"] = ""
+        else:
+            card = merged(genes, draft) | {"verdict": "keep"} if genes else {"verdict": "reject"}
+        if draft:
+            values["genes"][key] = card
+        else:
+            values["added"].append(card | {"key": key})
+    types = {answer.get("contribution_type") for answer in answers}
+    return values | {"contribution_type": types.pop() if len(types) == 1 else None}
+
+
+def in_words(subject: Subject, answers: Sequence[Data]) -> list[tuple[str, list[str]]]:
+    def cell(answer: Data, words: str) -> str:
+        return words if "genes" in answer else "cannot tell" if "unsure" in answer else "–"
+
+    rows = []
+    for number, (key, found) in enumerate(lined_up(subject, answers).items(), 1):
+        name = f"Gene {number}, {'drafted' if key in subject.drafted else 'added'}"
+        rows.append((name, [cell(answer, _words(gene)) for gene, answer in zip(found, answers, strict=True)]))
+    return [*rows, ("Contribution", [cell(a, a.get("contribution_type") or "unresolved") for a in answers])]

@@ -1,0 +1,47 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from genomes import editing
+from genomes.genes import load_genomes
+from genomes.importing.readers import check_size
+from genomes.sight import genome_ids_of
+from ideagene.errors import Refusal
+from ideagene.jsonfiles import read_json
+from ideagene.management.base import Outcome, ProductCommand, add_project
+from ideagene.projects.creation import project_named
+
+
+class Command(ProductCommand):
+    help = "Show a paper's genomes, or make the next version of one from a file."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_project(parser)
+        parser.add_argument("paper", metavar="PAPER", type=int, help="its id, as `papers --json` gives it")
+        parser.add_argument("--set", type=Path, metavar="FILE", help="one genome as JSON, in the shape that is shown")
+
+    def run(self, **options: Any) -> Outcome:
+        project = project_named(options["project"])
+        paper = project.papers.filter(pk=options["paper"]).first()
+        if paper is None:
+            raise Refusal(f"{project} has no paper with the id {options['paper']}.")
+        if options["set"]:
+            raw = _read(options["set"])
+            editing.save_genome(genome=editing.genome_to_replace(paper, raw.get("id")), raw=raw, by=None)
+        genomes = [editing.with_text(genome) for _, genome in sorted(load_genomes(genome_ids_of(paper)).items())]
+        lines = [paper.title]
+        for genome in genomes:
+            lines.append(f"Genome {genome['id']}, version {genome['version']} ({genome['source']})")
+            lines += [f"  {gene['role']:<12}{gene['content']}" for gene in genome["genes"]]
+        return Outcome({"genomes": genomes}, "\n".join(lines if genomes else [*lines, "It has no genome yet."]))
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        check_size(path.stat().st_size)
+        values = [value for _, value in read_json(path.read_bytes()).values]
+    except Refusal as refusal:
+        raise Refusal(f"{path}: {refusal}") from None
+    if len(values) != 1 or not isinstance(values[0], dict):
+        raise Refusal(f"{path} must hold one JSON object with `genes`.")
+    return values[0]

@@ -1,0 +1,57 @@
+"""How views talk to the script of the full-window editor."""
+
+from collections.abc import Callable
+from functools import wraps
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.utils.crypto import salted_hmac
+
+from ideagene.errors import Invalid, Refusal
+from ideagene.web.requests import is_fragment
+
+# The script acts only on responses with this header, and so never on a proxy's page or a sign-in page.
+MARK = "X-IdeaGene-Editor"
+
+
+def marked(response: HttpResponse, as_what: str = "screen") -> HttpResponse:
+    response[MARK] = as_what
+    return response
+
+
+def frame(request: HttpRequest) -> str:
+    return "editor/fragment.html" if is_fragment(request) else "editor/page.html"
+
+
+def storage_key(*parts: object) -> str:
+    """Names the browser's copy of unsaved work. Ids alone repeat from one site on a machine to the next."""
+    return salted_hmac("draft", repr(parts)).hexdigest()
+
+
+def go_on(request: HttpRequest, url: str, screen: Callable[[], HttpResponse] | None = None) -> HttpResponse:
+    """Move to `url`. With a `screen`, htmx gets it in the same response and the page does not load again."""
+    if not is_fragment(request):
+        return redirect(url)
+    response = screen() if screen else marked(HttpResponse())
+    response["HX-Replace-Url" if screen else "HX-Redirect"] = url
+    return response
+
+
+def problems_shown(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """A refusal goes into the screen's list of problems, and the form stays as it is."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **ids: int) -> HttpResponse:
+        try:
+            return view(request, **ids)
+        except Refusal as refusal:
+            if not is_fragment(request):
+                raise
+            errors = refusal.errors if isinstance(refusal, Invalid) else {"": [str(refusal)]}
+            return marked(JsonResponse({"problems": errors}, status=refusal.status), "refused")
+
+    return guarded
+
+
+def acknowledged() -> HttpResponse:
+    return marked(HttpResponse(status=204), "noted")

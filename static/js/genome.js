@@ -1,0 +1,94 @@
+// The genome editor: keys, clicks and typing, turned into actions.
+import { cursor, start } from "./editor/cursor.js";
+import { form } from "./editor/inputs.js";
+import { ANYWHERE, cardOf, hint, ON_A_GENE } from "./genome/actions.js";
+import { draw, showState, spansOf } from "./genome/cards.js";
+import { change, forgetHistory } from "./genome/deck.js";
+import { highlight, reveal, selectedSpan, selectSentence } from "./genome/text.js";
+
+const KEYS = {
+  y: "keep", r: "reject", delete: "reject", e: "cite", i: "label", h: "holds",
+  s: "split", v: "merge", a: "show", p: "page", enter: "write",
+};
+const SENTENCES = { ".": [1], ",": [-1], ">": [1, true] };
+const SIDES = { arrowleft: 0, arrowright: -1 };
+
+function perform(act, data = {}, key = cursor()?.dataset.card) {
+  if (act in ANYWHERE) ANYWHERE[act](key, data);
+  else if (key) ON_A_GENE[act](key, data);
+  else hint("Choose a gene first.");
+}
+
+document.addEventListener("editor:key", (event) => {
+  const { key, shift, row, repeat, target } = event.detail;
+  const role = [...document.querySelectorAll("[data-role]")].find(({ dataset }) => dataset.role[0] === key)?.dataset.role;
+  const isOnGene = Boolean(row?.dataset.card);
+  if (key in SENTENCES) selectSentence(...SENTENCES[key]);
+  else if (key === "z") perform(shift ? "redo" : "undo");
+  // A held key must not keep gene after gene.
+  else if (repeat || shift || (key === "enter" && target.matches("button, a"))) return;
+  else if (role && selectedSpan()) perform("new", { role });
+  else if (role && isOnGene) perform("role", { role });
+  else if (key in KEYS && isOnGene) perform(KEYS[key]);
+  else if (key in SIDES && isOnGene) perform("adopt", { index: SIDES[key] });
+  else return;
+  event.preventDefault();
+});
+
+// In the capture phase, ahead of the keys that every screen has.
+document.addEventListener(
+  "keydown",
+  (event) => {
+    const { key, target } = event;
+    const isModified = event.ctrlKey || event.metaKey;
+    if (event.isComposing || document.querySelector("dialog[open]")) return;
+    if (key === "Enter" && !isModified && target.matches(".by-label input")) perform("addLabel");
+    else if (key === "Enter" && !isModified && target.matches("[data-field=content]")) cursor().focus();
+    else if (key.toLowerCase() === "z" && isModified && !target.matches("textarea, input")) perform(event.shiftKey ? "redo" : "undo");
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  true,
+);
+
+// Pressing a button would otherwise drop the selection that it is to act on.
+document.addEventListener("mousedown", (event) => event.target.closest(".reading [data-act]") && event.preventDefault());
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-act]");
+  if (button) perform(button.dataset.act, button.dataset, button.closest("[data-card]")?.dataset.card);
+});
+
+document.addEventListener(
+  "input",
+  ({ target }) => {
+    const { field } = target.dataset;
+    if (field) {
+      const row = target.closest("[data-card]");
+      const key = row.dataset.card;
+      change((list) => Object.assign(cardOf(key, list), { verdict: "keep", [field]: target.value }), `${key} ${field}`);
+      showState(row, cardOf(key));
+    } else if (target === form()) {
+      // The inputs were set from outside, as when the browser's copy is restored.
+      draw();
+      if (!cursor()) start();
+    }
+  },
+  true,
+);
+
+document.addEventListener("editor:cursor", ({ target }) => {
+  const spans = target.dataset.card ? spansOf(cardOf(target.dataset.card)) : [];
+  highlight("in-focus", spans);
+  if (spans.length > 0 && !selectedSpan()) reveal(spans.at(0));
+});
+
+document.addEventListener("selectionchange", () => {
+  document.querySelector(".desk")?.classList.toggle("has-selection", Boolean(selectedSpan()));
+});
+
+document.addEventListener("editor:ready", () => {
+  forgetHistory();
+  draw();
+});

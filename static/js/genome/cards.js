@@ -1,0 +1,67 @@
+// Drawing the genes.
+import { cards } from "./deck.js";
+import { highlight } from "./text.js";
+
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
+export const rowOf = (key) => document.querySelector(`[data-card="${key}"]`);
+export const noteOn = (key) => JSON.parse(document.getElementById("cards").dataset.notes)[key] ?? {};
+export const spansOf = (card) => card.evidence.filter((piece) => "start" in piece);
+
+function button(text, act, index, properties = {}) {
+  const made = element("button", { type: "button", textContent: text, ...properties });
+  Object.assign(made.dataset, { act, index });
+  return made;
+}
+
+function proof(piece, index) {
+  const item = element("li");
+  const words = "start" in piece ? `“${piece.quote}”` : `${piece.kind} ${piece.label}`;
+  item.append(button(words, "show", index), button("×", "uncite", index, { ariaLabel: "Remove this evidence" }));
+  return item;
+}
+
+function side({ words, card }, index) {
+  const made = button(` ${words}`, "adopt", index, { disabled: !card });
+  made.prepend(element("span", { className: "quiet", textContent: `Answer ${index + 1}` }));
+  return made;
+}
+
+function build(card, index) {
+  const row = document.getElementById("card").content.firstElementChild.cloneNode(true);
+  const note = noteOn(card.key);
+  const part = (selector) => row.querySelector(selector);
+  Object.assign(row.dataset, { card: card.key, row: `genes.${card.key}`, jump: index + 1 });
+  row.ariaLabel = `Gene ${index + 1}`;
+  row.classList.toggle("disputed", Boolean(note.is_disputed));
+  part(".mark").textContent = index + 1;
+  for (const field of row.querySelectorAll("[data-field]")) field.value = card[field.dataset.field] ?? "";
+  part(".holds").hidden = !card.constraints;
+  part(".ungrounded").hidden = card.evidence.length > 0;
+  part(".proofs").append(...card.evidence.map(proof));
+  part(".doubts").append(...(note.doubts ?? []).map((textContent) => element("li", { textContent })));
+  part(".sides").append(...(note.sides ?? []).map(side));
+  if (!note.needs_verdict) {
+    part("[data-act=keep]").remove();
+    part("[data-act=reject]").firstChild.textContent = "Remove ";
+  }
+  showState(row, card);
+  return row;
+}
+
+/** What typing can change about a gene, without redrawing the field that is being typed in. */
+export function showState(row, card) {
+  row.toggleAttribute("data-undecided", !card.verdict);
+  row.classList.toggle("is-rejected", card.verdict === "reject");
+  row.querySelector("[data-field=role]").className = card.role;
+  if (!noteOn(card.key).needs_verdict) return;
+  for (const verdict of ["keep", "reject"]) row.querySelector(`[data-act=${verdict}]`).ariaPressed = card.verdict === verdict;
+}
+
+export function draw() {
+  const list = cards();
+  document.getElementById("cards").replaceChildren(...list.map(build));
+  document.getElementById("no-cards").hidden = list.length > 0;
+  highlight("evidence", list.filter((card) => card.verdict !== "reject").flatMap(spansOf));
+  highlight("in-focus", []);
+}
