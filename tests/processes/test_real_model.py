@@ -24,6 +24,8 @@ def real_model(tmp_path, monkeypatch):
         pytest.skip("needs llama.cpp and a model: set TEST_LLAMA_SERVER and TEST_MODEL_FILE, or use .ci/run")
     log = tmp_path / "llama.log"
     options = ["--host", "127.0.0.1", "--port", "0", "--ctx-size", "4096", "--parallel", "1", "--threads", "1"]
+    # conda-forge's build has no half-precision instructions, and is much slower without these.
+    options += ["--cache-type-k", "f32", "--cache-type-v", "f32", "--flash-attn", "off"]
     with log.open("w") as output:
         server = subprocess.Popen([program, "--model", weights, *options], stdout=output, stderr=output)
 

@@ -1,0 +1,22 @@
+from playwright.sync_api import expect
+
+from ideagene.jobs.running import run_due
+from tests.support.drafting import add_papers
+from tests.support.model_server import REFUSAL
+
+
+def test_an_admin_starts_a_run_watches_it_and_retries_what_failed(visit, lab, model_server):
+    add_papers(lab.project, 4)
+    model_server.act = lambda request: REFUSAL if "Paper 1" in request.text else None
+    page = visit(lab.lead)
+    page.get_by_role("link", name="Drafts").click()
+    page.get_by_role("button", name="Draft genomes").click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("running")
+    run_due()
+    expect(page.get_by_role("row", name="Refused by the model 1")).to_be_visible()
+
+    model_server.act = lambda request: None
+    page.get_by_role("button", name="Retry the 1 not done").click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    run_due()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("done")
