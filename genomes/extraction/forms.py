@@ -17,7 +17,9 @@ class StartForm(forms.Form):
         widget=forms.CheckboxSelectMultiple,
         help_text="Tick none to take the whole project.",
     )
-    limit = forms.IntegerField(label="At most", required=False, help_text="Leave it empty for all, or try a few first to see what each costs.")
+    limit = forms.IntegerField(
+        label="At most", required=False, help_text="Leave it empty for all, or try a few first to see what each costs."
+    )
     budget = forms.IntegerField(
         label="Budget, in tokens",
         initial=DEFAULT_BUDGET,

@@ -20,6 +20,7 @@ _END = re.compile(r"""[.!?]["'”’)\]]{0,3}\s+|[。！？]\s*|\n\s*""")
 _ABBREVIATION = re.compile(
     r"(?:\b(?i:al|e\.g|i\.e|cf|vs|figs?|eqs?|secs?|tab|refs?|approx|resp)|\b(?:No|Dr|Prof|St)|(?<![^\s(.])[A-Z])$"
 )
+_CITATION = re.compile(r"\[([1-9][0-9, –-]*)\]")
 _NUMBERING = r"(?:[\dIVX]{1,4}\.?[ \t]*)?"
 _REFERENCES = r"(?:references?(?: (?:and notes|cited|list))?|bibliography|(?:literature|works) cited)"
 _BACK_MATTER = re.compile(rf"{_NUMBERING}(?:{_REFERENCES}|acknowledge?ments?)[.:]?", re.IGNORECASE)
@@ -42,13 +43,13 @@ Passage = Sequence[Sentence]
 
 
 def sentences_of(text: PaperText) -> list[Sentence]:
-    """All but the references and acknowledgements."""
-    return [
+    """All but the headings, references and acknowledgements."""
+    found = (
         Sentence(start, end, clean_line(text.content[start:end]), heading)
         for low, high, heading in _sections(text)
         for start, end in spans(text.content, low, high)
-        if any(character.isalpha() for character in text.content[start:end])
-    ]
+    )
+    return [each for each in found if each.text != each.heading and any(map(str.isalpha, each.text))]
 
 
 def _sections(text: PaperText) -> Iterator[tuple[int, int, str]]:
@@ -111,5 +112,6 @@ def numbered(passage: Passage) -> str:
         if sentence.heading not in (heading, ""):
             lines.append(f"## {sentence.heading}")
         heading = sentence.heading
-        lines.append(f"[{number}] {sentence.text}")
+        # A paper's own [5] would pass for the number of a sentence.
+        lines.append(f"[{number}] " + _CITATION.sub(r"(\1)", sentence.text))
     return "\n".join(lines)

@@ -79,7 +79,7 @@ def _from_file(path: Path) -> list[Model]:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise Refusal(f"it is larger than {MAX_FILE_BYTES:,} bytes.")
-        content = tomllib.loads(clean_text(decode(path.read_bytes())) + "\n")
+        content = tomllib.loads(clean_text(decode(path.read_bytes())).replace("\xa0", " ") + "\n")
     except FileNotFoundError:
         return []
     except OSError as error:

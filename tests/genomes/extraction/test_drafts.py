@@ -62,11 +62,12 @@ def test_a_full_text_is_read_in_passages_that_fit_and_repeats_are_merged(lab, mo
     read = " ".join(each.text for each in model_server.requests if each.asks_for("genes"))
     assert (read.count("tells of one more thing"), "CITED" in read) == (120, False)
     assert Genome.objects.get().text == text
-    assert sorted(each.content for each in Gene.objects.all()) == ["GENE 1 Intro", "GENE 2 Method", "Merged"]
-    assert [quote[:19] for quote in quotes(Gene.objects.get(content="Merged"))] == [
-        "Sentence 0 of intro",
-        "Sentence 0 of metho",
+    assert [[" ".join(quote.split()[1:4]) for quote in quotes(each)] for each in Gene.objects.all()] == [
+        ["0 of intro"],
+        ["1 of intro", "1 of method"],
+        ["0 of method"],
     ]
+    assert Gene.objects.all()[1].content == "Merged"
 
 
 @pytest.mark.parametrize("reply", [CUT_OFF, TOO_LONG])

@@ -47,3 +47,10 @@ def test_passages_fit_lose_nothing_and_keep_a_short_section_whole(sizes):
     for section in sections:
         if sum(sentence.tokens for sentence in section) < 390:
             assert sum(section[0].heading in numbered(passage) for passage in made) == 1
+
+
+def test_only_sentences_have_numbers_in_brackets():
+    content = "Background\nIt helps after a stroke [1] and in tremor [2, 3], at rates in [0, 1]."
+    text = PaperText(kind="full", content=content, sections=[{"start": 0, "end": 9, "title": "Background"}])
+    shown = "## Background\n[1] It helps after a stroke (1) and in tremor (2, 3), at rates in [0, 1]."
+    assert numbered(sentences_of(text)) == shown

@@ -26,7 +26,7 @@ def test_the_environment_gives_the_default_and_keeps_its_key_to_itself(model_ser
     ("text", "encoding"),
     [
         (FILE.replace("\n", "\r\n"), "utf-8-sig"),
-        (FILE, "utf-16"),
+        (FILE.replace(" = ", "\xa0=\xa0"), "utf-16"),
         (FILE.replace("base_url", "Base-URL").replace("v1/", "v1/chat/completions").replace("8192", '"8192"'), "utf-8"),
     ],
 )
