@@ -78,7 +78,7 @@ def job(request: Request, job_id: int) -> Response:
 def papers(request: Request, slug: str) -> Response:
     """The project's papers in the order of their arrival, 200 a page."""
     member = access.member_of(request, slug)
-    found = search_papers(member.project, request.query_params.get("q", "")[:300]).order_by("pk")
+    found = search_papers(member, request.query_params.get("q", "")[:300]).order_by("pk")
     try:
         page = Paginator(found, PAGE_SIZE).page(request.query_params.get("page", 1))
     except InvalidPage:
