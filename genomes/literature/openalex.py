@@ -1,0 +1,127 @@
+"""The OpenAlex API. Single works are free, while lists and searches draw on a daily budget."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import quote
+
+from genomes.importing.records import PaperRecord
+from genomes.literature.client import Client, Reply, Transient
+from genomes.literature.services import OPENALEX, ServiceFailure
+from genomes.literature.works import Link, Listing, Work, a_count, a_line, a_list, an_object, is_same_paper, record_of
+from genomes.literature.codes import Coverage, Kinship
+from ideagene.db.batches import batches
+from ideagene.text import count_of, words_key
+
+PAGE = 100
+# The most cited come first. A famous paper's whole list would spend a keyless day's budget.
+MAX_LISTED = 1000
+ARXIV_DOI = "10.48550/arxiv."
+_SELECT = "id,doi,title,publication_year,authorships,primary_location,cited_by_count,abstract_inverted_index"
+_FILTERS = {Kinship.PARENT: "cited_by", Kinship.CHILD: "cites"}
+# These mean something inside a filter, so a DOI that holds one is asked for alone.
+_FILTER_SYNTAX = re.compile(r"[|,+!<>:]")
+
+
+class OpenAlex(Client):
+    service = OPENALEX
+
+    def key_headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.service.key}"} if self.service.key else {}
+
+    def check(self, reply: Reply) -> None:
+        if reply.status == 429 and _number(reply.headers.get("x-ratelimit-remaining"), 1) <= 0:
+            hours = math.ceil(_number(reply.headers.get("x-ratelimit-reset"), 86_400) / 3600)
+            hint = "" if self.service.key else f" A free key in {self.service.key_variable} raises it."
+            raise ServiceFailure(f"Today's OpenAlex budget is spent. It is back within {count_of(hours, 'hour')}.{hint}")
+        super().check(reply)
+
+    def by_dois(self, dois: Sequence[str]) -> dict[str, Work]:
+        alone = dois if len(dois) == 1 else [doi for doi in dois if _FILTER_SYNTAX.search(doi)]
+        found = {doi: work for doi in alone if (work := self._one(doi))}
+        for some in batches((doi for doi in dois if doi not in alone), PAGE):
+            # Several works can share a DOI, so even this list may have a second page.
+            for entry in self._pages({"filter": f"doi:{'|'.join(some)}"})[0]:
+                doi = str(an_object(entry).get("doi")).lower().removeprefix("https://doi.org/")
+                if doi in some and (work := _work(entry)):
+                    found.setdefault(doi, work)
+        return found
+
+    def by_arxiv_ids(self, ids: Sequence[str]) -> dict[str, Work]:
+        found = self.by_dois([ARXIV_DOI + each for each in ids])
+        return {doi.removeprefix(ARXIV_DOI): work for doi, work in found.items()}
+
+    def find(self, paper: PaperRecord) -> Work | None:
+        for doi in (paper.doi, paper.arxiv_id and ARXIV_DOI + paper.arxiv_id):
+            if doi and (work := self._one(doi)):
+                return work
+        page = self.call("/works", {"search": words_key(paper.title), "select": _SELECT}, self._read_page)
+        hits = [work for work in map(_work, page["results"]) if work and is_same_paper(work.record, paper)]
+        return max(hits, key=lambda work: work.citation_count, default=None)
+
+    def relatives(self, work: Work, kinship: Kinship) -> Listing:
+        entries, is_whole = self._pages({"filter": f"{_FILTERS[kinship]}:{work.id}", "sort": "cited_by_count:desc"})
+        links = [Link(relative) for relative in map(_work, entries) if relative]
+        return Listing(links, Coverage.WHOLE if is_whole else Coverage.CUT, len(entries) - len(links))
+
+    def add_abstracts(self, works: Sequence[Work]) -> None:
+        """They came with the listing."""
+
+    def _one(self, doi: str) -> Work | None:
+        def read(reply: Reply) -> Work | None:
+            if reply.status not in (200, 404):
+                raise self.unexpected(reply)
+            return _work(reply.json()) if reply.status == 200 else None
+
+        # Dots are escaped too: "/../" in a pasted DOI must not lead to another route.
+        path = quote(doi, safe="/").replace("/.", "/%2E")
+        return self.call(f"/works/doi:{path}", {"select": _SELECT}, read)
+
+    def _pages(self, query: dict[str, str]) -> tuple[list[Any], bool]:
+        """The entries, and whether they are all that there are."""
+        entries: list[Any] = []
+        cursor = "*"
+        while len(entries) < MAX_LISTED:
+            page = self.call("/works", query | {"select": _SELECT, "per_page": PAGE, "cursor": cursor}, self._read_page)
+            entries += page["results"]
+            meta = an_object(page.get("meta"))
+            cursor = a_line(meta.get("next_cursor"), 10_000)
+            if not cursor or not page["results"] or len(entries) == meta.get("count"):
+                return entries, True
+        return entries, False
+
+    def _read_page(self, reply: Reply) -> dict[str, Any]:
+        if reply.status != 200:
+            raise self.unexpected(reply)
+        page = an_object(reply.json())
+        if not isinstance(page.get("results"), list):
+            raise Transient("sent a page without its list")
+        return page
+
+
+def _number(text: str | None, default: float) -> float:
+    return float(text) if text and re.fullmatch(r"-?\d{1,12}(\.\d+)?", text) else default
+
+
+def _work(value: Any) -> Work | None:
+    work = an_object(value)
+    location = an_object(work.get("primary_location"))
+    page = a_line(location.get("landing_page_url"))
+    authors = (an_object(an_object(each).get("author")) for each in a_list(work.get("authorships")))
+    record = record_of(
+        title=work.get("title"),
+        year=work.get("publication_year"),
+        authors=(author.get("display_name") for author in authors),
+        venue=an_object(location.get("source")).get("display_name"),
+        doi=work.get("doi"),
+        arxiv_id=page if "arxiv.org/" in page else "",
+        abstract=_abstract(an_object(work.get("abstract_inverted_index"))),
+    )
+    own_id = re.search(r"W\d+$", a_line(work.get("id")))
+    return Work(own_id.group(), record, a_count(work.get("cited_by_count"))) if own_id and record else None
+
+
+def _abstract(inverted: dict[str, Any]) -> str:
+    placed = [(place, word) for word, places in inverted.items() for place in a_list(places) if type(place) is int]
+    return " ".join(word for _, word in sorted(placed))

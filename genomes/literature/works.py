@@ -1,0 +1,89 @@
+"""What the services tell of papers, in one shape. Any field of theirs may be missing or of another type."""
+
+import html
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from genomes.identifiers import find_arxiv_id, find_doi
+from genomes.importing.records import PaperRecord
+from genomes.importing.values import year_of
+from genomes.literature.codes import Coverage
+from ideagene.text import clean_line, shorten, words_key
+
+MAX_LINE = 500
+MAX_ABSTRACT = 20_000
+MAX_AUTHORS = 200
+# Publishers' mark-up comes through in titles and abstracts. Only known tags go, since "a<b" is text.
+_TAGS = re.compile(r"</?(?:i|b|em|strong|su[bp]|scp|p|jats:[\w-]+|mml:\w+)(?: [\w:-]+=[^<>]*)?>", re.IGNORECASE)
+
+
+@dataclass
+class Work:
+    # The service's own id.
+    id: str
+    record: PaperRecord
+    citation_count: int = 0
+
+
+@dataclass
+class Link:
+    """A work that cites the paper that was asked about, or is cited by it."""
+
+    work: Work
+    passages: list[str] = field(default_factory=list)
+    is_influential: bool = False
+
+
+@dataclass
+class Listing:
+    links: list[Link] = field(default_factory=list)
+    coverage: Coverage = Coverage.WHOLE
+    # Entries that the service could not tie to a paper. Their titles are often scraps of the page.
+    unresolved: int = 0
+
+
+def an_object(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def a_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def a_count(value: Any) -> int:
+    return value if type(value) is int and value > 0 else 0
+
+
+def a_line(value: Any, limit: int = MAX_LINE) -> str:
+    return shorten(clean_line(html.unescape(_TAGS.sub("", value))), limit) if isinstance(value, str) else ""
+
+
+def record_of(
+    *, title: Any, year: Any, authors: Iterable[Any], venue: Any, doi: Any, arxiv_id: Any, abstract: Any
+) -> PaperRecord | None:
+    if not words_key(a_line(title)):
+        return None
+    doi = doi if isinstance(doi, str) else ""
+    return PaperRecord(
+        title=a_line(title),
+        year=year_of(year),
+        authors=[name for author in authors if (name := a_line(author))][:MAX_AUTHORS],
+        venue=a_line(venue),
+        doi=clean_line(find_doi(doi)),
+        arxiv_id=find_arxiv_id(a_line(arxiv_id)) or find_arxiv_id(doi),
+        abstract=a_line(abstract, MAX_ABSTRACT),
+    )
+
+
+def is_same_paper(one: Any, other: Any) -> bool:
+    """For papers and records. A preprint and its publication often stand a year apart."""
+    if words_key(one.title) != words_key(other.title):
+        return False
+    if (one.doi and one.doi == other.doi) or (one.arxiv_id and one.arxiv_id == other.arxiv_id):
+        return True
+    if one.year and other.year and abs(one.year - other.year) > 1:
+        return False
+    ours, theirs = ({word for word in words_key(" ".join(p.authors)).split() if len(word) > 1} for p in (one, other))
+    return not (ours and theirs) or bool(ours & theirs)
