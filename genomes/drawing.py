@@ -26,6 +26,10 @@ class Dot:
     x: int = 0
     starts_year: bool = False
 
+    @property
+    def height(self) -> int:
+        return LINE * len(self.lines)
+
 
 @dataclass
 class Edge:
@@ -52,11 +56,12 @@ class Drawing:
     dots: list[Dot] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
     text_x: int = 0
+    text_width: int = TEXT_WIDTH
     height: int = 0
 
     @property
     def width(self) -> int:
-        return self.text_x + TEXT_WIDTH
+        return self.text_x + self.text_width
 
 
 def draw(nodes: Sequence[Node], steps: Sequence[Step], diffs: dict[int, Diff], in_sight: set[int]) -> Drawing:
@@ -72,7 +77,7 @@ def draw(nodes: Sequence[Node], steps: Sequence[Step], diffs: dict[int, Diff], i
         lines = textwrap.wrap(node.paper.title, LINE_CHARACTERS, max_lines=3, placeholder=" …")
         starts_year = not drawing.dots or drawing.dots[-1].node.paper.year != node.paper.year
         drawing.dots.append(Dot(node, lines, y=drawing.height + LINE // 2, starts_year=starts_year))
-        drawing.height += LINE * len(lines) + GAP
+        drawing.height += drawing.dots[-1].height + GAP
     drawing.text_x = LEFT + LANE * _route(drawing)
     return drawing
 

@@ -1,7 +1,7 @@
 """Directed acyclic graphs over numbered nodes."""
 
 import heapq
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator
 
 
@@ -21,6 +21,16 @@ class Dag:
         for source in sources:
             self._children[source].add(target)
         return True
+
+    def path(self, start: int, end: int) -> list[int]:
+        """A shortest path with both its ends, or an empty list."""
+        paths, frontier = {start: [start]}, deque([start])
+        while frontier and end not in paths:
+            node = frontier.popleft()
+            for child in sorted(self._children.get(node, set()) - paths.keys()):
+                paths[child] = [*paths[node], child]
+                frontier.append(child)
+        return paths.get(end, [])
 
     def ordered(self, nodes: Iterable[int]) -> list[int]:
         """Parents before children, and otherwise by number."""

@@ -1,2 +1,8 @@
+from genomes.building import gathering
+from genomes.literature import lookup
+from ideagene.jobs.running import TASKS
+
+
 def register() -> None:
-    pass
+    TASKS.add(gathering.TASK, gathering.gathering_job)
+    TASKS.add(lookup.TASK, lookup.lookup_job)

@@ -1,0 +1,160 @@
+from argparse import SUPPRESS, ArgumentParser
+from typing import Any
+
+from django.db import transaction
+
+from genomes.building import deciding, describing, editing, gathering
+from genomes.building.finding import lineage_named, paper_named
+from genomes.building.outline import Outline
+from genomes.literature.services import CITATION_SERVICES
+from genomes.models import Lineage, Paper
+from ideagene.management.base import Outcome, ProductCommand, add_project
+from ideagene.models import Project
+from ideagene.projects.creation import project_named
+from ideagene.text import count_of
+
+DECISION_HELP = {
+    "accept": "add candidates and link them to their seeds",
+    "reject": "never propose these candidates again",
+    "restore": "undo rejections",
+}
+
+
+class Command(ProductCommand):
+    help = "Build a lineage: add papers, find candidate parents and children, link and order them."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_project(parser)
+        parser.epilog = "A PAPER is its id, DOI, arXiv id or title, or words that only one paper matches."
+        actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
+
+        def action(name: str, purpose: str, papers: str = "") -> ArgumentParser:
+            own = actions.add_parser(name, help=purpose, description=purpose, epilog=parser.epilog)
+            own.add_argument("--json", action="store_true", default=SUPPRESS, help="print one JSON object")
+            if name not in ("list", "new"):
+                own.add_argument("lineage", metavar="LINEAGE", help="its key or its title")
+            if papers:
+                own.add_argument("papers", metavar="PAPER", nargs=papers)
+            return own
+
+        action("list", "list the project's lineages")
+        new = action("new", "make a lineage")
+        new.add_argument("title", metavar="TITLE")
+        new.add_argument("--seed", dest="papers", action="append", default=[], metavar="PAPER", help="may repeat")
+        describe = action("describe", "change the title, domain or open question")
+        describe.add_argument("--title")
+        for own in (new, describe):
+            own.add_argument("--domain")
+            own.add_argument("--question")
+        action("show", "print the papers and steps")
+        action("delete", "delete the lineage; its papers stay in the project")
+        action("add", "add papers of the project", "+")
+        action("remove", "take papers out, with their links", "+")
+        action("link", "make one step from these papers", "+").add_argument("--to", required=True, metavar="PAPER")
+        action("unlink", "remove links from these papers", "+").add_argument("--to", required=True, metavar="PAPER")
+        action("order", "put all papers in this order; with none given, order them by year", "*")
+        gather = action("gather", "find candidates for these seeds, by default for all papers", "*")
+        gather.add_argument("--service", type=str.lower, choices=list(CITATION_SERVICES), help="also ask it")
+        action("candidates", "list the candidates of these seeds, by default of all papers", "*")
+        for name, purpose in DECISION_HELP.items():
+            own = action(name, purpose)
+            own.add_argument("candidates", metavar="CANDIDATE", nargs="+", type=int, help="its id")
+            if name == "accept":
+                own.add_argument("--no-link", action="store_true", help="only add them")
+
+    def run(self, **options: Any) -> Outcome:
+        project, action = project_named(options["project"]), options["action"]
+        details = {name: options[name] for name in editing.LIMITS if options.get(name) is not None}
+        if action == "list":
+            rows = list(project.lineages.order_by("pk").values(*describing.LISTED))
+            lines = [f"{row['key']}  {row['title']}" for row in rows]
+            return Outcome({"lineages": rows}, "\n".join([*lines, count_of(len(rows), "lineage")]))
+        if action == "new":
+            with transaction.atomic():
+                lineage = editing.create_lineage(project=project, by=None, **details)
+                _add(project, lineage, options["papers"])
+            return _shown(lineage)
+        lineage = lineage_named(project, options["lineage"])
+        if action == "delete":
+            editing.delete_lineage(lineage=lineage, by=None)
+            return Outcome({"deleted": lineage.key}, f"Deleted {lineage}. Its papers stay in the project.")
+        if action in ("gather", "candidates"):
+            return self._candidates(lineage, options)
+        if action in DECISION_HELP:
+            for candidate in options["candidates"]:
+                decision = "add" if options.get("no_link") else action
+                deciding.decide(lineage=lineage, candidate_id=candidate, decision=decision, by=None)
+        elif action == "describe":
+            editing.describe(lineage=lineage, by=None, **details)
+        elif action == "add":
+            _add(project, lineage, options["papers"])
+        elif action != "show":
+            _rearrange(lineage, action, _nodes(lineage, options["papers"]), options.get("to"))
+        return _shown(lineage)
+
+    def _candidates(self, lineage: Lineage, options: dict[str, Any]) -> Outcome:
+        nodes, warnings = _nodes(lineage, options["papers"]), []
+        if options["action"] == "gather":
+            service = options["service"] or ""
+            seeds = gathering.seeds_of(lineage, nodes, service)
+            gathered = gathering.gather(
+                lineage=lineage, seeds=seeds, service=service, report=lambda *step: self.progress(step[-1])
+            )
+            warnings = gathering.store(gathered)["warnings"]
+        outline = Outline(lineage)
+        papers = {node.paper_id: node.paper for node in outline.nodes if not nodes or node.pk in nodes}
+        data = describing.candidates_data(outline, list(papers))
+        lines = []
+        for seed, paper in papers.items():
+            for kinship, heading in (("parent", "Parents"), ("child", "Children")):
+                lines.append(f"{heading} of {paper}")
+                for row in data["lists"] + data["candidates"]:
+                    if (row["seed"], row["kinship"]) == (seed, kinship):
+                        lines.append(f"  {row['message']}" if "message" in row else _candidate_line(row))
+        lines += [*(f"Warning: {warning}" for warning in warnings), count_of(len(data["candidates"]), "candidate")]
+        return Outcome(data | {"warnings": warnings}, "\n".join(lines))
+
+
+def _candidate_line(row: dict[str, Any]) -> str:
+    why = "; ".join(row["reasons"] + row["cautions"])
+    return f"{row['id']:>8}  {row['year'] or '':<6}{row['title']}\n{'':16}{why}"
+
+
+@transaction.atomic
+def _add(project: Project, lineage: Lineage, names: list[str]) -> None:
+    for name in names:
+        paper = paper_named(project.papers.all(), project.pk, name, project.name)
+        editing.add_paper(lineage=lineage, paper=paper, by=None)
+
+
+def _nodes(lineage: Lineage, names: list[str]) -> list[int]:
+    nodes = dict(lineage.nodes.values_list("paper", "pk"))
+    papers = Paper.objects.filter(pk__in=list(nodes))
+    return [nodes[paper_named(papers, lineage.project_id, name, lineage.title).pk] for name in names]
+
+
+@transaction.atomic
+def _rearrange(lineage: Lineage, action: str, nodes: list[int], to: str | None) -> None:
+    target = 0 if to is None else _nodes(lineage, [to])[0]
+    if action == "link":
+        editing.link(lineage=lineage, source_ids=nodes, target_id=target, by=None)
+    elif action == "unlink":
+        for node in nodes:
+            editing.unlink(lineage=lineage, source_id=node, target_id=target, by=None)
+    elif action == "remove":
+        for node in nodes:
+            editing.remove_paper(lineage=lineage, node_id=node, by=None)
+    elif nodes:
+        editing.reorder(lineage=lineage, node_ids=nodes, by=None)
+    else:
+        editing.order_by_year(lineage=lineage, by=None)
+
+
+def _shown(lineage: Lineage) -> Outcome:
+    outline, data = Outline(lineage), describing.lineage_data(lineage)
+    lines = [f"{lineage} (key {lineage.key}): {count_of(len(outline.nodes), 'paper')}"]
+    for node in outline.nodes:
+        lines.append(f"{node.paper_id:>8}  {node.paper.year or '':<6}{node.paper.title}")
+        for step in outline.steps_into(node):
+            lines.append(f"{'':16}from {' + '.join(str(source.paper) for source in outline.sources(step))}")
+    return Outcome(data, "\n".join([*lines, *(f"Warning: {warning}" for warning in data["warnings"])]))

@@ -1,0 +1,56 @@
+// The lineage editor: keys, a place that survives each redraw, and refusals shown where the person is looking.
+const candidates = () => [...document.querySelectorAll("[data-candidate]")];
+const placeOf = (element) => candidates().indexOf(element?.closest("[data-candidate]"));
+
+document.addEventListener("keydown", (event) => {
+  const isTyping = event.target.closest("input, textarea, select, dialog");
+  if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  const key = event.key.toLowerCase();
+  const place = placeOf(document.activeElement);
+  if (key === "/") document.getElementById("q").focus();
+  else if (key === "j") candidates()[place + 1]?.focus();
+  else if (key === "k") candidates()[Math.max(0, place - 1)]?.focus();
+  // A held key must not decide on papers that nobody has read.
+  else if (["a", "r"].includes(key) && !event.repeat) candidates()[place]?.querySelector(`[data-key="${key}"]`)?.click();
+  else return;
+  event.preventDefault();
+});
+
+let before = null;
+
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.target.id !== "main" || detail.isError) return;
+  const source = detail.requestConfig.elt;
+  before = {
+    place: placeOf(source),
+    hasAdded: Boolean(source.closest("#found")),
+    isNewList: detail.requestConfig.verb === "get",
+    scroll: document.querySelector(".outline").scrollTop,
+    service: document.querySelector("[name=service]")?.value,
+  };
+});
+
+document.addEventListener("htmx:afterSettle", () => {
+  if (!before) return;
+  document.querySelector(".outline").scrollTop = before.scroll;
+  const service = document.querySelector("[name=service]");
+  if (service && before.service) service.value = before.service;
+  if (before.place >= 0) (candidates()[before.place] ?? candidates().at(-1))?.focus();
+  else if (before.hasAdded) document.getElementById("q").focus();
+  else if (before.isNewList) document.getElementById("chosen")?.scrollIntoView({ block: "nearest" });
+  before = null;
+});
+
+function showProblem(message) {
+  const notice = (document.querySelector("dialog[open]") ?? document).querySelector("[data-problem]");
+  notice.textContent = message;
+  notice.hidden = false;
+}
+
+document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
+  const isPlain = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
+  showProblem(isPlain ? xhr.responseText : `The server answered with status ${xhr.status}. Reload the page to see what was saved.`);
+});
+for (const type of ["htmx:sendError", "htmx:timeout"]) {
+  document.addEventListener(type, () => showProblem("The server cannot be reached, so the last change may not be saved."));
+}
