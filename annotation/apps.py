@@ -6,7 +6,7 @@ class AnnotationConfig(AppConfig):
 
     def ready(self) -> None:
         from annotation import agreement, blinding, leasing, releasing
-        from annotation.diffs import demo
+        from annotation.diffs import demo, holds
         from annotation.diffs.kind import DiffKind
         from annotation.genome_audits.kind import GenomeKind
         from annotation.kinds import KINDS
@@ -14,6 +14,7 @@ class AnnotationConfig(AppConfig):
         from annotation.models.conflicts import RULED_BY_PEOPLE, THIRD_PERSON
         from annotation.models.work import PLACES_WITHIN_OVERLAP
         from annotation.views import home
+        from genomes.building.editing import STEP_HOLDS
         from genomes.labels import SIGHT_RULES
         from genomes.sight import GENOME_RULES
         from ideagene.db import guards
@@ -32,6 +33,7 @@ class AnnotationConfig(AppConfig):
         KINDS.add(GenomeKind.code, GenomeKind())
         GENOME_RULES.add("campaigns", blinding.not_blind)
         SIGHT_RULES.add("campaigns", blinding.in_sight)
+        STEP_HOLDS.add("campaigns", holds.asked_about)
         AFTER_CHANGE.add("leases", leasing.free_work_of)
         TASKS.add(agreement.TASK, agreement.compute_report)
         TASKS.add(releasing.TASK, releasing.release_job)

@@ -47,7 +47,9 @@ def main() -> None:
     print(f"{'recall@' + str(TOP):<14}{'all papers':>12}{'none later':>12}{'CPU / TF-IDF':>14}")
 
     def show(name: str, likeness: np.ndarray, cost: str = "") -> None:
-        print(f"{name:<14}{recall(likeness, cites, others):>12.3f}{recall(likeness, cites, not_later):>12.3f}{cost:>14}")
+        print(
+            f"{name:<14}{recall(likeness, cites, others):>12.3f}{recall(likeness, cites, not_later):>12.3f}{cost:>14}"
+        )
 
     def measure(index: WordIndex | MeaningIndex) -> np.ndarray:
         return np.array([index.likeness(number) for number in range(len(texts))])

@@ -6,6 +6,7 @@ from hypothesis import settings as hypothesis_settings
 
 from ideagene.db.guards import GUARDS
 from tests.support.lab import Lab
+from tests.support.literature import staged_services
 from tests.support.model_server import model_server  # noqa: F401
 from tests.support.site import new_site
 
@@ -48,3 +49,10 @@ def site(tmp_path):
     """Real processes, on the set-up that the suite is running for."""
     with new_site(tmp_path) as site:
         yield site
+
+
+@pytest.fixture
+def stage(monkeypatch):
+    """A local server that plays the literature services."""
+    with staged_services(monkeypatch) as stage:
+        yield stage

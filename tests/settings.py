@@ -11,6 +11,8 @@ for name in [name for name in os.environ if name.startswith("IDEAGENE_")] + ["DA
     os.environ.pop(name, None)
 os.environ["IDEAGENE_DATA_DIR"] = tempfile.mkdtemp(prefix="ideagene-tests-")
 atexit.register(shutil.rmtree, os.environ["IDEAGENE_DATA_DIR"], ignore_errors=True)
+# No test may call a real service. `tests.support.literature` switches look-ups on, with local addresses.
+os.environ["IDEAGENE_LOOKUPS"] = "off"
 if services.IS_SERVER_SETUP:
     os.environ["DATABASE_URL"] = os.environ["TEST_POSTGRES_URL"]
 

@@ -21,7 +21,11 @@ class LookupForm(forms.Form):
     ids = TextField(
         label="DOIs or arXiv ids",
         widget=forms.Textarea(
-            attrs={"rows": 10, "autofocus": True, "placeholder": "10.18653/v1/N18-3011\nhttps://arxiv.org/abs/1706.03762"}
+            attrs={
+                "rows": 10,
+                "autofocus": True,
+                "placeholder": "10.18653/v1/N18-3011\nhttps://arxiv.org/abs/1706.03762",
+            }
         ),
         help_text=f"Up to {MAX_IDS:,}: bare, as links, or inside a list of references. "
         "Only the ids are sent, to OpenAlex, Semantic Scholar and arXiv.",

@@ -30,7 +30,9 @@ MAX_IDS = 1000
 MAX_CHARACTERS = 500_000
 MAX_UNREAD_NAMED = 20
 # A DOI can hold commas and semicolons, so these end one only where another id starts.
-_BETWEEN_IDS = re.compile(r"\s+|[,;|](?=[\"']?(?:10\.\d{4,9}/|\d{4}\.\d{4}|[a-z-]{2,16}/\d{7}|https?:|doi|arxiv))", re.I)
+_BETWEEN_IDS = re.compile(
+    r"\s+|[,;|](?=[\"']?(?:10\.\d{4,9}/|\d{4}\.\d{4}|[a-z-]{2,16}/\d{7}|https?:|doi|arxiv))", re.I
+)
 _PUBLISHER_TAIL = re.compile(r"(?:[?#].*|\.pdf|/(?:full|abstract|e?pdf)|/)$", re.IGNORECASE)
 
 
@@ -111,7 +113,9 @@ def look_up(*, project: Project, pasted: Pasted, by: Member | None, note: Callab
 
 def _present(project: Project, name: str, ids: list[str]) -> set[str]:
     whole = project.papers.filter(Exists(PaperText.objects.filter(paper=OuterRef("pk"), kind=PaperText.Kind.ABSTRACT)))
-    return {each for some in batches(ids) for each in whole.filter(**{f"{name}__in": some}).values_list(name, flat=True)}
+    return {
+        each for some in batches(ids) for each in whole.filter(**{f"{name}__in": some}).values_list(name, flat=True)
+    }
 
 
 def _ask(ids: list[str], askers: list[Any], outcome: Outcome) -> dict[str, PaperRecord]:

@@ -8,9 +8,9 @@ from urllib.parse import quote
 
 from genomes.importing.records import PaperRecord
 from genomes.literature.client import Client, Reply, Transient
+from genomes.literature.codes import Coverage, Kinship
 from genomes.literature.services import OPENALEX, ServiceFailure
 from genomes.literature.works import Link, Listing, Work, a_count, a_line, a_list, an_object, is_same_paper, record_of
-from genomes.literature.codes import Coverage, Kinship
 from ideagene.db.batches import batches
 from ideagene.text import count_of, words_key
 
@@ -34,7 +34,9 @@ class OpenAlex(Client):
         if reply.status == 429 and _number(reply.headers.get("x-ratelimit-remaining"), 1) <= 0:
             hours = math.ceil(_number(reply.headers.get("x-ratelimit-reset"), 86_400) / 3600)
             hint = "" if self.service.key else f" A free key in {self.service.key_variable} raises it."
-            raise ServiceFailure(f"Today's OpenAlex budget is spent. It is back within {count_of(hours, 'hour')}.{hint}")
+            raise ServiceFailure(
+                f"Today's OpenAlex budget is spent. It is back within {count_of(hours, 'hour')}.{hint}"
+            )
         super().check(reply)
 
     def by_dois(self, dois: Sequence[str]) -> dict[str, Work]:

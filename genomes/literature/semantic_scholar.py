@@ -6,9 +6,9 @@ from urllib.parse import quote
 
 from genomes.importing.records import PaperRecord
 from genomes.literature.client import Client, Reply, Transient
+from genomes.literature.codes import Coverage, Kinship
 from genomes.literature.services import SEMANTIC_SCHOLAR
 from genomes.literature.works import Link, Listing, Work, a_count, a_line, a_list, an_object, is_same_paper, record_of
-from genomes.literature.codes import Coverage, Kinship
 from ideagene.db.batches import batches
 
 MAX_BATCH = 500

@@ -1,3 +1,4 @@
+from genomes.models.candidates import Candidate, CitationList
 from genomes.models.genes import Evidence, Gene, Genome, GoldGenome
 from genomes.models.imports import Import
 from genomes.models.lineages import Diff, Lineage, Node, Step
@@ -6,7 +7,9 @@ from genomes.models.sightings import Sighting
 
 __all__ = [
     "Alias",
+    "Candidate",
     "Citation",
+    "CitationList",
     "Diff",
     "Distinction",
     "Evidence",

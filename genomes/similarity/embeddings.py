@@ -28,7 +28,7 @@ class Encoder:
         if not all(find_spec(name) for name in ("onnxruntime", "tokenizers", "huggingface_hub")):
             raise Refusal(f"{VARIABLE} is set, but the extra is missing. Install ideagene[embeddings].")
         import onnxruntime
-        from tokenizers import Tokenizer
+        from tokenizers import Padding, Tokenizer, Truncation
 
         weights, vocabulary = _files_of(model)
         onnxruntime.disable_telemetry_events()
@@ -36,12 +36,12 @@ class Encoder:
         # The web server shares this machine, and annotators must not wait for a job.
         options.intra_op_num_threads = max(1, (os.cpu_count() or 1) // 2)
         try:
-            self._tokenizer = Tokenizer.from_file(str(vocabulary))
+            tokenizer = Tokenizer.from_file(str(vocabulary))
+            tokenizer.truncation, tokenizer.padding = Truncation(max_length=MAX_TOKENS), Padding()
+            self._tokenizer = tokenizer.compile()
             self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
         except Exception as error:  # Neither library has an error class of its own for a bad file.
             raise Refusal(f"The embedding model {model} cannot be loaded: {error}") from None
-        self._tokenizer.enable_truncation(MAX_TOKENS)
-        self._tokenizer.enable_padding()
         with weights.open("rb") as file:
             weights_digest = hashlib.file_digest(file, "sha256").hexdigest()
         # Of the content, since the files behind one name or folder can change.

@@ -3,8 +3,12 @@ from argparse import ArgumentParser
 from typing import Any
 
 from genomes.literature import lookup
+from ideagene.decoding import decode
+from ideagene.errors import Refusal
 from ideagene.management.base import Outcome, ProductCommand, add_project
 from ideagene.projects.creation import project_named
+
+MAX_PIPED_BYTES = 4 * lookup.MAX_CHARACTERS
 
 
 class Command(ProductCommand):
@@ -26,4 +30,7 @@ class Command(ProductCommand):
 
 
 def _piped() -> str:
-    return decode(sys.stdin.buffer.read(4 * lookup.MAX_CHARACTERS + 4))
+    content = sys.stdin.buffer.read(MAX_PIPED_BYTES + 1)
+    if len(content) > MAX_PIPED_BYTES:
+        raise Refusal(f"Give at most {lookup.MAX_CHARACTERS:,} characters at a time.")
+    return decode(content)
