@@ -16,7 +16,11 @@ MAX_WORDS = 30
 def search_by_details(project_id: int, query: str) -> QuerySet[Paper]:
     """Papers with every word in their details, the closest title first. Genes are not searched."""
     papers = Paper.objects.filter(project=project_id)
-    key = words_key(find_doi(query) or find_arxiv_id(query) or query)
+    if doi := find_doi(clean_line(query)):
+        return papers.filter(doi=clean_line(doi)).order_by("pk")
+    if arxiv_id := find_arxiv_id(query):
+        return papers.filter(arxiv_id=arxiv_id).order_by("pk")
+    key = words_key(query)
     for word in key.split()[:MAX_WORDS]:
         papers = papers.filter(search_key__contains=word)
     closeness = Case(When(title_key__startswith=key, then=0), When(title_key__contains=key, then=1), default=2)

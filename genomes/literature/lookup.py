@@ -29,11 +29,9 @@ TASK = "look-up-papers"
 MAX_IDS = 1000
 MAX_CHARACTERS = 500_000
 MAX_UNREAD_NAMED = 20
-# A DOI can hold commas and semicolons, so these end one only where another id starts.
-_BETWEEN_IDS = re.compile(
-    r"\s+|[,;|](?=[\"']?(?:10\.\d{4,9}/|\d{4}\.\d{4}|[a-z-]{2,16}/\d{7}|https?:|doi|arxiv))", re.I
-)
-_PUBLISHER_TAIL = re.compile(r"(?:[?#].*|\.pdf|/(?:full|abstract|e?pdf)|/)$", re.IGNORECASE)
+# Many older DOIs end like "3.0.CO;2-9".
+_BETWEEN_IDS = re.compile(r"[\s,|]+|(?<!\.co);", re.IGNORECASE)
+_PUBLISHER_TAIL = re.compile(r"(?:\.pdf|/(?:full|abstract|e?pdf))?/?(?:[?#].*)?$", re.IGNORECASE)
 
 
 @dataclass

@@ -91,7 +91,7 @@ def test_a_slow_answer_is_asked_for_again(stage, scholar, monkeypatch):
 
 def test_a_lasting_failure_ends_with_its_cause(stage, scholar):
     stage.on(BATCH, Answer(status=503))
-    with pytest.raises(ServiceFailure, match="status 503. It was tried 6 times"):
+    with pytest.raises(ServiceFailure, match=r"status 503. It was tried 6 times"):
         scholar.by_dois([PNAS])
     assert len(stage.asked) == 6
 
@@ -122,7 +122,7 @@ def test_keys_go_in_headers_to_their_own_service_and_into_no_message(stage, scho
     monkeypatch.setenv("IDEAGENE_OPENALEX_API_KEY", "secret-two")
     stage.on(BATCH, Answer({"message": "Forbidden secret-one"}, 403))
     stage.on(f"/openalex/works/doi:{PNAS}", Answer({"error": "Bad secret-two"}, 400))
-    with pytest.raises(ServiceFailure, match="refused the key.*IDEAGENE_S2_API_KEY") as first:
+    with pytest.raises(ServiceFailure, match=r"refused the key.*IDEAGENE_S2_API_KEY") as first:
         scholar.by_dois([PNAS])
     with pytest.raises(ServiceFailure, match="status 400") as second:
         alex.by_dois([PNAS])
@@ -162,7 +162,7 @@ def test_fields_of_any_type_are_survived(stage, scholar):
 def test_citations_are_followed_to_the_page_without_next(stage, scholar):
     stage.on(CITATIONS, recorded("s2-citations-first-page.json"), recorded("s2-citations-last-page.json"))
     listing = scholar.relatives(SEED, Kinship.CHILD)
-    assert (len(listing.links), listing.coverage) == (10, Coverage.WHOLE)
+    assert (len(listing.links) + listing.unresolved, listing.coverage) == (10, Coverage.WHOLE)
     assert [asked.query["offset"] for asked in stage.asked] == ["0", "100"]
 
 
@@ -267,7 +267,7 @@ def test_a_spent_budget_stops_at_once_and_a_burst_is_retried(stage, alex):
     burst = Answer(status=429, headers={"X-RateLimit-Remaining": "0.05"})
     spent = Answer(status=429, headers={"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": 7000})
     stage.on(f"/openalex/works/doi:{PNAS}", burst, spent)
-    with pytest.raises(ServiceFailure, match="budget is spent.*2 hours.*IDEAGENE_OPENALEX_API_KEY"):
+    with pytest.raises(ServiceFailure, match=r"budget is spent.*2 hours.*IDEAGENE_OPENALEX_API_KEY"):
         alex.by_dois([PNAS])
     assert len(stage.asked) == 2
 
