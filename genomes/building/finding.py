@@ -21,8 +21,8 @@ def search_by_details(project_id: int, query: str) -> QuerySet[Paper]:
     if arxiv_id := find_arxiv_id(query):
         return papers.filter(arxiv_id=arxiv_id).order_by("pk")
     key = words_key(query)
-    for word in key.split()[:MAX_WORDS]:
-        papers = papers.filter(search_key__contains=word)
+    for word in query.split()[:MAX_WORDS]:
+        papers = papers.filter(search_key__contains=words_key(word))
     closeness = Case(When(title_key__startswith=key, then=0), When(title_key__contains=key, then=1), default=2)
     return papers.order_by(closeness, Length("title_key"), "pk") if key else papers.none()
 

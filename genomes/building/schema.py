@@ -102,11 +102,13 @@ def _taking(body: type[serializers.Serializer], name: str, responses: dict[int, 
 
 
 LOOKUP = _taking(PastedIds, "look_up_papers", _JOB)
-LIST = operation("list_lineages", {200: an_object({"lineages": a_list(an_object(_LISTED))})}) | {"methods": ["GET"]}
-CREATE = _taking(LineageDetails, "create_lineage", {201: _LINEAGE}) | {"methods": ["POST"]}
-READ = operation("read_lineage", {200: _LINEAGE}) | {"methods": ["GET"]}
-DESCRIBE = _taking(LineageDetails, "describe_lineage") | {"methods": ["PATCH"]}
-DELETE = operation("delete_lineage", {204: NO_CONTENT} | _HELD) | {"methods": ["DELETE"]}
+LIST: Schema = operation("list_lineages", {200: an_object({"lineages": a_list(an_object(_LISTED))})}) | {
+    "methods": ["GET"]
+}
+CREATE: Schema = _taking(LineageDetails, "create_lineage", {201: _LINEAGE}) | {"methods": ["POST"]}
+READ: Schema = operation("read_lineage", {200: _LINEAGE}) | {"methods": ["GET"]}
+DESCRIBE: Schema = _taking(LineageDetails, "describe_lineage") | {"methods": ["PATCH"]}
+DELETE: Schema = operation("delete_lineage", {204: NO_CONTENT} | _HELD) | {"methods": ["DELETE"]}
 ADD = _taking(PaperToAdd, "add_to_lineage")
 REMOVE = _taking(NodeToRemove, "remove_from_lineage")
 LINK = _taking(LinkToMake, "link_papers")
@@ -114,7 +116,7 @@ UNLINK = _taking(LinkToRemove, "unlink_papers")
 ORDER = _taking(NodeOrder, "order_lineage")
 GATHER = _taking(Gathering, "gather_candidates", _JOB)
 DECIDE = _taking(CandidateDecision, "decide_on_candidate")
-CANDIDATES = operation(
+CANDIDATES: Schema = operation(
     "list_candidates",
     {200: an_object({"candidates": a_list(_CANDIDATE), "rejected": a_list(_CANDIDATE), "lists": a_list(_LIST)})},
 ) | {"parameters": [OpenApiParameter("node", int, description="Only those of this seed.")]}

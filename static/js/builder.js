@@ -19,12 +19,12 @@ document.addEventListener("keydown", (event) => {
 let before = null;
 
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  if (detail.target.id !== "main" || detail.isError) return;
+  if (!["main", "candidates"].includes(detail.target.id) || detail.isError) return;
   const source = detail.requestConfig.elt;
   before = {
-    place: placeOf(source),
+    place: placeOf(detail.target.id === "main" ? source : document.activeElement),
     hasAdded: Boolean(source.closest("#found")),
-    isNewList: detail.requestConfig.verb === "get",
+    isNewList: detail.target.id === "main" && detail.requestConfig.verb === "get",
     scroll: document.querySelector(".outline").scrollTop,
     service: document.querySelector("[name=service]")?.value,
   };
