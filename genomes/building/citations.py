@@ -88,7 +88,7 @@ def _promise(link: Link) -> tuple[bool, int, int]:
 
 def link_from(stored: dict[str, Any]) -> Link:
     work = Work(**stored["work"] | {"record": PaperRecord(**stored["work"]["record"])})
-    return Link(**stored | {"work": work})
+    return Link(work, stored["passages"], stored["is_influential"])
 
 
 def note_citation(seed: Paper, kinship: str, relative: Paper, service: str, passages: list[str]) -> None:

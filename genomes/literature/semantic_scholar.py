@@ -72,7 +72,7 @@ class SemanticScholar(Client):
                 work.record.abstract = fuller[work.id].record.abstract
 
     def _batch(self, ids: Sequence[str], prefix: str = "") -> dict[str, Work]:
-        found = {}
+        found: dict[str, Work] = {}
         for some in batches(dict.fromkeys(ids), MAX_BATCH):
 
             def read(reply: Reply, size: int = len(some)) -> list[Any]:
