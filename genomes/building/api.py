@@ -11,10 +11,11 @@ from rest_framework.serializers import Serializer
 from genomes.building import deciding, describing, editing, gathering, schema
 from genomes.building.describing import lineage_data
 from genomes.building.outline import Outline
+from genomes.importing.views.api import job_data
 from genomes.literature.lookup import start_lookup
 from genomes.models import Lineage
 from ideagene.errors import Invalid
-from ideagene.models import Member, Role
+from ideagene.models import Job, Member, Role
 from ideagene.projects import access
 from ideagene.web.requests import whole_number
 
@@ -29,12 +30,17 @@ def _body(request: Request, shape: type[Serializer]) -> dict[str, Any]:
     return body.validated_data
 
 
+def _started(job: Job) -> Response:
+    data = job_data(job)
+    return Response(data, 202, headers={"Location": data["url"]})
+
+
 @extend_schema(**schema.LOOKUP)
 @api_view(["POST"])
 def paper_lookup(request: Request, slug: str) -> Response:
     """Start a job that adds papers by DOI or arXiv id. Its result has `found`, `present`, `unknown`, `unchecked`."""
     admin = access.member_of(request, slug, Role.ADMIN)
-    return Response({"job": start_lookup(text="\n".join(_body(request, schema.PastedIds)["ids"]), by=admin).pk}, 202)
+    return _started(start_lookup(text="\n".join(_body(request, schema.PastedIds)["ids"]), by=admin))
 
 
 @extend_schema(**schema.LIST)
@@ -121,7 +127,7 @@ def gather(request: Request, lineage_id: int) -> Response:
     lineage, admin = _load(request, lineage_id)
     body = _body(request, schema.Gathering)
     job = gathering.start_gathering(lineage=lineage, node_ids=body["seeds"], service=body.get("service", ""), by=admin)
-    return Response({"job": job.pk}, 202)
+    return _started(job)
 
 
 @extend_schema(**schema.CANDIDATES)

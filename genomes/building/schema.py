@@ -7,6 +7,7 @@ from rest_framework import serializers
 
 from genomes.building.deciding import DECISIONS
 from genomes.building.editing import MAX_PAPERS
+from genomes.importing.views.api import JOB
 from genomes.literature.codes import Coverage, Kinship
 from genomes.literature.services import CITATION_SERVICES
 from ideagene.web.openapi import (
@@ -93,7 +94,7 @@ _CANDIDATE = an_object(
     | dict.fromkeys(["reasons", "cautions", "passages"], a_list(TEXT))
 )
 _LIST = an_object(_OF_SEED | {"service": TEXT, "coverage": a_code(Coverage.values), "message": TEXT})
-_JOB = {202: an_object({"job": INTEGER})}
+_JOB = {202: JOB}
 _HELD = {409: refusal("A campaign asks about a step that this would change, or the lineage has changed meanwhile.")}
 
 

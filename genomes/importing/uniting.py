@@ -13,13 +13,13 @@ from django.db.models import Model, Q
 from genomes.importing.duplicates import keep_apart
 from genomes.importing.merging import FILLABLE, fill, handles
 from genomes.importing.storing import discard_unpublished, import_lock
-from genomes.models import Alias, Citation, Distinction, Merge, Paper, PaperText
+from genomes.models import Alias, Candidate, Citation, CitationList, Distinction, Merge, Paper, PaperText
 from ideagene.errors import Outdated, Refusal
 from ideagene.models import Event, Member
 from ideagene.models.jobs import UNFINISHED
 
-# What moves to the paper that stays. A row of any other model that points to a paper or its texts is work.
-_MOVABLE = (PaperText, Citation, Alias, Distinction, Merge)
+# What moves to the paper that stays, or can be found again. Any other row that points to a paper or its texts is work.
+_MOVABLE = (PaperText, Citation, Alias, Distinction, Merge, Candidate, CitationList)
 
 
 def merge_papers(*, first: Paper, second: Paper, by: Member) -> Paper:

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from genomes.importing.records import PaperRecord
+from genomes.importing.ingest import files_under, ingest
+from ideagene.text import words_key
 from tests.support.bench import Bench
 from tests.support.services import shared
 
@@ -18,14 +19,9 @@ def bench(lab):
 
 @pytest.fixture
 def real_graph(lab):
-    """A bench whose project has a real citation graph, and the graph's rows by key, each with its `paper`."""
-    lines = shared("data/papers/citation-graph.jsonl").read_text("utf-8").split("\n")
-    rows = {row["key"]: row for row in map(json.loads, filter(None, lines))}
-    bench = Bench(lab)
-    records = [
-        PaperRecord(r["title"], r["year"], authors=r["authors"], abstract=r["abstract"] or "") for r in rows.values()
-    ]
-    for row, paper in zip(rows.values(), bench.store(records), strict=True):
-        row["paper"] = paper
-    bench.cite(*((row["paper"], rows[key]["paper"]) for row in rows.values() for key in row["references"]))
-    return bench, rows
+    """A bench whose project has imported a real citation graph, and the graph's rows by key, each with its `paper`."""
+    path = shared("data/papers/citation-graph.jsonl")
+    ingest(files=files_under([path]), project=lambda: lab.project)
+    papers = {(paper.title_key, paper.year): paper for paper in lab.project.papers.all()}
+    rows = map(json.loads, path.read_bytes().splitlines())
+    return Bench(lab), {row["key"]: row | {"paper": papers.get((words_key(row["title"]), row["year"]))} for row in rows}

@@ -2,6 +2,7 @@ import pytest
 
 from genomes.building import citations, gathering
 from genomes.building.outline import Outline
+from genomes.importing.uniting import merge_papers
 from genomes.models import Citation
 from ideagene.errors import Outdated, Refusal
 from ideagene.jobs.running import run_due
@@ -125,6 +126,14 @@ def test_an_outsider_that_was_imported_meanwhile_is_not_stored_twice(bench, scho
     bench.gather(SCHOLAR)
     own = bench.paper(OUTSIDER, 2015)
     assert bench.decide(bench.candidates("parent")[OUTSIDER], "accept").paper == own
+
+
+def test_being_a_candidate_does_not_keep_two_records_of_a_paper_from_being_merged(bench):
+    twin = bench.paper("Older work on proposals", 2012, "Object detection.")
+    bench.gather()
+    proposed = bench.candidates("parent")[twin.title]
+    assert merge_papers(first=bench.older, second=twin, by=bench.lab.lead) == bench.older
+    assert bench.decide(proposed, "accept").paper == bench.older
 
 
 def test_withheld_references_are_shown_as_withheld(bench, scholar):

@@ -92,7 +92,7 @@ def test_ids_that_a_failing_service_might_know_are_not_called_unknown(lab, known
     route = reverse("api-paper-lookup", args=[lab.project.slug])
     response = with_token(lab.lead).post(route, {"ids": [PNAS, "10.1000/b"]}, content_type="application/json")
     run_due()
-    result = Job.objects.get(pk=response.json()["job"]).result
+    result = with_token(lab.lead).get(response["Location"]).json()["result"]
     assert (result["found"], result["unknown"], result["unchecked"]) == ([PNAS], [], ["10.1000/b"])
 
 
