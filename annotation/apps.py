@@ -5,7 +5,7 @@ class AnnotationConfig(AppConfig):
     name = "annotation"
 
     def ready(self) -> None:
-        from annotation import agreement, blinding, leasing, releasing
+        from annotation import agreement, blinding, leasing, releases
         from annotation.diffs import demo, holds
         from annotation.diffs.kind import DiffKind
         from annotation.genome_audits.kind import GenomeKind
@@ -36,7 +36,7 @@ class AnnotationConfig(AppConfig):
         STEP_HOLDS.add("campaigns", holds.asked_about)
         AFTER_CHANGE.add("leases", leasing.free_work_of)
         TASKS.add(agreement.TASK, agreement.compute_report)
-        TASKS.add(releasing.TASK, releasing.release_job)
+        TASKS.add(releases.TASK, releases.release_job)
         PARTS.add("campaign", demo.add_campaign)
         TABS.add("campaigns", Tab("Campaigns", 10, Role.ADMIN))
         TABS.add("releases", Tab("Releases", 50, Role.ADMIN))

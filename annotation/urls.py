@@ -37,6 +37,6 @@ urlpatterns = [
     path("conflicts/<int:conflict_id>/flag/", conflicts.flag, name="conflict-flag"),
     path("guidelines/<int:guideline_id>/", guidelines.guideline, name="guideline"),
     path("p/<slug:slug>/guidelines/<slug:kind>/", guidelines.edit, name="guideline-edit"),
-    path("p/<slug:slug>/releases/", releases.releases, name="releases"),
+    path("p/<slug:slug>/releases/", releases.release_list, name="releases"),
     path("releases/<int:release_id>/download/", releases.download, name="release-download"),
 ]

@@ -10,7 +10,7 @@ from django.db.models import ProtectedError
 from django.urls import reverse
 from django.utils import timezone
 
-from annotation import adjudication, agreement, campaigns, releasing
+from annotation import adjudication, agreement, campaigns, releases
 from annotation.answering import NotCounted
 from annotation.kinds import kind_of
 from annotation.models import Answer, Assignment, Campaign, Conflict, Guideline, Item, Release, Ruling
@@ -55,7 +55,7 @@ class TestRule1NothingAcknowledgedIsLost:
         campaign = lab.campaign()
         dispute(lab, campaign)
         rule(campaign, lab.judge)
-        releasing.record(releasing.build(project=lab.project), by=None)
+        releases.record(releases.build(project=lab.project), by=None)
         table = model._meta.db_table
 
         with refused_by(f"{table}_never_changes"):
@@ -311,8 +311,8 @@ class TestRule7EveryLabelHasASource:
         lab.project.is_demo = True
         submit(held)
 
-        release = releasing.build(project=lab.project)
-        releasing.unpack(release, tmp_path)
+        release = releases.build(project=lab.project)
+        releases.unpack(release, tmp_path)
         assert release.manifest["simulated"] == 1
         assert json.loads((tmp_path / "diffs.jsonl").read_bytes())["source"] == "simulation"
         assert json.loads((tmp_path / "traces.jsonl").read_bytes())["simulated"] is True
@@ -366,7 +366,7 @@ class TestRule8ProjectsAreSealed:
 
     def test_a_project_name_cannot_shape_the_download_header(self, db):
         lab = Lab('a"; filename="../x.exe')
-        release = releasing.record(releasing.build(project=lab.project), by=None)
+        release = releases.record(releases.build(project=lab.project), by=None)
 
         response = signed_in(lab.lead).get(reverse("release-download", args=[release.pk]))
 

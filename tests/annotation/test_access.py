@@ -2,7 +2,7 @@
 
 from django.urls import reverse
 
-from annotation import adjudication, agreement, releasing, urls
+from annotation import adjudication, agreement, releases, urls
 from annotation.api import urls as api_urls
 from annotation.flags import flag_item
 from annotation.models import Assignment
@@ -45,7 +45,7 @@ def test_each_route_refuses_other_methods_and_other_people(lab, campaign, confli
         "conflict_id": conflict.pk,
         "assignment_id": Assignment.objects.get(member=lab.ann).pk,
         "flag_id": flag_item(item=conflict.item, note="Hm.", by=lab.ann).pk,
-        "release_id": releasing.record(releasing.build(project=lab.project), by=None).pk,
+        "release_id": releases.record(releases.build(project=lab.project), by=None).pk,
     }
     parameters = {entry.name: entry.pattern.converters for entry in [*urls.urlpatterns, *api_urls.urlpatterns]}
     members = {name: getattr(lab, name) for name in ("lead", "judge", "ann", "bob")}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from annotation import adjudication, campaigns, progress, releasing
+from annotation import adjudication, campaigns, progress, releases
 from annotation.models import Answer, Conflict, Item
 from genomes.models import Diff, Step
 from ideagene.errors import Outdated
@@ -123,7 +123,7 @@ def test_revisions_move_an_item_between_gold_and_conflict_and_the_last_one_count
 
 ENDINGS = {
     "taken": ("niche", lambda lab, c: adjudication.next_hearing(campaign=c, member=lab.judge)),
-    "released": ("mechanism", lambda lab, c: releasing.build(project=lab.project)),
+    "released": ("mechanism", lambda lab, c: releases.build(project=lab.project)),
     "reopened": ("mechanism", lambda lab, c: adjudication.reopen(item=c.items.get(), reason="Hm.", by=lab.lead)),
     "closed": ("mechanism", lambda lab, c: campaigns.set_status(campaign=c, status="closed", by=lab.lead)),
     "requeued": ("niche", lambda lab, c: campaigns.requeue(campaign=c, item_ids=[c.items.get().pk], by=lab.lead)),
@@ -145,7 +145,7 @@ def test_revising_ends_when_the_item_is(lab, campaign, ending):
 
 
 def test_a_release_leaves_the_answers_of_unreleased_items_revisable(lab, conflict):
-    releasing.build(project=lab.project)
+    releases.build(project=lab.project)
     own = Answer.objects.get(assignment__member=lab.bob)
 
     assert item_of(submit(own.assignment, revises=own.pk)).state == "agreed"

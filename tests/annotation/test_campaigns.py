@@ -5,7 +5,7 @@ import pytest
 from django.core.management import call_command
 from django.urls import reverse
 
-from annotation import adjudication, agreement, campaigns, progress, releasing
+from annotation import adjudication, agreement, campaigns, progress, releases
 from annotation.answering import NotCounted
 from annotation.guidelines import current_guideline
 from annotation.kinds import kind_of
@@ -150,7 +150,7 @@ def test_removing_and_deactivating_an_annotator_keeps_their_work_and_frees_their
     client = signed_in(lab.ann)
 
     def record():
-        return agreement.measure_campaign(campaign).fields, releasing.build(project=lab.project).checksum
+        return agreement.measure_campaign(campaign).fields, releases.build(project=lab.project).checksum
 
     before = record()
     remove(member=lab.ann, by=lab.lead)
@@ -165,7 +165,7 @@ def test_removing_and_deactivating_an_annotator_keeps_their_work_and_frees_their
 def test_new_guidelines_leave_old_labels_open_drafts_and_releases_as_they_were(lab):
     campaign, ann = lab.campaign(steps=3), signed_in(lab.ann)
     old = [answer(campaign, member) for member in (lab.ann, lab.bob)]
-    release = releasing.record(releasing.build(project=lab.project), by=None)
+    release = releases.record(releases.build(project=lab.project), by=None)
     archive = release.archive.read_bytes()
     held = lease(campaign, lab.ann)
     send(ann, "assignment-draft", held, form_for(held.item))
@@ -181,7 +181,7 @@ def test_new_guidelines_leave_old_labels_open_drafts_and_releases_as_they_were(l
     assert [(a.data["dynamics"], a.guideline.version) for a in given] == [("mutation", v) for v in (1, 1, 1, 2)]
     assert item_of(given[-1]).gold["guideline_versions"] == [1, 2]
     assert agreement.measure_campaign(campaign).fields["dynamics"]["percent_agreement"] == 1
-    releasing.record(releasing.build(project=lab.project), by=None)
+    releases.record(releases.build(project=lab.project), by=None)
     assert release.archive.read_bytes() == archive
 
 

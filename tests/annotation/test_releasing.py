@@ -6,7 +6,7 @@ import pytest
 from django.core.management import call_command
 from django.urls import reverse
 
-from annotation import adjudication, campaigns, releasing
+from annotation import adjudication, campaigns, releases
 from annotation.answering import NotCounted
 from annotation.models import Release
 from genomes.genes import correct_genome, records_of
@@ -172,10 +172,10 @@ def test_the_button_makes_a_release_by_a_job_and_offers_its_download(lab, campai
 def test_an_admin_who_could_still_be_asked_cannot_download_the_gold(lab, campaign):
     both = lab.member("both", "admin", "annotator")
     agree(lab, campaign)
-    made = releasing.record(releasing.build(project=lab.project), by=None)
-    assert releasing.archive_for(made, both) == made.archive
+    made = releases.record(releases.build(project=lab.project), by=None)
+    assert releases.archive_for(made, both) == made.archive
 
     lab.campaign()
 
     with pytest.raises(Refusal, match="could still answer"):
-        releasing.archive_for(made, both)
+        releases.archive_for(made, both)

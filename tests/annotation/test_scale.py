@@ -4,7 +4,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from annotation import agreement, releasing
+from annotation import agreement, releases
 from annotation.flags import flag_item
 from ideagene.jobs.running import run_due
 from tests.support import samples
@@ -36,7 +36,7 @@ def queries_in(lab, size):
     for number in range(size):
         lab.member(f"person {size} {number}", "annotator")
         rule(campaign, lab.judge)
-        releasing.record(releasing.build(project=lab.project), by=lab.lead)
+        releases.record(releases.build(project=lab.project), by=lab.lead)
     agreement.ask_for_report(campaign)
     run_due()
     held = lease(campaign, lab.ann)

@@ -8,7 +8,7 @@ import os
 import re
 from unittest import mock
 
-from annotation import adjudication, agreement, campaigns, drafts, releasing
+from annotation import adjudication, agreement, campaigns, drafts, releases
 from annotation.answering import submit_answer
 from annotation.flags import flag_item
 from annotation.models import Campaign
@@ -90,7 +90,7 @@ def closed_campaign_on_the_twins(scene):
 
 
 def release(scene):
-    releasing.start_release(by=scene.lab.lead, include_single=False)
+    releases.start_release(by=scene.lab.lead, include_single=False)
     run_due()
 
 

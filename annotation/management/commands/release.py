@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotation import releasing
+from annotation import releases
 from ideagene.management.base import Outcome, ProductCommand, add_project
 from ideagene.projects.creation import project_named
 from ideagene.text import count_of
@@ -18,11 +18,11 @@ class Command(ProductCommand):
 
     def run(self, **options: Any) -> Outcome:
         project = project_named(options["project"])
-        releasing.check_destination(options["out"])
-        built = releasing.build(project=project, include_single=options["include_single"])
-        release = releasing.record(built, by=None)
-        releasing.unpack(release, options["out"])
+        releases.check_destination(options["out"])
+        built = releases.build(project=project, include_single=options["include_single"])
+        release = releases.record(built, by=None)
+        releases.unpack(release, options["out"])
         manifest = built.manifest
         lines = [f"Release {release.number} is in {options['out']}: {count_of(manifest['gold'], 'gold item')}."]
-        lines += [f"Left out, {releasing.REASONS[code]}: {n:,}" for code, n in manifest["left_out"].items() if n]
+        lines += [f"Left out, {releases.REASONS[code]}: {n:,}" for code, n in manifest["left_out"].items() if n]
         return Outcome(manifest, "\n".join(lines))
