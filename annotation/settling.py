@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from django.db.models import F
+
 from annotation.fields import compare
 from annotation.kinds import Data, kind_of
-from annotation.models import Answer, Conflict, Item, Ruling
+from annotation.models import Answer, Campaign, Conflict, Item, Ruling
 from ideagene.models import Source
 
 
@@ -67,6 +69,8 @@ def move(item: Item, state: Item.State, gold: Data | None = None) -> None:
     item.save(update_fields=["state", "gold", "queue_rank"])
     if gold_changes:
         kind_of(item.campaign).publish(item)
+        if item.suggestion:
+            Campaign.objects.filter(pk=item.campaign_id).update(revision=F("revision") + 1)
 
 
 def _provenance(answers: Sequence[Answer], ruling: Ruling | None = None) -> Data:

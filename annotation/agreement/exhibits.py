@@ -63,6 +63,8 @@ def of_field(name: str, figures: Json, details: Json, *, are_codes: bool = True)
         yield _confusion(name, labels, details)
     if figures["labels"]:
         yield _shares(name, labels, details)
+    if anchoring := details.get("anchoring"):
+        yield _anchoring(name, anchoring)
     if figures["pairable_items"]:
         yield from (_breakdown(name, each["by"], each["groups"]) for each in details["breakdowns"])
     if details["pairs"]:
@@ -112,6 +114,42 @@ def _confusion(name: str, labels: Sequence[str], details: Json) -> Exhibit:
         help="How many things got the row's label from one person and the column's from another. A large number off "
         "the diagonal marks a boundary that the guidelines leave unclear.",
     )
+
+
+def _anchoring(name: str, anchoring: Json) -> Exhibit:
+    titles = {"assisted": "Assisted answers", "unaided": "Unaided answers", "difference": "Difference"}
+    titles["gold"] = "Unaided gold"
+    rows: list[list[Cell]] = [
+        [
+            title,
+            anchoring[part]["model"].get("items", ""),
+            *(_figure(anchoring[part][other], is_share=True) for other in ("model", "constant", "people")),
+        ]
+        for part, title in titles.items()
+    ]
+    models = {title: anchoring[part]["model"] for part, title in titles.items()}
+    return Exhibit(
+        "anchoring",
+        "Anchoring and the model's accuracy",
+        ["Labels", "Items", "Match the model", "Match a constant", "People agree"],
+        rows,
+        chart=plots.intervals(
+            f"{words(name)}: labels that match the model, with 95% intervals",
+            [Point(title, share["value"], share["ci"]) for title, share in models.items()],
+            tick="{:.0%}".format,
+        ),
+        help="People saw the model's suggestion on assisted items only. The last row is the model's accuracy. Read it "
+        "beside a constant, which always gives the commonest label, and the raw agreement of people on those items.",
+        notes=["", "", _verdict(anchoring["difference"]["model"]["ci"]), ""],
+    )
+
+
+def _verdict(interval: Sequence[float] | None) -> str:
+    if interval is None:
+        return "It needs answers on both assisted and unaided items."
+    if interval[0] <= 0 <= interval[1]:
+        return "The interval includes zero, so an effect of the suggestion is neither shown nor ruled out."
+    return f"People matched the model {'more' if interval[0] > 0 else 'less'} often when they saw its suggestion."
 
 
 def _breakdown(name: str, by: str, groups: Sequence[Json]) -> Exhibit:

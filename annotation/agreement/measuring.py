@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from annotation.agreement import breakdowns
-from annotation.kinds import Data, Kind, kind_of
+from annotation.kinds import Data, kind_of
 from annotation.models import AgreementReport, Campaign, Item
 from annotation.progress import counted
 from ideagene.db.batches import batches
@@ -29,6 +29,7 @@ class Given(NamedTuple):
 
 def measure_campaign(campaign: Campaign, *, progress: Callable[[int, int], None] | None = None) -> AgreementReport:
     """The report for the answers as they stand. It is not stored."""
+    from annotation.agreement.anchoring import Anchoring
     from annotation.agreement.details import describe
     from ideagene.stats.agreement import measure
     from ideagene.stats.bootstrap import mean_of
@@ -38,7 +39,7 @@ def measure_campaign(campaign: Campaign, *, progress: Callable[[int, int], None]
     rows: defaultdict[str, list[Label]] = defaultdict(list)
     scores: defaultdict[str, list[float]] = defaultdict(list)
     facts: dict[Hashable, breakdowns.Facts] = {}
-    doubts = _Doubts(Counter(), Counter())
+    doubts, anchoring = _Doubts(Counter(), Counter()), Anchoring(kind)
     with snapshot():
         report = AgreementReport(campaign=campaign, revision=Campaign.objects.get(pk=campaign.pk).revision, fields={})
         domains = kind.domains(campaign.project)
@@ -46,8 +47,11 @@ def measure_campaign(campaign: Campaign, *, progress: Callable[[int, int], None]
             doubts.count(item, answers)
             sure = [answer for answer in answers if "unsure" not in answer.data]
             for answer in sure:
-                for field, unit, value in labels_in(kind, answer.data):
-                    rows[field].append(Label(item.pk, unit, answer.author, value))
+                for field, unit, value in kind.labels(answer.data):
+                    if value is not None:
+                        rows[field].append(Label(item.pk, unit, answer.author, value))
+            is_assisted = item.is_assisted or any(answer.suggestion_shown for answer in answers)
+            anchoring.add(item, [answer.data for answer in sure], is_assisted=is_assisted)
             if len(sure) > 1:
                 for name, score in kind.pair_scores(item, [answer.data for answer in sure]).items():
                     scores[name].append(score)
@@ -55,7 +59,7 @@ def measure_campaign(campaign: Campaign, *, progress: Callable[[int, int], None]
                     domain=domains.get(item.group, ""),
                     guidelines={answer.guideline for answer in sure},
                     finished=max(answer.at for answer in sure).date(),
-                    is_assisted=any(answer.suggestion_shown for answer in sure),
+                    is_assisted=is_assisted,
                 )
 
     groupings = breakdowns.groupings(facts)
@@ -69,13 +73,10 @@ def measure_campaign(campaign: Campaign, *, progress: Callable[[int, int], None]
             progress(number, len(kind.agreement_fields))
         labels = Labels.of(rows.pop(field, []), kind.scale(field))
         report.fields[field] = asdict(measure(labels))
-        report.details["fields"][field], cells = describe(labels, groupings)
+        details, cells = describe(labels, groupings)
+        report.details["fields"][field] = details | {"anchoring": anchoring.figures(field, labels)}
         report.cells |= {cell_key(field, *cell): items for cell, items in cells.items()}
     return report
-
-
-def labels_in(kind: Kind, answer: Data) -> Iterator[tuple[str, str, Hashable]]:
-    return (label for label in kind.labels(answer) if label[2] is not None)
 
 
 def cell_key(field: str, row: int, column: int) -> str:

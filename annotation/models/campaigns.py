@@ -36,7 +36,7 @@ class Campaign(models.Model):
     assisted_share = models.PositiveSmallIntegerField(default=0)
     # Empty means all of the project's annotators, also those who join later.
     annotators = models.ManyToManyField(Member, related_name="+")
-    # Rises whenever the counted answers change, which tells whether an agreement report is current.
+    # Rises with the counted answers, and with gold that a model is scored on. It tells whether a report is current.
     revision = models.PositiveBigIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -11,7 +11,7 @@ import numpy as np
 from ideagene.stats.bootstrap import RESAMPLES, Estimate, Interval, estimate
 from ideagene.stats.coefficients import Patterns
 from ideagene.stats.labels import Codes, Labels
-from ideagene.stats.shares import share_of
+from ideagene.stats.shares import Share, share_of
 
 FEW_ITEMS = 50
 # Fewer items than this with any but the commonest label make the others rare.
@@ -54,7 +54,7 @@ def measure(labels: Labels, *, seed: int = 0) -> Agreement:
         return replace(found, undefined="no shared items")
 
     patterns, owners = Patterns(labels), labels.item_of_unit()
-    raw = share_of(np.bincount(owners, patterns.agreement[patterns.of_unit]), np.bincount(owners, shared))
+    raw = _raw(patterns, owners)
     found = replace(found, percent_agreement=raw.value, percent_agreement_ci=raw.ci)
     estimates = estimate(
         lambda weights: patterns.alphas(weights, levels) | patterns.kappas(weights),
@@ -85,6 +85,15 @@ def measure(labels: Labels, *, seed: int = 0) -> Agreement:
     return replace(
         found, warning=" ".join(_warnings(found, raw.items, labels.item[paired], labels.value[paired])) or None
     )
+
+
+def raw_agreement(labels: Labels) -> Share:
+    return _raw(Patterns(labels), labels.item_of_unit()) if labels.units else Share()
+
+
+def _raw(patterns: Patterns, owners: Codes) -> Share:
+    hits, trials = patterns.agreement[patterns.of_unit], patterns.is_shared[patterns.of_unit]
+    return share_of(np.bincount(owners, hits), np.bincount(owners, trials))
 
 
 def _by_package(own: Estimate, patterns: Patterns, level: str) -> Estimate:
