@@ -143,7 +143,7 @@ class Kind(ABC):
         return {}
 
     def pair_scores(self, item: Item, answers: Sequence[Data]) -> dict[str, float]:
-        """How alike two or more answers are, by the name of each measure. Agreement shows the means over items."""
+        """How alike two or more answers are, from 0 to 1, by measure. One of them may be gold or a suggestion."""
         return {}
 
     @abstractmethod

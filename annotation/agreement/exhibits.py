@@ -1,6 +1,7 @@
 """A report's figures as tables and charts, the same for a campaign and for a file."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from django.utils.text import capfirst, slugify
@@ -18,6 +19,13 @@ PERIODS = ("day", "week", "month")
 WEIGHTS = {"unweighted": "Cohen's κ", "linear": "Linear κ", "quadratic": "Quadratic κ"}
 PAIRS_IN_CHART = 30
 _COEFFICIENTS = {"alpha": "Krippendorff's α", "fleiss_kappa": "Fleiss' κ", "gwet_ac1": "Gwet's AC1"}
+_PARTS = {
+    "assisted": "Assisted answers",
+    "unaided": "Unaided answers",
+    "difference": "Difference",
+    "gold": "Unaided gold",
+}
+_MATCHES = {"model": "Match the model", "constant": "Match a constant", "people": "People agree"}
 _HELP = {
     "guideline version": "An item whose answers followed different versions is listed under those together.",
     "day": "By the day (UTC) of each item's last answer.",
@@ -44,7 +52,14 @@ def summary(fields: Mapping[str, Json]) -> Exhibit:
     )
 
 
-def scores(means: Mapping[str, Json]) -> Exhibit:
+def of_whole_answers(details: Json) -> Iterator[Exhibit]:
+    if details["scores"]:
+        yield _scores(details["scores"])
+    for name, anchoring in sorted(details["score_anchoring"].items()):
+        yield replace(_anchoring(name, anchoring), key=f"anchoring-{slugify(name)}")
+
+
+def _scores(means: Mapping[str, Json]) -> Exhibit:
     points = [Point(words(name), mean["value"], mean["ci"]) for name, mean in sorted(means.items())]
     return Exhibit(
         "scores",
@@ -117,29 +132,29 @@ def _confusion(name: str, labels: Sequence[str], details: Json) -> Exhibit:
 
 
 def _anchoring(name: str, anchoring: Json) -> Exhibit:
-    titles = {"assisted": "Assisted answers", "unaided": "Unaided answers", "difference": "Difference"}
-    titles["gold"] = "Unaided gold"
+    columns = {key: title for key, title in _MATCHES.items() if key in anchoring["gold"]}
     rows: list[list[Cell]] = [
         [
             title,
             anchoring[part]["model"].get("items", ""),
-            *(_figure(anchoring[part][other], is_share=True) for other in ("model", "constant", "people")),
+            *(_figure(anchoring[part][other], is_share=True) for other in columns),
         ]
-        for part, title in titles.items()
+        for part, title in _PARTS.items()
     ]
-    models = {title: anchoring[part]["model"] for part, title in titles.items()}
+    models = {title: anchoring[part]["model"] for part, title in _PARTS.items()}
     return Exhibit(
         "anchoring",
-        "Anchoring and the model's accuracy",
-        ["Labels", "Items", "Match the model", "Match a constant", "People agree"],
+        f"{words(name)}: anchoring and the model's accuracy",
+        ["Compared", "Items", *columns.values()],
         rows,
         chart=plots.intervals(
-            f"{words(name)}: labels that match the model, with 95% intervals",
+            f"{words(name)}: match with the model, with 95% intervals",
             [Point(title, share["value"], share["ci"]) for title, share in models.items()],
             tick="{:.0%}".format,
         ),
         help="People saw the model's suggestion on assisted items only. The last row is the model's accuracy. Read it "
-        "beside a constant, which always gives the commonest label, and the raw agreement of people on those items.",
+        "beside how well people agree on the same items."
+        + (" The constant always gives the commonest label." if "constant" in columns else ""),
         notes=["", "", _verdict(anchoring["difference"]["model"]["ci"]), ""],
     )
 

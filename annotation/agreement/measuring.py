@@ -37,7 +37,7 @@ def measure_campaign(campaign: Campaign, *, progress: Callable[[int, int], None]
 
     kind = kind_of(campaign)
     rows: defaultdict[str, list[Label]] = defaultdict(list)
-    scores: defaultdict[str, list[float]] = defaultdict(list)
+    scores: defaultdict[str, dict[int, float]] = defaultdict(dict)
     facts: dict[Hashable, breakdowns.Facts] = {}
     doubts, anchoring = _Doubts(Counter(), Counter()), Anchoring(kind)
     with snapshot():
@@ -54,7 +54,7 @@ def measure_campaign(campaign: Campaign, *, progress: Callable[[int, int], None]
             anchoring.add(item, [answer.data for answer in sure], is_assisted=is_assisted)
             if len(sure) > 1:
                 for name, score in kind.pair_scores(item, [answer.data for answer in sure]).items():
-                    scores[name].append(score)
+                    scores[name][item.pk] = score
                 facts[item.pk] = breakdowns.Facts(
                     domain=domains.get(item.group, ""),
                     guidelines={answer.guideline for answer in sure},
@@ -65,7 +65,8 @@ def measure_campaign(campaign: Campaign, *, progress: Callable[[int, int], None]
     groupings = breakdowns.groupings(facts)
     report.details = {
         "fields": {},
-        "scores": {name: {"items": len(found), **asdict(mean_of(found))} for name, found in scores.items()},
+        "scores": {name: {"items": len(s), **asdict(mean_of([*s.values()]))} for name, s in scores.items()},
+        "score_anchoring": anchoring.score_figures(scores),
         "doubts": doubts.totals(),
     }
     for number, field in enumerate(kind.agreement_fields):

@@ -50,8 +50,9 @@ def download(request: HttpRequest, campaign_id: int) -> HttpResponse:
     if key == "summary":
         return sight.summary_of(campaign, report).download(name, ending)
     details = sight.details_for(campaign, admin)
-    if key == "scores":
-        return exhibits.scores(details["scores"]).download(f"{name}-scores", ending)
+    for exhibit in exhibits.of_whole_answers(details):
+        if exhibit.key == key:
+            return exhibit.download(f"{name}-{key}", ending)
     for exhibit in _of_field(report, details, field):
         if exhibit.key == key:
             return exhibit.download(f"{name}-{field}-{key}", ending)
@@ -93,7 +94,7 @@ def _details(report: AgreementReport, details: dict[str, Any], field: str) -> di
     counts = own["confusion"] or []
     return {
         "doubts": details["doubts"],
-        "scores": exhibits.scores(details["scores"]) if details["scores"] else None,
+        "of_whole_answers": list(exhibits.of_whole_answers(details)),
         "exhibits": _of_field(report, details, field),
         "matrix": [
             (share["label"], list(zip(line[: row + 1], heats, strict=False)))

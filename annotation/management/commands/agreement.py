@@ -69,9 +69,7 @@ def _of_campaign(options: Mapping[str, Any]) -> tuple[Outcome, dict[str, Exhibit
     if campaign is None:
         raise Refusal(f"There is no campaign with the id {options['campaign']}.")
     report = measure_campaign(campaign)
-    shown = {"summary": exhibits.summary(report.fields)}
-    if report.details["scores"]:
-        shown["scores"] = exhibits.scores(report.details["scores"])
+    shown = {e.key: e for e in [exhibits.summary(report.fields), *exhibits.of_whole_answers(report.details)]}
     summary = "\n\n".join(exhibit.as_text() for exhibit in shown.values())
     for name, figures in report.fields.items():
         shown |= {f"{name}-{e.key}": e for e in exhibits.of_field(name, figures, report.details["fields"][name])}
