@@ -10,7 +10,18 @@ from genomes.importing.records import PaperRecord
 from genomes.literature.client import Client, Reply, Transient
 from genomes.literature.codes import Coverage, Kinship
 from genomes.literature.services import OPENALEX, ServiceFailure
-from genomes.literature.works import Link, Listing, Work, a_count, a_line, a_list, an_object, is_same_paper, record_of
+from genomes.literature.works import (
+    Link,
+    Listing,
+    Work,
+    a_count,
+    a_line,
+    a_list,
+    an_object,
+    has_like_title,
+    is_same_paper,
+    record_of,
+)
 from ideagene.db.batches import batches
 from ideagene.text import count_of, words_key
 
@@ -56,7 +67,7 @@ class OpenAlex(Client):
 
     def find(self, paper: PaperRecord) -> Work | None:
         for doi in (paper.doi, paper.arxiv_id and ARXIV_DOI + paper.arxiv_id):
-            if doi and (work := self._one(doi)):
+            if doi and (work := self._one(doi)) and has_like_title(work.record, paper):
                 return work
         page = self.call("/works", {"search": words_key(paper.title), "select": _SELECT}, self._read_page)
         hits = [work for work in map(_work, page["results"]) if work and is_same_paper(work.record, paper)]

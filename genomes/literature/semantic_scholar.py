@@ -8,7 +8,18 @@ from genomes.importing.records import PaperRecord
 from genomes.literature.client import Client, Reply, Transient
 from genomes.literature.codes import Coverage, Kinship
 from genomes.literature.services import SEMANTIC_SCHOLAR
-from genomes.literature.works import Link, Listing, Work, a_count, a_line, a_list, an_object, is_same_paper, record_of
+from genomes.literature.works import (
+    Link,
+    Listing,
+    Work,
+    a_count,
+    a_line,
+    a_list,
+    an_object,
+    has_like_title,
+    is_same_paper,
+    record_of,
+)
 from ideagene.db.batches import batches
 
 MAX_BATCH = 500
@@ -36,8 +47,8 @@ class SemanticScholar(Client):
 
     def find(self, paper: PaperRecord) -> Work | None:
         for prefix, value in (("ARXIV:", paper.arxiv_id), ("DOI:", paper.doi)):
-            if value and (found := self._batch([value], prefix)):
-                return found[value]
+            if value and (work := self._batch([value], prefix).get(value)) and has_like_title(work.record, paper):
+                return work
         # The best hit for a title may be another paper altogether.
         hits = self.call("/paper/search/match", {"query": paper.title, "fields": _BRIEF}, self._read_match)
         return next((work for work in hits if work and is_same_paper(work.record, paper)), None)

@@ -10,6 +10,7 @@ from genomes.identifiers import find_arxiv_id, find_doi
 from genomes.importing.records import PaperRecord
 from genomes.importing.values import year_of
 from genomes.literature.codes import Coverage
+from genomes.similarity.lexical import terms_of
 from ideagene.text import clean_line, shorten, words_key
 
 MAX_LINE = 500
@@ -75,6 +76,12 @@ def record_of(
         arxiv_id=find_arxiv_id(a_line(arxiv_id)) or find_arxiv_id(doi),
         abstract=a_line(abstract, MAX_ABSTRACT),
     )
+
+
+def has_like_title(one: PaperRecord, other: PaperRecord) -> bool:
+    """For two that share an id. Titles change between versions, but bibliographies also hold wrong ids."""
+    ours, theirs = (set(terms_of(record.title)) for record in (one, other))
+    return 2 * len(ours & theirs) >= min(len(ours), len(theirs))
 
 
 def is_same_paper(one: Any, other: Any) -> bool:

@@ -46,7 +46,7 @@ class WordIndex:
             columns.extend(numbers.setdefault(term, len(numbers)) for term in counted)
             counts.extend(counted.values())
             ends.append(len(columns))
-        self._terms = list(numbers)
+        self._texts, self._terms = texts, list(numbers)
         rarity = np.log((1 + len(texts)) / (1 + np.bincount(columns, minlength=len(numbers)))) + 1
         weights = (1 + np.log(counts)) * rarity[columns]
         rows = np.repeat(np.arange(len(texts)), np.diff(ends))
@@ -58,7 +58,8 @@ class WordIndex:
         return self._vectors @ self._vectors[text].toarray().ravel()
 
     def shared_terms(self, one: int, other: int, most: int = 4) -> list[str]:
-        """The terms that add most to the cosine of two texts."""
+        """The terms that add most to the cosine of two texts, spelt as in the first."""
         product = self._vectors[one].multiply(self._vectors[other]).tocoo()
         weighted = sorted(zip(-product.data, (self._terms[column] for column in product.col), strict=True))
-        return [term for _, term in weighted[:most]]
+        spelling = {_singular(word): word for word in reversed(words_key(self._texts[one]).split())}
+        return [spelling.get(term, term) for _, term in weighted[:most]]

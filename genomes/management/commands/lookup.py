@@ -3,24 +3,28 @@ from argparse import ArgumentParser
 from typing import Any
 
 from genomes.literature import lookup
+from genomes.literature.services import require_lookups
+from ideagene.db.locks import exclusively
 from ideagene.decoding import decode
 from ideagene.errors import Refusal
 from ideagene.management.base import Outcome, ProductCommand, add_project
-from ideagene.projects.creation import project_named
+from ideagene.projects.creation import create_project, find_project
 
 MAX_PIPED_BYTES = 4 * lookup.MAX_CHARACTERS
 
 
 class Command(ProductCommand):
-    help = "Add papers to a project by DOI or arXiv id, asking OpenAlex, Semantic Scholar and arXiv."
+    help = "Add papers by DOI or arXiv id to a project, which is made if it is new."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_project(parser)
         parser.add_argument("ids", metavar="ID", nargs="+", help="a DOI, an arXiv id, a link to one, or - for stdin")
 
     def run(self, **options: Any) -> Outcome:
-        project = project_named(options["project"])
         pasted = lookup.read_ids("\n".join(_piped() if each == "-" else each for each in options["ids"]))
+        require_lookups()
+        with exclusively("new-project"):
+            project = find_project(options["project"]) or create_project(name=options["project"])
         outcome = lookup.look_up(project=project, pasted=pasted, by=None, note=self.progress)
         return Outcome(
             vars(outcome),

@@ -8,7 +8,7 @@ from ideagene.errors import Outdated, Refusal
 from ideagene.jobs.running import run_due
 from tests.support.bench import Bench
 from tests.support.lab import signed_in
-from tests.support.literature import Answer, recorded, recorded_json, scholar_paper
+from tests.support.literature import Answer, recorded_json, scholar_paper
 
 SCHOLAR = "semantic-scholar"
 REFERENCES, CITATIONS = "/s2/paper/seed/references", "/s2/paper/seed/citations"
@@ -167,7 +167,7 @@ def test_a_long_list_keeps_its_most_promising_and_says_so(bench, scholar, monkey
 
 def test_openalex_gives_candidates_too(bench, stage):
     page = recorded_json("openalex-cursor-page.json") | {"meta": {"next_cursor": None}}
-    stage.on("/openalex/works/doi:10.48550/arxiv.1506.01497", recorded("openalex-work.json"))
+    stage.on("/openalex/works/doi:10.48550/arxiv.1506.01497", recorded_json("openalex-work.json") | {"title": "Seed"})
     stage.on("/openalex/works", lambda asked: page if "cited_by:" in asked.query["filter"] else {"results": []})
     bench.gather("openalex")
     assert sum("The seed cites it (OpenAlex)" in each.reasons for each in bench.candidates("parent").values()) == 3

@@ -219,6 +219,17 @@ def test_a_title_match_counts_only_if_it_is_the_same_paper(stage, scholar):
     assert [scholar.find(PaperRecord(title)) for _ in range(2)] == [None, None]
 
 
+def test_a_wrong_doi_does_not_bring_another_papers_citations(stage, scholar, alex):
+    work = recorded_json("openalex-work.json")
+    stage.on(f"/openalex/works/doi:{PNAS}", work)
+    stage.on("/openalex/works", {"results": []})
+    stage.on(BATCH, [scholar_paper(work["title"])])
+    stage.on("/s2/paper/search/match", Answer(status=404))
+    for asker in (scholar, alex):
+        assert asker.find(PaperRecord("Attention is all you need", doi=PNAS)) is None
+        assert asker.find(PaperRecord("Hypoxia and collagen cross-linking in engineered tissue", doi=PNAS))
+
+
 def test_an_inverted_abstract_is_put_back_in_order(stage, alex):
     stage.on(f"/openalex/works/doi:{PNAS}", recorded("openalex-work.json"))
     record = alex.by_dois([PNAS])[PNAS].record

@@ -6,6 +6,7 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from genomes.literature.lookup import read_ids
+from genomes.models import Paper
 from ideagene.errors import Invalid
 from ideagene.jobs.running import run_due
 from ideagene.models import Job
@@ -122,9 +123,10 @@ def test_with_lookups_off_the_page_says_so_and_keeps_the_text(lab):
     assert refused.status_code == 400 and PNAS in refused.text and not Job.objects.exists()
 
 
-def test_the_command_reads_arguments_and_standard_input(lab, known, monkeypatch, capsys):
+def test_the_command_reads_arguments_and_standard_input(db, known, monkeypatch, capsys):
     monkeypatch.setattr("ideagene.management.base.prepare", lambda: None)
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("1707.08567\r\n".encode("utf-16"))))
-    call_command("lookup", "lab", "0808.05394", "-", "--json")
+    call_command("lookup", "New project", "0808.05394", "-", "--json")
     printed = json.loads(capsys.readouterr().out)
     assert (printed["found"], printed["unknown"]) == (["1707.08567"], ["0808.05394"])
+    assert Paper.objects.get().project.name == "New project"

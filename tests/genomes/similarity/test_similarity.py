@@ -18,7 +18,7 @@ def test_the_cosine_is_that_of_tf_idf_worked_by_hand():
     common, rare = math.log(4 / 3) + 1, math.log(4 / 2) + 1
     twice = (1 + math.log(2)) * common
     assert index.likeness(1) == pytest.approx([twice / math.hypot(twice, rare), 1, 0])
-    assert index.shared_terms(0, 1) == ["cat"]
+    assert index.shared_terms(0, 1) == ["cats"]
 
 
 @pytest.mark.parametrize("texts", [[""], ["the", "of 2015"], ["", "word"]])
