@@ -18,11 +18,17 @@ _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 # Mac Roman and DOS code pages have their accented letters where Windows-1252 has punctuation and rare letters.
 _OTHER_LETTER = re.compile(rb"[A-Za-z][\x82-\x84\x86-\x8c\x8e\x93\x94\x98-\x9b\x9e\x9f](?=[a-z])")
 _WINDOWS_LETTER = re.compile(rb"[\xe0-\xff]")
+# What a terminal leaves in text that was copied from it.
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _FOREIGN_RUN = re.compile(rb"[\xa1-\xff]{4,}")
 
 
 def decode(content: bytes) -> str:
     """Read UTF-8, UTF-16, UTF-32 or Windows-1252, and refuse what would come out garbled."""
+    return _COLOUR.sub("", _decoded(content))
+
+
+def _decoded(content: bytes) -> str:
     encoding = next((name for mark, name in _MARKS if content.startswith(mark)), None) or _unmarked(content)
     try:
         return content.decode(encoding or "utf-8")

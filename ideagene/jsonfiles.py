@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,9 +13,11 @@ from ideagene.errors import Refusal
 from ideagene.text import clean_text
 
 MAX_DEPTH = 40
-_SPACE = re.compile(r"[\s\ufeff\x1a\x00]*")
+_SPACE = re.compile(r"[\s,\ufeff\x1a\x00]*")
 # A table's title row may start with a bracket too.
-_START = re.compile(rb'[\s\x00\xef\xbb\xbf\xfe\xff]*(?:\{|\[[\s\x00]*(?:[\[\]{"]|$|(?:null|-?[\d.]+)\s*[,\]]))')
+_START = re.compile(rb'(?:\s*+(?:```|//|#).*+)*+\s*(?:\{|\[\s*(?:[\[\]{"]|//|$|(?:null|-?[\d.]+)\s*[,\]]))')
+# Strings are matched so that nothing inside them is taken for a comment, a code fence or a comma too many.
+_SLIP = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|(?://|^[ \t]*(?:#|```)).*|,(?=(?:\s|//.*+)*+[\]}])', re.MULTILINE)
 
 
 @dataclass
@@ -35,12 +38,20 @@ class JsonFile:
 
 
 def looks_like_json(content: bytes) -> bool:
-    return _START.match(content) is not None
+    return _START.match(content[:10_000].replace(b"\x00", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")) is not None
 
 
 def read_json(content: bytes) -> JsonFile:
     """One value or several in a row. Strings come back cleaned, and NaN or Infinity as None."""
     text = decode(content)
+    with suppress(Refusal):
+        if not (file := _read(text)).faults:
+            return file
+    # Spaces take the slips' place, so that a fault's line and column stay true.
+    return _read(_SLIP.sub(lambda match: match[1] or " " * len(match[0]), text))
+
+
+def _read(text: str) -> JsonFile:
     decoder = json.JSONDecoder(strict=False)
     file = JsonFile()
     position = counted = 0
@@ -73,7 +84,7 @@ def _read_lines(text: str, decoder: json.JSONDecoder) -> JsonFile:
     for number, line in enumerate(text.split("\n"), 1):
         if _skip_space(line, 0) < len(line):
             try:
-                file.values.append((number, _cleaned(decoder.decode(line.strip("\ufeff\x1a\x00")), 0)))
+                file.values.append((number, _cleaned(decoder.decode(line.lstrip("\ufeff").rstrip("\x1a\x00\r, ")), 0)))
             except (ValueError, RecursionError) as error:
                 file.faults.append(_describe(error, number, len(line.rstrip()), is_one_line=True))
     return file

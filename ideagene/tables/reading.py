@@ -16,6 +16,8 @@ MAX_ROWS = 1_000_000
 HEADER_WITHIN = 100
 _LONGEST_HEADING = 100
 _MARKDOWN_RULE = re.compile(r"\|(?: *:?-{3,}:? *\|){2,}\s*")
+# With the end-of-file mark of DOS, and the fence around a table that was pasted from a chat.
+_NOTHING = re.compile(r"[\s\x1a]*|```")
 # How exports keep a spreadsheet from taking text for a formula or a number.
 _GUARDED = re.compile(r"""'([=+\-@].*)|="([^"]*)\"""", re.DOTALL)
 
@@ -142,7 +144,7 @@ def _body(header: _Header) -> Iterator[tuple[int, list[str] | None]]:
     for number, cells in islice(enumerate(header.layout.rows(len(header.cells)), 1), header.number, None):
         if cells is not None:
             bare = [cell.strip('\ufeff" ') for cell in cells]
-            if bare == headings or not any(cell.strip("\x1a").strip() for cell in bare):
+            if bare == headings or not any(_NOTHING.fullmatch(cell) is None for cell in bare):
                 continue
         yield number, cells
 

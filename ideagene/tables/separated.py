@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 # Tab first: it wins a tie, so a table of one column keeps the commas in its cells.
 _SEPARATORS = "\t,;|"
+_MOST_CELLS = 1_000
 _DECLARED = re.compile(r'\s*"?sep=(.)"?[\t,;|]*[\r\n]', re.IGNORECASE)
 
 # The default of 131,072 characters is less than real exports put in a cell of references.
@@ -46,7 +47,7 @@ def _with_stray_quotes(line: str, separator: str) -> list[str] | None:
     mark = re.escape(separator)
     cell = re.compile(rf' *"(.*?)" *(?:{mark}|$)|([^{mark}]*)(?:{mark}|$)')
     cells, position = [], 0
-    while position < len(line) and (match := cell.match(line, position)):
+    while position < len(line) and len(cells) < _MOST_CELLS and (match := cell.match(line, position)):
         quoted, bare = match.groups()
         if quoted is None and bare.lstrip().startswith('"') and bare.count('"') % 2:
             return None

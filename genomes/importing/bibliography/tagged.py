@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from genomes.importing.bibliography.entries import reading_of
+from genomes.importing.bibliography.entries import MAX_ABSTRACT, reading_of
 from genomes.importing.records import Reading
 from genomes.importing.values import Unreadable, year_of
 from ideagene.decoding import as_text
@@ -28,7 +28,7 @@ class Dialect:
 
 MEDLINE = Dialect(
     "MEDLINE",
-    re.compile(r"([A-Z]{4}(?= ?-)|[A-Z]{2,3}(?= +-)) *-(?: +(.*)|$)"),
+    re.compile(r"([A-Z]{4}(?=\s?[-–])|[A-Z]{2,3}(?=\s))\s*[-–](?:\s+(.*)|$)"),
     "PMID",
     "",
     {
@@ -43,7 +43,7 @@ MEDLINE = Dialect(
 )
 RIS = Dialect(
     "RIS",
-    re.compile(r"(?i:([A-Z][A-Z0-9]))(?: {1,2}|\t)-(?:\s+(.*)|$)|(TY|ER) *-(.*)"),
+    re.compile(r"(?i:([A-Z][A-Z0-9]))\s{1,2}[-–](?:\s+(.*)|$)|(TY|ER)\s*-(.*)"),
     "TY",
     "ER",
     {
@@ -122,7 +122,7 @@ def _entries(dialect: Dialect, lines: list[str]) -> Iterator[tuple[str, dict[str
             tags[last := tag].append(value)
         elif last in dialect.tags["authors"].split() and dialect is not MEDLINE:
             tags[last].append(value)
-        else:
+        elif len(tags[last][-1]) <= MAX_ABSTRACT:
             tags[last][-1] += f" {value}"
     if tags is not None:
         is_cut = Unreadable(f"the file ends before its closing {dialect.closing} line, so it may be cut short")

@@ -107,6 +107,11 @@ def test_real_exports_give_all_their_records(name, records, abstracts):
     assert reading.warnings == []
 
 
+@pytest.mark.parametrize("separator", ["\u00a0\u00a0-\u00a0", "  – ", " - "])
+def test_ris_that_passed_through_a_word_processor_is_read(read, separator):
+    assert read(EXPORTS["RIS"].replace("  - ", separator)).papers == read(EXPORTS["RIS"]).papers
+
+
 def test_joined_files_with_byte_order_marks_give_both_records(read):
     assert read(2 * EXPORTS["RIS"].encode("utf-8-sig")).records == 2
 

@@ -1,0 +1,43 @@
+import pytest
+
+from ideagene.errors import Refusal
+from ideagene.jsonfiles import looks_like_json, read_json
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"url": "http://a.org/#b,]"}',
+        '```json\n{"url": "http://a.org/#b,]"}\n```',
+        '// exported\n{"url": "http://a.org/#b,]", // the last\n}',
+        '# exported\n[{"url": "http://a.org/#b,]"},]',
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_comments_fences_and_spare_commas_change_nothing(text, encoding):
+    assert looks_like_json(text.encode(encoding))
+    assert [entry for _, entry in read_json(text.encode(encoding)).entries()] == [{"url": "http://a.org/#b,]"}]
+
+
+def test_a_bad_line_is_named_and_the_others_are_read():
+    file = read_json(b'{"a": 1}\n{"a": }\n\n{"a": NaN}\n')
+    assert list(file.entries()) == [("line 1", {"a": 1}), ("line 4", {"a": None})]
+    assert file.faults == ["line 2, column 7 is not valid JSON: expecting value."]
+
+
+def test_what_a_database_would_refuse_is_cleaned_out():
+    assert read_json(rb'["a\u0000b\ud800"]').values == [(1, ["ab"])]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"[" * 100_000, "nested too deeply"), (b"[" + b"1" * 5_000 + b"]", "number that is too long")],
+)
+def test_json_past_the_limits_is_refused(content, cause):
+    with pytest.raises(Refusal, match=cause):
+        read_json(content)
+
+
+@pytest.mark.parametrize("content", [b"[Export of 2020]\ntitle,year", b"# Notes\ntitle,year"])
+def test_a_title_row_is_no_json(content):
+    assert not looks_like_json(content)
