@@ -49,4 +49,4 @@ def read_file(path: Path, name: str) -> Reading:
 
 
 def unknown_format() -> str:
-    return f"its format is not one that can be imported: {', '.join(READERS.names())}."
+    return f"it is in none of the formats that can be imported: {', '.join(READERS.names())}."

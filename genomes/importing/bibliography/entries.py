@@ -7,7 +7,6 @@ from typing import Any
 
 from genomes.identifiers import find_arxiv_id, find_doi
 from genomes.importing.authors import authors_of
-from genomes.importing.readers import check_records
 from genomes.importing.records import PaperRecord, Reading
 from genomes.importing.values import MAX_TITLE, Unreadable, quoted, text_of, title_of, year_of
 from ideagene.text import clean_line, clean_text, shorten
@@ -54,8 +53,7 @@ _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,6}|#x[0-9a-fA-F]{1,5});")
 def reading_of(format: str, entries: Iterable[tuple[str, Mapping[str, Any] | Unreadable]]) -> Reading:
     """Each entry comes after its place in the file, such as "line 12"."""
     reading = Reading(format=format)
-    for count, (place, entry) in enumerate(entries, 1):
-        check_records(count)
+    for place, entry in entries:
         try:
             if isinstance(entry, Unreadable):
                 raise entry

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from genomes.importing.bibliography.entries import MAX_ABSTRACT, reading_of
+from genomes.importing.readers import check_records
 from genomes.importing.records import Reading
 from genomes.importing.values import Unreadable, year_of
 from ideagene.decoding import as_text
@@ -93,6 +94,7 @@ def read(content: bytes, name: str) -> Reading | None:
         for dialect in DIALECTS:
             tag, value = _tagged(dialect, line)
             if tag == dialect.opening and (dialect is not WEB_OF_SCIENCE or len(value) == 1):
+                check_records(sum(each.startswith(line[: len(tag) + 1]) for each in lines))
                 return reading_of(dialect.name, _entries(dialect, lines))
     return None
 

@@ -11,6 +11,8 @@ from genomes.models import PaperText
 from ideagene.errors import Refusal
 from ideagene.projects import access
 
+# Some browsers show a PDF as an object in a page of their own making, which the site's policy would block.
+_VIEWER_POLICY = "default-src 'none'; object-src 'self'; style-src 'unsafe-inline'; frame-ancestors 'none'"
 # Drawing is a process each, so a reader who leafs quickly must not start many.
 _drawing = threading.BoundedSemaphore(2)
 
@@ -28,7 +30,8 @@ def _load(request: HttpRequest, text_id: int) -> tuple[PaperText, Path]:
 def pdf_file(request: HttpRequest, text_id: int) -> FileResponse:
     text, path = _load(request, text_id)
     name = slugify(text.paper.title)[:80] or "paper"
-    return FileResponse(path.open("rb"), content_type="application/pdf", filename=f"{name}.pdf")
+    headers = {"Content-Security-Policy": _VIEWER_POLICY}
+    return FileResponse(path.open("rb"), content_type="application/pdf", filename=f"{name}.pdf", headers=headers)
 
 
 @require_safe

@@ -1,6 +1,9 @@
 import json
+from contextlib import suppress
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from genomes.importing import readers
 from genomes.importing.authors import authors_of
@@ -205,6 +208,22 @@ def test_authors_are_split_however_they_are_listed(written, names):
 def test_other_files_are_not_taken_for_papers(read, content):
     with pytest.raises(UnknownFormat):
         read(content)
+
+
+PIECES = [*'{}"@,=#\\$%[]:;\n\t\x00', "ER  - ", "TY  - ", "PMID- ", "null", "\ud800", "title", "9" * 30]
+
+
+@settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.sampled_from(list(EXPORTS.values())),
+    st.lists(st.tuples(st.floats(0, 1), st.integers(0, 9), st.sampled_from(PIECES))),
+)
+def test_a_damaged_file_is_read_or_refused_and_never_crashes(read, text, changes):
+    for place, length, piece in changes:
+        start = int(place * len(text))
+        text = text[:start] + piece + text[start + length :]
+    with suppress(Refusal):
+        assert all(paper.title and "\x00" not in paper.abstract for paper in read(text.encode(errors="replace")).papers)
 
 
 def test_limits_are_stated(read, monkeypatch):

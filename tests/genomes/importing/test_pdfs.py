@@ -1,12 +1,16 @@
 import struct
 from itertools import permutations
 
+import pypdfium2
 import pytest
 from django.urls import reverse
+from hypothesis import given
+from hypothesis import strategies as st
 
 from genomes.importing import folders
 from genomes.importing.pdf import isolation
 from genomes.importing.pdf.hyphens import Hyphens
+from genomes.importing.pdf.text import read_document
 from genomes.importing.readers import read_file
 from genomes.models import Paper, PaperText
 from ideagene.errors import Refusal
@@ -83,6 +87,37 @@ def test_real_pdfs_are_read(name, pages, title, year, authors, section):
     assert section in [each["title"] for each in text.sections]
     assert all(text.content.startswith(each["title"], each["start"]) for each in text.sections)
     assert not set(text.content) & set("\x00\x02\ufffe\ufb01\ufb02\r")
+
+
+TEXTS = [
+    "Abstract",
+    "1 Method",
+    "Figure 1: A view.",
+    "7",
+    "-",
+    "*",
+    "Ada Example",
+    "it goes on for long enough to be pro-",
+]
+LINES = st.builds(
+    line,
+    st.sampled_from(TEXTS),
+    st.sampled_from([60, 70, 320]),
+    st.integers(5, 30).map(lambda row: 12 * row),
+    st.sampled_from([6, 10, 10, 14]),
+    st.sampled_from(["Times-Roman", "Times-Bold"]),
+)
+
+
+@given(st.lists(st.lists(LINES, max_size=25), max_size=3))
+def test_offsets_hold_for_any_layout(pages):
+    prose = column(["Enough words stand on this last page for it to count as text."], y=500)
+    text = read_document(pypdfium2.PdfDocument(pdf_of(*pages, prose)))["text"]
+    content = text["content"]
+    assert text["pages"] == sorted(text["pages"]) and len(text["pages"]) == len(pages) + 1
+    assert content[text["pages"][-1] :] == prose[0][0]
+    assert all(content.startswith(each["title"], each["start"]) for each in text["sections"])
+    assert all(content.startswith(each["label"], each["start"]) for each in text["captions"])
 
 
 ENCRYPTED = f"/ID [<00><00>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'ab' * 32}> /U <{'cd' * 32}> >>"
