@@ -6,6 +6,7 @@ class AnnotationConfig(AppConfig):
 
     def ready(self) -> None:
         from annotation import agreement, blinding, leasing, releases
+        from annotation.auditing import plugs as auditing
         from annotation.diffs import demo, holds
         from annotation.diffs.kind import DiffKind
         from annotation.genome_audits.kind import GenomeKind
@@ -29,6 +30,7 @@ class AnnotationConfig(AppConfig):
         for guard in (THIRD_PERSON, RULED_BY_PEOPLE, *PLACES_WITHIN_OVERLAP):
             guards.add(guard)
         guards.add(guards.Guard("an_item_keeps_its_versions", "annotation_item", "UPDATE", "NEW.shown <> OLD.shown"))
+        auditing.register()
         KINDS.add(DiffKind.code, DiffKind())
         KINDS.add(GenomeKind.code, GenomeKind())
         GENOME_RULES.add("campaigns", blinding.not_blind)

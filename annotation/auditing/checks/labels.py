@@ -1,0 +1,103 @@
+"""Whether labels fit their definitions and each other."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+
+from annotation.auditing.corpus import Corpus, Fault, Place, Step, object_of
+from annotation.auditing.wording import some_of, title_of, words
+from annotation.diffs import contradictions as definitions
+from annotation.diffs.answers import CHOICES
+from genomes import models
+from genomes.importing.values import quoted
+from genomes.sheets import Column, GeneLine, Sheet
+from genomes.vocabulary import DESCENT, Dynamics, Origin
+
+FEWEST_FOR_SHARES = 20
+# The largest share that one label may have, by field. Mechanisms drive most steps in any field of science.
+LARGEST_SHARE = {"dynamics": 2 / 3, "driver": 0.9}
+SMALLEST_SHARE = 0.05
+
+
+class _Sheet(Sheet):
+    """A step's genes as the editor's own rules take them, without a database."""
+
+    def __init__(self, corpus: Corpus, step: Step) -> None:
+        columns = []
+        for node in step.nodes:
+            genes = corpus.genomes[node.genome].genes if node.genome in corpus.genomes else []
+            rows = [
+                models.Gene(pk=gene["id"], role=str(gene.get("role"))) for gene in genes if type(gene.get("id")) is int
+            ]
+            columns.append(Column(models.Genome(), [GeneLine(row, f"id {row.pk}") for row in rows]))
+        *self.sources, self.target = columns
+        self.source_lines = [line for column in self.sources for line in column.lines]
+
+
+def contradictions(corpus: Corpus) -> Iterator[Fault]:
+    for step in corpus.steps:
+        label = step.label
+        if not (fates := object_of(label.get("fates"))):
+            continue
+        values = {
+            **{name: label.get(name) for name in CHOICES},
+            "fates": {gene: {"fate": str(object_of(entry).get("fate"))} for gene, entry in fates.items()},
+            "driver_gene": label["driver_gene"] if type(label.get("driver_gene")) is int else None,
+            # A lone parent has a check of its own.
+            "missing_parent": True,
+        }
+        yield from (Fault([step.place], message) for message in definitions.find(_Sheet(corpus, step), values))
+
+
+def single_parents(corpus: Corpus) -> Iterator[Fault]:
+    steps_in = Counter((step.lineage, step.basis, step.target) for step in corpus.steps)
+    for step in corpus.steps:
+        if step.dynamics == Dynamics.HYBRIDIZATION and len({node.paper for node in step.sources}) == 1:
+            if missing := step.label.get("missing_parent"):
+                rest = f" The label names {quoted(missing)} as missing."
+            elif steps_in[step.lineage, step.basis, step.target] > 1:
+                rest = " Another step leads to the same paper: if both are its parents, they belong in one step."
+            elif Origin.EXTERNAL in object_of(step.label.get("origins")).values():
+                rest = " Its second line shows only in external genes."
+            else:
+                rest = ""
+            yield Fault([step.place], f"a hybridization joins two or more lines, but this names a single parent.{rest}")
+
+
+def conflicts(corpus: Corpus) -> Iterator[Fault]:
+    by_pair: defaultdict[tuple[str, Hashable, Hashable], list[Step]] = defaultdict(list)
+    for step in corpus.steps:
+        if step.dynamics and all(node.paper in corpus.papers for node in step.nodes):
+            for source in dict.fromkeys(node.paper for node in step.sources):
+                by_pair[step.basis, source, step.target.paper].append(step)
+    told = set()
+    for (_, source, target), steps in by_pair.items():
+        if len(steps) < 2 or tuple(steps) in told:
+            continue
+        told.add(tuple(steps))
+        for name, codes in CHOICES.items():
+            labelled = [step for step in steps if step.label.get(name) in codes]
+            if len({step.label[name] for step in labelled}) > 1:
+                # One step for each label comes first, so that a long list still shows the difference.
+                examples = {step.label[name]: step for step in reversed(labelled)}.values()
+                ordered = dict.fromkeys([labelled[0], *examples, *labelled])
+                said = some_of([f"{words(step.label[name])} in {step.lineage.place.id}" for step in ordered])
+                pair = f"{title_of(corpus, source)} → {title_of(corpus, target)}"
+                which = "the pair" if len(labelled[0].sources) == 1 else pair
+                yield Fault([step.place for step in ordered], f"{which} has more than one {name} label: {said}.")
+
+
+def imbalance(corpus: Corpus) -> Iterator[Fault]:
+    for basis in dict.fromkeys(step.basis for step in corpus.steps):
+        place = Place(basis, f"All labels ({basis})")
+        for name, largest in LARGEST_SHARE.items():
+            given = (step.label.get(name) for step in corpus.steps if step.basis == basis)
+            counts = Counter(code for code in given if code in CHOICES[name])
+            if (total := counts.total()) < FEWEST_FOR_SHARES:
+                continue
+            for code in CHOICES[name]:
+                share = counts[code] / total
+                told = f"{words(code)} is the {name} of {counts[code]:,} of {total:,} steps ({share:.1%})"
+                if share > largest:
+                    yield Fault([place], f"{told}, so always guessing it scores that much.")
+                elif code in DESCENT and share < SMALLEST_SHARE:
+                    yield Fault([place], f"{told}, so a score says little about it.")

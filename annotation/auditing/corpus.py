@@ -1,0 +1,139 @@
+"""The one form that projects, releases and lineage files are read into. It holds faulty data as it was found."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from genomes.vocabulary import DESCENT, Dynamics
+
+Data = dict[str, Any]
+
+# Sets of labels. A label is compared only with those of its own set.
+GOLD, IMPORTED, DRAFTED, FILES = "gold", "imported", "drafted", "files"
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where something stands: a finding's `id`, the words that open its message, and the rows that it links to."""
+
+    id: str
+    name: str
+    # It is offered as finished data, so a serious fault in it is an error.
+    is_final: bool = False
+    item: int | None = None
+    lineage: int | None = None
+    paper: int | None = None
+    # Whoever is blind to one of these must not see a finding here.
+    topics: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """The first place is the one at fault, and the others are involved."""
+
+    places: Sequence[Place]
+    message: str
+    # A warning even where its check can give errors.
+    is_minor: bool = False
+
+
+@dataclass(slots=True)
+class Paper:
+    place: Place
+    title: str
+    year: int | None = None
+    doi: str = ""
+    arxiv_id: str = ""
+
+
+class Genome:
+    """Only the cited stretches of its text are kept, since a project's full texts may not fit in memory."""
+
+    __slots__ = ("contribution_type", "excerpts", "genes", "length", "paper", "place")
+
+    def __init__(
+        self, place: Place, paper: Hashable, genes: list[Data], text: str | None = None, contribution_type: Any = None
+    ) -> None:
+        self.place = place
+        self.paper = paper
+        self.genes = genes
+        self.contribution_type = contribution_type
+        self.length = None if text is None else len(text)
+        spans = (span_of(piece) for gene in genes for piece in objects_in(gene.get("evidence")))
+        self.excerpts = {span: text[span[0] : span[1]] for span in spans if span and text is not None}
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A paper in a lineage. `paper` and `genome` are keys of the corpus, which may lack them."""
+
+    paper: Hashable
+    genome: Hashable = None
+    # Where the lineage's own order is known.
+    position: int | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Lineage:
+    place: Place
+    # Empty where only the steps are known.
+    nodes: list[Node] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Step:
+    place: Place
+    lineage: Lineage
+    sources: list[Node]
+    target: Node
+    basis: str
+    # An answer's keys. Gold has them all, with None for what `unresolved` lists.
+    label: Data
+
+    @property
+    def nodes(self) -> list[Node]:
+        return [*self.sources, self.target]
+
+    @property
+    def dynamics(self) -> str:
+        """Empty unless it is one of the six."""
+        return code if (code := self.label.get("dynamics")) in _DYNAMICS else ""
+
+    @property
+    def claims_descent(self) -> bool:
+        """A step without a label claims it by being in a lineage. Unresolved gold claims nothing."""
+        return self.dynamics in DESCENT if self.dynamics else self.basis != GOLD
+
+
+_DYNAMICS = Dynamics.values
+
+
+@dataclass
+class Corpus:
+    papers: dict[Hashable, Paper] = field(default_factory=dict)
+    genomes: dict[Hashable, Genome] = field(default_factory=dict)
+    lineages: list[Lineage] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    # Pairs of papers that an admin has declared different.
+    kept_apart: set[frozenset[Hashable]] = field(default_factory=set)
+    # By check: what only a reader can see, such as a line that is not JSON.
+    noted: defaultdict[str, list[Fault]] = field(default_factory=lambda: defaultdict(list))
+    # What other readers hold for their own checks, each under its name.
+    more: Data = field(default_factory=dict)
+
+    def note(self, check: str, place: Place, message: str, *, is_minor: bool = False) -> None:
+        self.noted[check].append(Fault([place], message, is_minor))
+
+
+def objects_in(listed: Any) -> list[Data]:
+    return [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
+
+
+def object_of(value: Any) -> Data:
+    return value if isinstance(value, dict) else {}
+
+
+def span_of(piece: Data) -> tuple[int, int] | None:
+    start, end = piece.get("start"), piece.get("end")
+    return (start, end) if type(start) is int and type(end) is int else None

@@ -1,0 +1,5 @@
+from annotation.auditing import checks
+
+
+def register() -> None:
+    checks.register()

@@ -1,0 +1,159 @@
+"""Reading a project into a corpus. Nothing here writes, and nothing here is blinded: see `reports`."""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable
+from dataclasses import replace
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from annotation.auditing import corpus as form
+from annotation.auditing.corpus import DRAFTED, GOLD, IMPORTED, Corpus, Data, Node, Place, object_of, objects_in
+from annotation.auditing.findings import Finding
+from annotation.auditing.running import findings_in
+from annotation.auditing.wording import paper_place, step_name, title_of
+from annotation.models import Item
+from annotation.models.campaigns import WITH_GOLD
+from genomes import models
+from genomes.gene_json import gene_json
+from genomes.genes import load_genomes
+from genomes.models.genes import TOPIC_PREFIX
+from genomes.sight import in_use
+from ideagene.db.batches import batches
+from ideagene.db.locks import snapshot
+from ideagene.models import Project, Source
+
+
+def audit_gold(project: Project, items: QuerySet[Item]) -> list[Finding]:
+    """The findings in these gold items, with their genomes, papers and lineages. The same data gives the same list."""
+    reader = _Reader(project)
+    reader.read_gold(items)
+    return findings_in(reader.finished())
+
+
+def read_project(project: Project) -> Corpus:
+    """Each subject's latest gold, and then every paper, genome in use, and imported or drafted label."""
+    gold = Item.objects.filter(campaign__project=project, state__in=WITH_GOLD)
+    same = {name: OuterRef(name) for name in ("topic", "subject", "campaign__kind")}
+    newer = gold.filter(campaign__gt=OuterRef("campaign"), **same)
+    reader = _Reader(project)
+    with snapshot():
+        reader.read_gold(gold.filter(~Exists(newer)))
+        reader.read_rest()
+        return reader.finished()
+
+
+class _Reader:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.corpus = Corpus()
+        self.lineages: dict[int, form.Lineage] = {}
+
+    def finished(self) -> Corpus:
+        self.corpus.papers = dict(sorted(self.corpus.papers.items(), key=lambda entry: entry[1].place.paper or 0))
+        pairs = models.Distinction.objects.filter(first__project=self.project).values_list("first", "second")
+        self.corpus.kept_apart = {frozenset(pair) for pair in pairs}
+        return self.corpus
+
+    def read_gold(self, items: QuerySet[Item]) -> None:
+        gold = Item.objects.filter(pk__in=items.values("pk"), campaign__project=self.project, state__in=WITH_GOLD)
+        gold = gold.defer("suggestion").order_by("campaign_id", "position", "pk")
+        for kind, read in (("genome", self.gold_genomes), ("diff", self.gold_diffs)):
+            for some in batches(gold.filter(campaign__kind=kind).iterator(), 200):
+                read(some)
+
+    def gold_genomes(self, items: list[Item]) -> None:
+        drafts = models.Genome._base_manager.prefetch_related("genes").in_bulk([i.shown["genome"] for i in items])
+        texts = models.PaperText._base_manager.only("content").in_bulk([i.shown["text"] for i in items])
+        self.add_papers({draft.paper_id for draft in drafts.values()})
+        for item in items:
+            draft, text, gold = drafts[item.shown["genome"]], texts.get(item.shown["text"]), object_of(item.gold)
+            place = replace(self.genome_place(draft.paper_id, "The gold genome"), is_final=True, item=item.pk)
+            verdicts = sorted(object_of(gold.get("genes")).items(), key=lambda entry: (len(entry[0]), entry[0]))
+            kept = [object_of(entry) for _, entry in verdicts if object_of(entry).get("verdict") != "reject"]
+            if not (genes := kept + objects_in(gold.get("added"))):
+                self.corpus.note("schema", place, "it has no gene.")
+            for key in sorted(dict(verdicts).keys() - {str(gene.pk) for gene in draft.genes.all()}):
+                self.corpus.note("dangling_link", place, f"it has a verdict on gene id {key}, which was not drafted.")
+            self.corpus.genomes["item", item.pk] = form.Genome(
+                place, draft.paper_id, genes, text.content if text else "", gold.get("contribution_type")
+            )
+
+    def gold_diffs(self, items: list[Item]) -> None:
+        lineages = dict(models.Step.objects.filter(pk__in=[i.subject for i in items]).values_list("pk", "lineage"))
+        self.add_lineages(set(lineages.values()))
+        self.add_genomes({pk: item for item in reversed(items) for pk in item.shown["genomes"]})
+        for item in items:
+            nodes = [Node(self.paper_of(pk), pk) for pk in item.shown["genomes"]]
+            self.add_step(lineages[item.subject], nodes, GOLD, object_of(item.gold), item.topic, item.pk)
+
+    def read_rest(self) -> None:
+        for ids in batches(self.project.papers.order_by("pk").values_list("pk", flat=True)):
+            self.add_papers(ids)
+        self.add_genomes(dict.fromkeys(in_use(self.project.pk).values_list("pk", flat=True)))
+        for ids in batches(self.project.lineages.order_by("pk").values_list("pk", flat=True), 200):
+            self.add_lineages(ids)
+            self.other_labels(ids)
+
+    def other_labels(self, lineage_ids: list[int]) -> None:
+        nodes = {}
+        rows = models.Node.objects.filter(lineage__in=lineage_ids).order_by("position", "pk")
+        for pk, lineage, paper, genome, position in rows.values_list("pk", "lineage", "paper", "genome", "position"):
+            nodes[pk] = Node(paper, genome, position)
+            self.lineages[lineage].nodes.append(nodes[pk])
+        sources = defaultdict(list)
+        links = models.Step.sources.through.objects.filter(step__lineage__in=lineage_ids).order_by("node__position")
+        for step, source in links.values_list("step", "node"):
+            sources[step].append(nodes[source])
+        diffs = models.Diff.objects.filter(step__lineage__in=lineage_ids, gold_of=None).order_by("pk")
+        newest = {(diff.step_id, DRAFTED if diff.source == Source.MODEL else IMPORTED): diff for diff in diffs}
+        self.add_genomes(dict.fromkeys(pk for diff in newest.values() for pk in diff.genome_ids))
+        steps = models.Step.objects.filter(lineage__in=lineage_ids).order_by("lineage_id", "target__position", "pk")
+        for pk, lineage, target, topic in steps.values_list("pk", "lineage", "target", "topic"):
+            ends = [*sources[pk], nodes[target]]
+            if (pk, IMPORTED) not in newest:
+                self.add_step(lineage, ends, IMPORTED, {}, topic)
+            for basis in (IMPORTED, DRAFTED):
+                if diff := newest.get((pk, basis)):
+                    shown = [replace(end, genome=genome) for end, genome in zip(ends, diff.genome_ids, strict=True)]
+                    self.add_step(lineage, shown, basis, diff.detail | {"dynamics": diff.dynamics or None}, topic)
+
+    def add_step(
+        self, lineage_id: int, nodes: list[Node], basis: str, label: Data, topic: str, item: int | None = None
+    ) -> None:
+        *sources, target = nodes
+        lineage = self.lineages[lineage_id]
+        name = step_name(self.corpus, sources, target) + (f" ({basis})" if label else "")
+        place = replace(lineage.place, name=name, is_final=basis == GOLD, item=item, topics=(topic,))
+        self.corpus.steps.append(form.Step(place, lineage, sources, target, basis, label))
+
+    def add_lineages(self, ids: Collection[int]) -> None:
+        rows = models.Lineage._base_manager.filter(pk__in=[pk for pk in ids if pk not in self.lineages])
+        for pk, key, is_control in rows.order_by("pk").values_list("pk", "key", "is_control"):
+            # A control pair's lineage has no page.
+            self.lineages[pk] = form.Lineage(Place(key, f"Lineage {key}", lineage=None if is_control else pk))
+            self.corpus.lineages.append(self.lineages[pk])
+
+    def add_genomes(self, shown_by: dict[int, Item | None]) -> None:
+        """Each with the gold item that rests on it, if any."""
+        for ids in batches(sorted(pk for pk in shown_by if pk not in self.corpus.genomes), 200):
+            genomes = load_genomes(ids)
+            self.add_papers({genome.paper_id for genome in genomes.values()})
+            for pk, genome in sorted(genomes.items()):
+                place = self.genome_place(genome.paper_id, f"Genome {pk}")
+                genes = [{"id": gene.pk, **gene_json(gene)} for gene in genome.genes.all()]
+                if item := shown_by[pk]:
+                    place = replace(place, is_final=True, item=item.pk, topics=(*place.topics, item.topic))
+                text = genome.text.content if genome.text else ""
+                self.corpus.genomes[pk] = form.Genome(place, genome.paper_id, genes, text, genome.contribution_type)
+
+    def add_papers(self, ids: Iterable[int]) -> None:
+        rows = models.Paper._base_manager.filter(pk__in=[pk for pk in ids if pk not in self.corpus.papers])
+        for pk, title, year, doi, arxiv_id in rows.values_list("pk", "title", "year", "doi", "arxiv_id"):
+            self.corpus.papers[pk] = form.Paper(paper_place(pk, title), title, year, doi, arxiv_id)
+
+    def paper_of(self, genome: int) -> Hashable:
+        return self.corpus.genomes[genome].paper if genome in self.corpus.genomes else None
+
+    def genome_place(self, paper: int, which: str) -> Place:
+        name = f"{which} of {title_of(self.corpus, paper)}"
+        return replace(self.corpus.papers[paper].place, name=name, topics=(f"{TOPIC_PREFIX}{paper}",))
