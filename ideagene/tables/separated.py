@@ -46,7 +46,8 @@ def _with_stray_quotes(line: str, separator: str) -> list[str] | None:
         return line.split(separator)
     mark = re.escape(separator)
     cell = re.compile(rf' *"(.*?)" *(?:{mark}|$)|([^{mark}]*)(?:{mark}|$)')
-    cells, position = [], 0
+    cells: list[str] = []
+    position = 0
     while position < len(line) and len(cells) < _MOST_CELLS and (match := cell.match(line, position)):
         quoted, bare = match.groups()
         if quoted is None and bare.lstrip().startswith('"') and bare.count('"') % 2:

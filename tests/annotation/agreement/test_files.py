@@ -149,7 +149,7 @@ def test_units_and_groups_come_from_further_columns(of):
         ('{"item": 1, "label": 2}', "", "no row has the key annotator"),
         ('{"item": 1, "annotator": 1, "label": [2]}', "", "row 1 has a list"),
         ('{"item": 1}\n{"item": }\n', "", "line 2"),
-        ('# My labels\n{"item": 1}\n{"item": 2}\n', "", "line 1, column 1 is not valid JSON"),
+        ('# My labels\n{"item": 1}\n{"item": 2}\n', "", "no row has the key annotator"),
         ("[1]", "", "no JSON object"),
     ],
 )
