@@ -1,7 +1,7 @@
 """Conflicts: who gets them, what they see, and their rulings."""
 
 from django.db import transaction
-from django.db.models import Count, Exists, Min, OuterRef, QuerySet
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
@@ -11,6 +11,7 @@ from annotation.kinds import Data
 from annotation.leasing import Outlook
 from annotation.models import Answer, Campaign, Conflict, Hearing, Item, Ruling
 from annotation.participants import adjudicators_of, require_adjudicator, source_of
+from annotation.routing import offers
 from annotation.settling import counted_answers, open_conflict, settle_by
 from annotation.validation import clean_note, clean_ruling
 from genomes.models import Sighting
@@ -42,7 +43,8 @@ def next_hearing(*, campaign: Campaign, member: Member) -> Hearing | None:
     offered = _conflicts_for(member, campaign).select_related("item").order_by("item__position")
     offered = offered.filter(~Exists(_held_by_others(member).filter(conflict=OuterRef("pk"))))
     begun = campaign.hearings.filter(member=member, is_skipped=False, conflict__is_open=True).values("conflict")
-    conflict = offered.filter(pk__in=begun).first() or offered.filter(~Exists(own)).first()
+    in_domains = offers.in_domains(member, campaign, "item__group")
+    conflict = offered.filter(pk__in=begun).first() or offered.filter(~Exists(own), in_domains).first()
     return _take(conflict, campaign, member) if conflict else None
 
 
@@ -98,6 +100,8 @@ def rule_on(*, conflict: Conflict, adjudicator: Member, raw: Data) -> Ruling:
     has_taken = conflict.hearings.filter(member=adjudicator).exists()
     if not has_taken and _held_by_others(adjudicator).filter(conflict=conflict).exists():
         raise Outdated("Another adjudicator is working on this conflict.")
+    if not has_taken and not campaign.items.filter(offers.in_domains(adjudicator, campaign), pk=item.pk).exists():
+        raise Forbidden("This conflict is outside your domains.")
     guideline = _take(conflict, campaign, adjudicator).guideline
     ruling = Ruling.objects.create(
         conflict=conflict,
@@ -144,10 +148,27 @@ def without_third_person(campaign: Campaign) -> QuerySet[Item]:
     return items
 
 
+def _routed_to(member: Member, campaign: Campaign, conflicts: QuerySet[Conflict]) -> QuerySet[Conflict]:
+    """Those in the member's domains, and those that they had taken before their domains changed."""
+    wanted = offers.in_domains(member, campaign, "item__group")
+    taken = Exists(Hearing.objects.filter(conflict=OuterRef("pk"), member=member))
+    return conflicts.filter(wanted | Q(taken)) if wanted else conflicts
+
+
+def without_expert(campaign: Campaign) -> QuerySet[Item]:
+    """Items in conflict that have a third person, but none to whom they are routed."""
+    items = campaign.items.filter(state=Item.State.CONFLICT).exclude(pk__in=without_third_person(campaign))
+    for member in adjudicators_of(campaign):
+        items = items.exclude(pk__in=_routed_to(member, campaign, _conflicts_for(member, campaign)).values("item"))
+    return items
+
+
 def outlook(*, campaign: Campaign, member: Member) -> Outlook:
     conflicts = _conflicts_for(member, campaign)
     skipped = campaign.hearings.filter(member=member, is_skipped=True).values("conflict")
-    possible = conflicts.exclude(pk__in=skipped)
+    unskipped = conflicts.exclude(pk__in=skipped)
+    possible = _routed_to(member, campaign, unskipped)
+    is_elsewhere = campaign.routes_by_domain and not possible.exists()
     held = _held_by_others(member).filter(conflict__in=possible)
     waiting = held.aggregate(conflicts=Count("conflict", distinct=True), first=Min("expires_at"))
     return Outlook(
@@ -156,4 +177,5 @@ def outlook(*, campaign: Campaign, member: Member) -> Outlook:
         first_free_at=waiting["first"],
         skipped=conflicts.filter(pk__in=skipped).count(),
         done=member.rulings.filter(conflict__item__campaign=campaign).count(),
+        why_empty=offers.outside_domains(member, unskipped.count(), "conflict") if is_elsewhere else "",
     )

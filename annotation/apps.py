@@ -14,6 +14,7 @@ class AnnotationConfig(AppConfig):
         from annotation.models import Answer, Guideline, Release, Ruling
         from annotation.models.conflicts import RULED_BY_PEOPLE, THIRD_PERSON
         from annotation.models.work import PLACES_WITHIN_OVERLAP
+        from annotation.people import reports as people
         from annotation.views import home
         from genomes.building.editing import STEP_HOLDS
         from genomes.labels import SIGHT_RULES
@@ -39,6 +40,7 @@ class AnnotationConfig(AppConfig):
         AFTER_CHANGE.add("leases", leasing.free_work_of)
         TASKS.add(agreement.TASK, agreement.compute_report)
         TASKS.add(releases.TASK, releases.release_job)
+        TASKS.add(people.TASK, people.compute_report)
         PARTS.add("campaign", demo.add_campaign)
         TABS.add("campaigns", Tab("Campaigns", 10, Role.ADMIN))
         TABS.add("releases", Tab("Releases", 50, Role.ADMIN))

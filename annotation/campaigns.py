@@ -13,6 +13,7 @@ from annotation.guidelines import current_guideline
 from annotation.kinds import KINDS, NewItem, kind_of
 from annotation.models import Campaign, Item
 from annotation.participants import annotators_of
+from annotation.routing.plans import Plan
 from annotation.settling import move
 from ideagene.db.batches import batches
 from ideagene.errors import Invalid, Outdated, Refusal
@@ -34,6 +35,9 @@ def open_campaign(
     groups: Collection[int] | None = None,
     annotators: Collection[Member] = (),
     overlap: int = DEFAULT_OVERLAP,
+    extra_share: int | None = None,
+    extra_overlap: int | None = None,
+    plan: Plan | None = None,
     lease_minutes: int = DEFAULT_LEASE_MINUTES,
     must_match: Collection[str] | None = None,
     assisted_share: int | None = None,
@@ -50,7 +54,9 @@ def open_campaign(
     if not 0 <= assisted_share <= 100:
         raise Invalid({"assisted_share": ["The assisted share is a percentage from 0 to 100."]})
     name = clean_line(name) or default_name(project, kind)
-    _check_settings(project.pk, name, lease_minutes, annotators, overlap)
+    extra_overlap = _extra_overlap(overlap, extra_share, extra_overlap)
+    _check_settings(project.pk, name, lease_minutes, annotators, extra_overlap or overlap)
+    planned = (plan or Plan()).columns(project)
     items = KINDS[kind].make_items(project, groups)
     if (first := next(items, None)) is None:
         raise Refusal(f"There is nothing to ask about yet. Import {KINDS[kind].groups_title.lower()} first.")
@@ -63,9 +69,12 @@ def open_campaign(
             name=name,
             status=Campaign.Status.PAUSED,
             overlap=overlap,
+            extra_share=extra_share or 0,
+            extra_overlap=extra_overlap,
             lease_minutes=lease_minutes,
             assisted_share=assisted_share,
             must_match=[option for option in options if option in must_match],
+            **planned,
         )
         campaign.annotators.set(annotators)
     add_items(campaign, chain([first], items))
@@ -74,6 +83,20 @@ def open_campaign(
 
 def default_name(project: Project, kind: str) -> str:
     return f"{KINDS[kind].title} {project.campaigns.filter(kind=kind).count() + 1}"
+
+
+def _extra_overlap(overlap: int, share: int | None, extra: int | None) -> int | None:
+    """The overlap of the drawn items, by default one more than the rest. None when none are drawn."""
+    if not share:
+        if extra is not None:
+            raise Invalid({"extra_share": ["Say what percentage of the items gets the extra overlap."]})
+        return None
+    if not 0 < share < 100:
+        raise Invalid({"extra_share": ["The share with more overlap is a percentage from 0 to 99."]})
+    extra = overlap + 1 if extra is None else extra
+    if not overlap < extra <= MAX_OVERLAP:
+        raise Invalid({"extra_overlap": [f"The extra overlap must be over {overlap} and at most {MAX_OVERLAP}."]})
+    return extra
 
 
 def _check_settings(
@@ -107,18 +130,23 @@ def add_items(campaign: Campaign, items: Iterable[NewItem], *, position: int | N
             known = set(live.filter(subject__in=[item.subject for item in some]).values_list("subject", flat=True))
             new = [item for item in some if item.subject not in known]
             _freeze_gold_used_by(new)
+            extra = _draw(range(len(new)), campaign.extra_share)
+            overlaps = [campaign.most_overlap if index in extra else campaign.overlap for index in range(len(new))]
             Item.objects.bulk_create(
-                _row(campaign, item, is_drawn, position=position + number, overlap=campaign.overlap)
-                for number, (item, is_drawn) in enumerate(zip(new, _draw_assisted(campaign, new), strict=True), added)
+                _row(campaign, item, is_drawn, position=position + added + index, overlap=overlaps[index])
+                for index, (item, is_drawn) in enumerate(zip(new, _draw_assisted(campaign, new), strict=True))
             )
         added += len(new)
     return added
 
 
-def _draw_assisted(campaign: Campaign, items: Sequence[NewItem]) -> list[bool]:
+def _draw(eligible: Sequence[int], percent: int) -> set[int]:
     """Each has the share as its chance, and their number is the share to within one item."""
-    eligible = [index for index, item in enumerate(items) if item.suggestion]
-    drawn = set(random.sample(eligible, (len(eligible) * campaign.assisted_share + random.randrange(100)) // 100))
+    return set(random.sample(eligible, (len(eligible) * percent + random.randrange(100)) // 100))
+
+
+def _draw_assisted(campaign: Campaign, items: Sequence[NewItem]) -> list[bool]:
+    drawn = _draw([index for index, item in enumerate(items) if item.suggestion], campaign.assisted_share)
     return [index in drawn for index in range(len(items))]
 
 
@@ -147,7 +175,7 @@ def change_settings(
     """Overlap and the fields that must match stay: items were judged by them."""
     campaign = _unclosed(campaign)
     campaign.name, campaign.lease_minutes = clean_line(name), lease_minutes
-    _check_settings(campaign.project_id, campaign.name, lease_minutes, annotators, campaign.overlap)
+    _check_settings(campaign.project_id, campaign.name, lease_minutes, annotators, campaign.most_overlap)
     campaign.save(update_fields=["name", "lease_minutes"])
     campaign.annotators.set(annotators)
     places.end_leases(campaign.assignments.exclude(member__in=annotators_of(campaign)))

@@ -5,6 +5,8 @@ from django import forms
 from annotation import campaigns
 from annotation.kinds import Kind
 from annotation.models import Campaign
+from annotation.routing.forms import plan_fields
+from annotation.routing.plans import Plan
 from ideagene.models import Member, Project
 from ideagene.web.forms import LineField, TextField
 
@@ -48,6 +50,15 @@ class CampaignForm(SettingsForm):
     overlap = forms.IntegerField(
         initial=campaigns.DEFAULT_OVERLAP, help_text="How many people answer each item, blind to each other."
     )
+    extra_share = forms.IntegerField(
+        label="Share with more overlap, in percent",
+        required=False,
+        help_text="Optional, and drawn at random. Overlap 1 with 20 here doubles a fifth of the items. An item with "
+        "a single answer is released only on request.",
+    )
+    extra_overlap = forms.IntegerField(
+        label="Overlap of that share", required=False, help_text="By default one more than the rest."
+    )
     assisted_share = forms.IntegerField(
         label="Assisted share, in percent",
         required=False,
@@ -72,7 +83,15 @@ class CampaignForm(SettingsForm):
             help_text="Answers that differ on one of these go to an adjudicator. Other differences are released "
             "as unresolved. Ticking everything sends most items to adjudication.",
         )
-        self.order_fields(["name", "groups", "annotators", "overlap", "lease_minutes", "must_match"])
+        self.fields.update(plan_fields())
+        overlap = ["overlap", "extra_share", "extra_overlap"]
+        self.order_fields(["name", "groups", "annotators", *overlap, "lease_minutes", "must_match"])
+
+    def options(self) -> dict[str, Any]:
+        """For `open_campaign`."""
+        options = dict(self.cleaned_data)
+        plan = Plan(**{name: options.pop(name) for name in plan_fields()})
+        return options | {"plan": plan}
 
 
 class ControlsForm(forms.Form):
@@ -96,4 +115,11 @@ class ExtendForm(forms.Form):
 
 class GuidelineForm(forms.Form):
     text = TextField(label="Guidelines, in Markdown", max_length=200_000, widget=forms.Textarea({"rows": 28}))
+    note = TextField(
+        label="Note on this version",
+        required=False,
+        max_length=2000,
+        widget=forms.Textarea({"rows": 2}),
+        help_text="Optional. People read it above the changes. Quote no item that is still open.",
+    )
     after_version = forms.IntegerField(widget=forms.HiddenInput)

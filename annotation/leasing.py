@@ -12,6 +12,7 @@ from annotation.blinding import has_seen_answers
 from annotation.guidelines import current_guideline
 from annotation.models import Assignment, Campaign, Item
 from annotation.participants import adjudicators_of, annotators_of, require_annotator
+from annotation.routing import offers
 from ideagene.errors import Outdated
 from ideagene.models import Event, Member
 
@@ -27,7 +28,7 @@ def next_assignment(*, campaign: Campaign, member: Member) -> Assignment | None:
     if held := own.filter(state=State.LEASED).first():
         renew(held)
         return held
-    if campaign.is_stopped:
+    if campaign.is_stopped or offers.quota_left(member, campaign) == 0:
         return None
     places.end_overdue_leases(campaign)
     # Work that they began comes first, so that its draft is not wasted.
@@ -39,7 +40,7 @@ def next_assignment(*, campaign: Campaign, member: Member) -> Assignment | None:
 def unanswered_by(member: Member, campaign: Campaign) -> QuerySet[Item]:
     """Open items that the member has neither had nor seen the answers to."""
     had = Assignment.objects.filter(item=OuterRef("pk"), member=member)
-    return campaign.items.filter(~Exists(had), ~has_seen_answers(member))
+    return campaign.items.filter(~Exists(had), ~has_seen_answers(member), offers.in_domains(member, campaign))
 
 
 def _new_assignment(campaign: Campaign, member: Member) -> Assignment | None:
@@ -146,12 +147,17 @@ class Outlook:
     first_free_at: datetime | None
     skipped: int
     done: int
+    # Why routing offers nothing, though there is work.
+    why_empty: str = ""
+    quota_left: int | None = None
 
 
 def outlook(*, campaign: Campaign, member: Member) -> Outlook:
     own = campaign.assignments.filter(member=member)
     finished = own.filter(item=OuterRef("pk"), state__in=[State.ANSWERED, State.SKIPPED])
     possible = campaign.items.filter(~Exists(finished), ~has_seen_answers(member), state=Item.State.OPEN)
+    why_empty = offers.why_no_items(member, campaign, possible)
+    possible = offers.routed_to(member, campaign, possible)
     leases = campaign.assignments.filter(state=State.LEASED)
     # A full item is as good as free if one of its leases is theirs or has run out.
     freeable = leases.filter(expires_at__lte=timezone.now()) | leases.filter(member=member)
@@ -163,4 +169,6 @@ def outlook(*, campaign: Campaign, member: Member) -> Outlook:
         first_free_at=waiting["first"],
         skipped=own.filter(state=State.SKIPPED, item__state=Item.State.OPEN).count(),
         done=own.filter(state=State.ANSWERED).count(),
+        why_empty=why_empty,
+        quota_left=offers.quota_left(member, campaign),
     )

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from typing import Any
 
-from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, Sum
 
 from annotation.models import Assignment, Campaign, Flag, Item
 from annotation.participants import adjudicators_of, annotators_of
+from annotation.routing import staffing
 from genomes.models import Sighting
 from ideagene.models import Member
 from ideagene.text import count_of
@@ -22,6 +23,13 @@ def counts(campaign: Campaign) -> dict[str, int]:
     """Items by state, and counted answers."""
     by_state = dict(campaign.items.values_list("state").annotate(Count("pk")))
     return {state: by_state.get(state, 0) for state in Item.State.values} | {"answers": counted(campaign).count()}
+
+
+def needed_answers(campaign: Campaign, size: int) -> int:
+    """For the campaign's `size` live items."""
+    if not campaign.extra_share:
+        return size * campaign.overlap
+    return campaign.items.exclude(state=Item.State.SUPERSEDED).aggregate(total=Sum("overlap", default=0))["total"]
 
 
 def with_totals(campaigns: QuerySet[Campaign]) -> QuerySet[Campaign]:
@@ -67,10 +75,11 @@ def stranded(campaign: Campaign) -> list[int]:
     authors: defaultdict[int, set[int]] = defaultdict(set)
     for item, member in counted(campaign).filter(item__in=doubtful).values_list("item", "member"):
         authors[item].add(member)
+    outsiders = staffing.outsiders_by_group(campaign, annotators)
     return [
         pk
-        for pk, topic, overlap in doubtful.values_list("pk", "topic", "overlap")
-        if len(authors[pk] | (annotators - barred[pk] - barred[topic])) < overlap
+        for pk, topic, group, overlap in doubtful.values_list("pk", "topic", "group", "overlap")
+        if len(authors[pk] | (annotators - barred[pk] - barred[topic] - outsiders[group])) < overlap
     ]
 
 
@@ -80,13 +89,16 @@ def cautions(campaign: Campaign) -> list[str]:
         return []
     annotators = annotators_of(campaign)
     found = []
-    if (number := annotators.count()) < campaign.overlap:
+    if (number := annotators.count()) < campaign.most_overlap:
+        which = "Each item needs" if number < campaign.overlap else "Some items need"
+        needed = campaign.overlap if number < campaign.overlap else campaign.most_overlap
         found.append(
-            f"Each item needs {count_of(campaign.overlap, 'answer')}, and the campaign has "
+            f"{which} {count_of(needed, 'answer')}, and the campaign has "
             f"{count_of(number, 'annotator')}. Invite more people."
         )
     if not adjudicators_of(campaign).exists():
         found.append("The project has no adjudicator yet, so conflicts will wait.")
+    found += staffing.cautions(campaign)
     topics = campaign.items.filter(state=Item.State.OPEN).values("topic")
     seen = Sighting.objects.filter(of=Sighting.Of.LABEL, member__in=annotators, topic__in=topics)
     for name, number in (

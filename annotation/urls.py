@@ -1,5 +1,7 @@
 from django.urls import path
 
+from annotation.people import urls as people
+from annotation.routing import urls as routing
 from annotation.views import agreement, answers, campaigns, conflicts, dashboard, guidelines, items, releases
 
 urlpatterns = [
@@ -36,7 +38,10 @@ urlpatterns = [
     path("conflicts/<int:conflict_id>/skip/", conflicts.skip, name="conflict-skip"),
     path("conflicts/<int:conflict_id>/flag/", conflicts.flag, name="conflict-flag"),
     path("guidelines/<int:guideline_id>/", guidelines.guideline, name="guideline"),
+    path("guidelines/<int:guideline_id>/look/", guidelines.look, name="guideline-look"),
     path("p/<slug:slug>/guidelines/<slug:kind>/", guidelines.edit, name="guideline-edit"),
     path("p/<slug:slug>/releases/", releases.release_list, name="releases"),
     path("releases/<int:release_id>/download/", releases.download, name="release-download"),
+    *people.urlpatterns,
+    *routing.urlpatterns,
 ]

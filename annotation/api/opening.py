@@ -9,18 +9,22 @@ from rest_framework.response import Response
 from annotation import access, campaigns, progress
 from annotation.diffs.controls import add_controls
 from annotation.kinds import KINDS, kind_of
+from annotation.routing.api import PlanSerializer, take_plan
+from annotation.routing.plans import Plan
 from ideagene.models import Role
 from ideagene.projects.access import member_of
 from ideagene.projects.membership import member_named
 from ideagene.web.openapi import INTEGER, TEXT, a_list, an_object, operation
 
 
-class NewCampaignSerializer(serializers.Serializer):
+class NewCampaignSerializer(PlanSerializer):
     kind = serializers.ChoiceField(KINDS.names())
     name = serializers.CharField(required=False)
     lineages = serializers.ListField(child=serializers.IntegerField(), required=False, source="groups")
     annotators = serializers.ListField(child=serializers.CharField(), required=False, help_text="By name.")
     overlap = serializers.IntegerField(required=False)
+    extra_share = serializers.IntegerField(required=False, help_text="The percentage of items with more overlap.")
+    extra_overlap = serializers.IntegerField(required=False, help_text="Theirs. By default one more than the rest.")
     lease_minutes = serializers.IntegerField(required=False)
     assisted_share = serializers.IntegerField(required=False)
     must_match = serializers.ListField(child=serializers.CharField(), required=False)
@@ -43,7 +47,8 @@ def open_campaign(request: Request, slug: str) -> Response:
     body.is_valid(raise_exception=True)
     options = body.validated_data
     options["annotators"] = {member_named(admin.project, name) for name in options.get("annotators", [])}
-    campaign = campaigns.open_campaign(project=admin.project, by=admin, **options)
+    plan = Plan(**take_plan(admin.project, options))
+    campaign = campaigns.open_campaign(project=admin.project, plan=plan, by=admin, **options)
     warnings = kind_of(campaign).warnings(campaign) + progress.cautions(campaign)
     return Response({"id": campaign.pk, "items": campaign.items.count(), "warnings": warnings}, status=201)
 

@@ -72,12 +72,16 @@ _FIGURES = an_object(
     }
 )
 _REPORT = an_object({"fields": a_map(_FIGURES, "field"), "is_current": {"type": "boolean"}})
+_TIMED: dict[str, Schema] = {"active_seconds": NUMBER}
+_SENT = _TIMED | {"revises": INTEGER}
 CAMPAIGN_FIELDS = {
     "id": INTEGER,
     "name": TEXT,
     "kind": TEXT,
     "status": TEXT,
     "overlap": INTEGER,
+    "extra_share": INTEGER,
+    "extra_overlap": maybe(INTEGER),
     "lease_minutes": INTEGER,
     "assisted_share": INTEGER,
     "must_match": a_list(TEXT),
@@ -93,7 +97,7 @@ ANSWER = operation(
         200: an_object({"id": INTEGER, "revision": INTEGER}),
         409: refusal("It can no longer count, or it differs from the stored answer and does not revise it."),
     },
-    {"oneOf": [_diff(revises=INTEGER), _genome(revises=INTEGER), an_object({"unsure": TEXT}, {"revises": INTEGER})]},
+    {"oneOf": [_diff(**_SENT), _genome(**_SENT), an_object({"unsure": TEXT}, _SENT)]},
 )
 SKIP = operation("skip", {204: NO_CONTENT, 409: refusal("The item is already answered.")})
 FLAG = operation("flag", {200: an_object({"id": INTEGER})}, an_object({"note": TEXT}))
@@ -118,7 +122,7 @@ RULING = operation(
         200: an_object({"id": INTEGER}),
         409: refusal("The conflict is settled, withdrawn or held by someone else."),
     },
-    {"oneOf": [_diff(), _genome(), an_object({"exclude": TEXT})]},
+    {"oneOf": [_diff(**_TIMED), _genome(**_TIMED), an_object({"exclude": TEXT}, _TIMED)]},
 )
 CAMPAIGN = operation("campaign", {200: an_object(CAMPAIGN_FIELDS | {"counts": a_map(INTEGER, "state, and `answers`")})})
 AGREEMENT = operation(

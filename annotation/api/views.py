@@ -9,6 +9,7 @@ from annotation import access, adjudication, agreement, answering, leasing, prog
 from annotation.api import schema
 from annotation.flags import flag_item
 from annotation.kinds import kind_of
+from annotation.people import timing
 from annotation.settling import disputed_paths
 from ideagene.errors import Invalid
 from ideagene.models import Role
@@ -37,7 +38,8 @@ def answer(request: Request, assignment_id: int) -> Response:
     revises = raw.pop("revises", None)
     if revises is not None and type(revises) is not int:
         raise Invalid({"revises": ["`revises` must be the id of your earlier answer."]})
-    stored = answering.submit_answer(assignment=assignment, raw=raw, revises=revises)
+    with timing.timed_answer(assignment, raw, revises):
+        stored = answering.submit_answer(assignment=assignment, raw=raw, revises=revises)
     return Response({"id": stored.pk, "revision": stored.revision})
 
 
@@ -84,7 +86,12 @@ def next_conflict(request: Request, campaign_id: int) -> Response:
 def ruling(request: Request, conflict_id: int) -> Response:
     """Settle a conflict with a whole answer, whose `rationale` is the reason, or exclude its item."""
     conflict, member = access.conflict_for(request, conflict_id)
-    return Response({"id": adjudication.rule_on(conflict=conflict, adjudicator=member, raw=dict(request.data)).pk})
+    raw = dict(request.data)
+    seconds = timing.take_seconds(raw)
+    stored = adjudication.rule_on(conflict=conflict, adjudicator=member, raw=raw)
+    if seconds is not None:
+        timing.record(conflict.hearings.get(member=member), "api", seconds, is_submitted=True)
+    return Response({"id": stored.pk})
 
 
 @extend_schema(**schema.CAMPAIGN)

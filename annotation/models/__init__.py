@@ -2,6 +2,8 @@ from annotation.models.campaigns import AgreementReport, Campaign, Flag, Guideli
 from annotation.models.conflicts import Conflict, Hearing, Ruling
 from annotation.models.releases import Release
 from annotation.models.work import Answer, Assignment, Drafted
+from annotation.people.models import GuidelineLook, PeopleReport, Stint
+from annotation.routing.models import Expertise
 
 __all__ = [
     "AgreementReport",
@@ -10,10 +12,14 @@ __all__ = [
     "Campaign",
     "Conflict",
     "Drafted",
+    "Expertise",
     "Flag",
     "Guideline",
+    "GuidelineLook",
     "Hearing",
     "Item",
+    "PeopleReport",
     "Release",
     "Ruling",
+    "Stint",
 ]

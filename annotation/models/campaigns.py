@@ -13,6 +13,8 @@ class Guideline(models.Model):
     kind = models.CharField(max_length=20)
     version = models.PositiveIntegerField()
     text = models.TextField()
+    # The admin's word on what changed, and why.
+    note = models.TextField(blank=True, default="")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -30,12 +32,22 @@ class Campaign(models.Model):
     name = models.CharField(max_length=100)
     status = models.CharField(max_length=10, choices=Status)
     overlap = models.PositiveSmallIntegerField()
+    # This percentage of the items, drawn at random, has `extra_overlap` instead. Each item holds its own number.
+    extra_share = models.PositiveSmallIntegerField(default=0)
+    extra_overlap = models.PositiveSmallIntegerField(null=True)
     lease_minutes = models.PositiveIntegerField()
     must_match = models.JSONField()
     # The percentage of items with a model's suggestion that show it.
     assisted_share = models.PositiveSmallIntegerField(default=0)
     # Empty means all of the project's annotators, also those who join later.
     annotators = models.ManyToManyField(Member, related_name="+")
+    routes_by_domain = models.BooleanField(default=False)
+    # The most items for one annotator, and exceptions by member id. They are here so that leasing needs no query.
+    quota = models.PositiveIntegerField(null=True)
+    quotas = models.JSONField(default=dict)
+    # The last day for answers, and exceptions by the domain's key.
+    deadline = models.DateField(null=True)
+    deadlines = models.JSONField(default=dict)
     # Rises with the counted answers, and with gold that a model is scored on. It tells whether a report is current.
     revision = models.PositiveBigIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -56,6 +68,13 @@ class Campaign(models.Model):
     @property
     def is_stopped(self) -> bool:
         return self.status != self.Status.OPEN
+
+    @property
+    def most_overlap(self) -> int:
+        return self.extra_overlap or self.overlap
+
+    def quota_of(self, member_id: int) -> int | None:
+        return self.quotas.get(str(member_id), self.quota)
 
     def lease_end(self) -> datetime:
         return timezone.now() + timedelta(minutes=self.lease_minutes)

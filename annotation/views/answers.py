@@ -1,5 +1,6 @@
 """The annotator's screen."""
 
+from django.db.models import Count, Max, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -9,6 +10,7 @@ from annotation import access, answering, drafts, leasing
 from annotation.flags import flag_item
 from annotation.models import Assignment, Campaign
 from annotation.participants import require_annotator
+from annotation.people import timing
 from annotation.views import editor
 from ideagene.models import Member, Role
 from ideagene.web.editor import acknowledged, go_on, problems_shown
@@ -17,6 +19,9 @@ from ideagene.web.requests import page_of, whole_number
 
 def _screen(request: HttpRequest, assignment: Assignment) -> HttpResponse:
     own = assignment.campaign.assignments.filter(member=assignment.member)
+    standing = own.aggregate(
+        done=Count("pk", filter=Q(state=Assignment.State.ANSWERED)), previous=Max("pk", filter=Q(pk__lt=assignment.pk))
+    )
     return editor.show(
         request,
         "annotation/assignment.html",
@@ -26,9 +31,8 @@ def _screen(request: HttpRequest, assignment: Assignment) -> HttpResponse:
         [],
         self_url=assignment.get_absolute_url(),
         next_url=reverse("next-assignment", args=[assignment.campaign_id]),
-        done=own.filter(state=Assignment.State.ANSWERED).count(),
-        previous=own.filter(pk__lt=assignment.pk).order_by("-pk").values_list("pk", flat=True).first(),
         obstacle=answering.obstacle_for(assignment),
+        **standing,
     )
 
 
@@ -79,6 +83,7 @@ def save_draft(request: HttpRequest, assignment_id: int) -> HttpResponse:
 @problems_shown
 def submit(request: HttpRequest, assignment_id: int) -> HttpResponse:
     assignment = access.assignment_for(request, assignment_id)
+    timing.from_editor(assignment, request.POST)
     if "unsure" in request.POST:
         raw = {"unsure": request.POST["unsure"]}
     else:

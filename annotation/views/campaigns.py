@@ -43,7 +43,7 @@ def new(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
     form = CampaignForm(request.POST or None, admin.project, kind_named(kind))
     if form.is_valid():
         with refusals_shown_in(form):
-            campaign = campaigns.open_campaign(project=admin.project, kind=kind, by=admin, **form.cleaned_data)
+            campaign = campaigns.open_campaign(project=admin.project, kind=kind, by=admin, **form.options())
             return _with_warnings(request, campaign)
     return render(request, "annotation/new_campaign.html", {"form": form, "kind": KINDS[kind]}, status=status_of(form))
 

@@ -9,6 +9,7 @@ from annotation import access, adjudication, drafts
 from annotation.flags import flag_item
 from annotation.kinds import kind_of
 from annotation.models import Campaign, Hearing
+from annotation.people import timing
 from annotation.views import editor
 from ideagene.models import Member, Role
 from ideagene.web.editor import acknowledged, go_on, problems_shown
@@ -78,6 +79,7 @@ def save_draft(request: HttpRequest, conflict_id: int) -> HttpResponse:
 @problems_shown
 def submit(request: HttpRequest, conflict_id: int) -> HttpResponse:
     hearing = access.hearing_for(request, conflict_id)
+    timing.from_editor(hearing, request.POST)
     if "exclude" in request.POST:
         raw = {"exclude": request.POST["exclude"]}
     else:

@@ -33,7 +33,7 @@ def dashboard(request: HttpRequest, campaign_id: int) -> HttpResponse:
     context = {
         "counts": counts,
         "size": size,
-        "needed_answers": size * campaign.overlap,
+        "needed_answers": progress.needed_answers(campaign, size),
         "bar": _bar(counts, size),
         "must_match": [kind_of(campaign).match_options[option].lower() for option in campaign.must_match],
         "people": progress.by_person(campaign),

@@ -9,6 +9,7 @@ from django.shortcuts import render
 from annotation.drafts import Write
 from annotation.kinds import Data, kind_of
 from annotation.models import Drafted, Item
+from annotation.people.news import unseen_since
 from ideagene.web.editor import frame, marked, storage_key
 from ideagene.web.requests import whole_number
 
@@ -24,6 +25,7 @@ def show(
         "kind": kind,
         "script": kind.code,
         "frame": frame(request),
+        "unseen_since": unseen_since(work),
         "contradictions": kind.contradictions(item, values),
         "storage_key": storage_key(template, work.pk, work.created_at),
         **kind.screen(item, values, answers),

@@ -1,25 +1,49 @@
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from annotation.forms import GuidelineForm
 from annotation.guidelines import current_guideline, publish_guideline
 from annotation.models import Guideline
+from annotation.people.changes import changes_between
+from annotation.people.news import News, news_in, note_look
 from annotation.views.campaigns import kind_named
-from ideagene.models import Role
+from ideagene.models import Member, Role
 from ideagene.projects import access
 from ideagene.web.editor import marked
 from ideagene.web.forms import refusals_shown_in, status_of
-from ideagene.web.requests import is_fragment
+from ideagene.web.requests import is_fragment, whole_number
 
 
 @require_safe
 def guideline(request: HttpRequest, guideline_id: int) -> HttpResponse:
     guideline, member = access.load(request, Guideline.objects.all(), guideline_id)
+    return _show(request, guideline, member)
+
+
+@require_POST
+def look(request: HttpRequest, guideline_id: int) -> HttpResponse:
+    """Show what changed, which ends the notice in the editor."""
+    guideline, member = access.load(request, Guideline.objects.all(), guideline_id)
+    note_look(guideline=guideline, member=member)
+    return _show(request, guideline, member, has_looked=True)
+
+
+def _show(request: HttpRequest, guideline: Guideline, member: Member, has_looked: bool = False) -> HttpResponse:
+    since = whole_number(request.GET.get("since"))
+    context = {
+        "guideline": guideline,
+        "news": news_in(guideline, since),
+        "shows_news": since is not None,
+        "has_looked": has_looked,
+    }
+    if is_fragment(request):
+        return marked(render(request, "annotation/guideline.html#text", context))
     versions = member.project.guidelines.filter(kind=guideline.kind).defer("text").order_by("version")
-    template = "annotation/guideline.html#text" if is_fragment(request) else "annotation/guideline.html"
-    return marked(render(request, template, {"guideline": guideline, "versions": versions}))
+    return marked(render(request, "annotation/guideline.html", context | {"versions": versions}))
 
 
 @require_http_methods(["GET", "POST"])
@@ -27,9 +51,14 @@ def edit(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
     admin = access.member_of(request, slug, Role.ADMIN)
     current = current_guideline(admin.project_id, kind_named(kind).code)
     form = GuidelineForm(request.POST or None, initial={"text": current.text, "after_version": current.version})
-    if form.is_valid():
+    context: dict[str, Any] = {"form": form, "current": current}
+    if form.is_valid() and "preview" in request.POST:
+        text, note = form.cleaned_data["text"], form.cleaned_data["note"]
+        notes = [(current.version + 1, note)] if note else []
+        context |= {"preview": text, "news": News(current.version, notes, changes_between(current.text, text))}
+    elif form.is_valid():
         with refusals_shown_in(form):
             published = publish_guideline(kind=kind, by=admin, **form.cleaned_data)
             messages.success(request, "Published. Items that people already hold keep the version before.")
             return redirect("guideline", published.pk)
-    return render(request, "annotation/edit_guideline.html", {"form": form, "current": current}, status=status_of(form))
+    return render(request, "annotation/edit_guideline.html", context, status=status_of(form))

@@ -12,6 +12,7 @@ from annotation import adjudication, agreement, campaigns, drafts, releases
 from annotation.answering import submit_answer
 from annotation.flags import flag_item
 from annotation.models import Campaign
+from annotation.people import reports as people
 from genomes.genes import add_draft
 from genomes.importing.records import GeneRecord
 from genomes.vocabulary import Dynamics
@@ -121,6 +122,7 @@ def unaided_genome_campaign(scene):
 def agreement_reports(scene):
     for campaign in scene.project.campaigns.order_by("pk"):
         agreement.ask_for_report(campaign)
+        people.refresh(campaign)
     run_due()
 
 

@@ -4,6 +4,7 @@ from typing import Any
 from annotation import campaigns, progress
 from annotation.diffs.controls import add_controls, check_controls, controls_report
 from annotation.kinds import KINDS, kind_of
+from annotation.routing.options import add_plan_options, plan_from
 from ideagene.errors import Refusal
 from ideagene.management.base import Outcome, ProductCommand, add_project
 from ideagene.models import Project
@@ -20,6 +21,9 @@ class Command(ProductCommand):
         parser.add_argument("--kind", required=True, type=str.lower, choices=KINDS.names())
         parser.add_argument("--name", default="")
         parser.add_argument("--overlap", type=int, default=campaigns.DEFAULT_OVERLAP, help="default: %(default)s")
+        parser.add_argument("--extra-share", type=int, metavar="PERCENT", help="items drawn to get more overlap")
+        parser.add_argument("--extra-overlap", type=int, metavar="N", help="theirs; default: one more than the rest")
+        add_plan_options(parser)
         parser.add_argument(
             "--lease-minutes", type=int, default=campaigns.DEFAULT_LEASE_MINUTES, help="default: %(default)s"
         )
@@ -37,6 +41,9 @@ class Command(ProductCommand):
             check_controls(options["kind"], **controls)
         campaign = campaigns.open_campaign(
             project=project,
+            plan=plan_from(project, options),
+            extra_share=options["extra_share"],
+            extra_overlap=options["extra_overlap"],
             groups=options["lineage"] and [_lineage_id(project, key) for key in options["lineage"]],
             annotators={member_named(project, name) for name in options["annotator"]},
             **{

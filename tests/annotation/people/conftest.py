@@ -1,0 +1,26 @@
+import json
+
+import pytest
+from django.core.management import call_command
+
+from tests.support import samples
+
+
+@pytest.fixture
+def domains(lab):
+    """Two steps in vision, two in language under two spellings, and one without a domain."""
+    lab.ingest(
+        samples.lineage("v", steps=2, domain="Vision"),
+        samples.lineage("l1", steps=1, domain="NLP"),
+        samples.lineage("l2", steps=1, domain="nlp"),
+        samples.lineage("x", steps=1, domain=""),
+    )
+
+
+@pytest.fixture
+def command(capsys):
+    def run(*arguments):
+        call_command(*arguments, "--json")
+        return json.loads(capsys.readouterr().out)
+
+    return run
