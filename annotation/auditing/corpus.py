@@ -72,6 +72,8 @@ class Node:
     genome: Hashable = None
     # Where the lineage's own order is known.
     position: int | None = None
+    # Where the lineage dates the paper itself.
+    year: int | None = None
 
 
 @dataclass(slots=True, eq=False)

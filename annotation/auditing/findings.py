@@ -1,6 +1,6 @@
 """What an audit reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Literal
 
 Severity = Literal["error", "warning"]
@@ -15,3 +15,6 @@ class Finding:
     severity: Severity
     message: str
     item: int | None = None
+
+
+COLUMNS = [field.name for field in fields(Finding)]

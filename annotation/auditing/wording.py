@@ -9,7 +9,8 @@ MOST_NAMED = 5
 
 
 def title_of(corpus: Corpus, paper: Hashable) -> str:
-    return f"“{shorten(corpus.papers[paper].title, 60)}”" if paper in corpus.papers else "an unknown paper"
+    title = corpus.papers[paper].title if paper in corpus.papers else ""
+    return f"“{shorten(title, 60)}”" if title else "an unknown paper"
 
 
 def step_name(corpus: Corpus, sources: Sequence[Node], target: Node) -> str:

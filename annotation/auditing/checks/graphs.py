@@ -103,13 +103,13 @@ def broken_lineages(corpus: Corpus) -> Iterator[Fault]:
 def steps_back_in_time(corpus: Corpus) -> Iterator[Fault]:
     told = set()
     for step in _whole_steps(corpus):
-        target = corpus.papers[step.target.paper]
+        year = step.target.year or corpus.papers[step.target.paper].year
         for node in step.sources:
-            source, pair = corpus.papers[node.paper], (step.lineage, node.paper, step.target.paper)
-            if source.year and target.year and source.year > target.year and pair not in told:
+            source_year, pair = node.year or corpus.papers[node.paper].year, (step.lineage, node.paper, step.target.paper)
+            if source_year and year and source_year > year and pair not in told:
                 told.add(pair)
-                later = f"{title_of(corpus, node.paper)} is from {source.year}"
-                yield Fault([step.place], f"it leads back in time: {later}, and its successor from {target.year}.")
+                later = f"{title_of(corpus, node.paper)} is from {source_year}"
+                yield Fault([step.place], f"it leads back in time: {later}, and its successor from {year}.")
 
 
 def duplicate_steps(corpus: Corpus) -> Iterator[Fault]:

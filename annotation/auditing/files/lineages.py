@@ -1,0 +1,180 @@
+"""IG-Bench lineage files as they stand, with everything that the importer would skip or mend."""
+
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from annotation.auditing.corpus import FILES, Corpus, Data, Genome, Lineage, Node, Paper, Place, Step, object_of
+from annotation.auditing.wording import step_name, words
+from genomes.importing.igbench import DYNAMICS, MAX_PAPERS, MAX_SOURCES, ROLES, _is_lineage, _LineageReader
+from genomes.importing.merging import IDENTIFIERS
+from genomes.importing.readers import check_records, check_size
+from genomes.importing.records import NodeRecord, PaperRecord
+from genomes.importing.values import (
+    MAX_TEXT,
+    MAX_TITLE,
+    Unreadable,
+    code_of,
+    fields_of,
+    integer_of,
+    line_of,
+    quoted,
+)
+from ideagene.jsonfiles import looks_like_json, read_json
+from ideagene.text import clean_line, words_key
+
+_OPENING_BYTES = 4096
+_TEXTS = {"subfield": MAX_TITLE, "domain": MAX_TITLE, "open_question": MAX_TEXT}
+
+
+def read(path: Path, name: str, corpus: Corpus) -> Corpus | None:
+    if not path.is_file():
+        return None
+    with path.open("rb") as opened:
+        opening = opened.read(_OPENING_BYTES)
+    if not looks_like_json(opening):
+        return None
+    check_size(path.stat().st_size)
+    file = read_json(path.read_bytes())
+    entries = list(file.entries())
+    objects = [fields_of(entry) for _, entry in entries if isinstance(entry, dict)]
+    if not any(_is_lineage(fields) or {"trace_id", "edges"} <= fields.keys() for fields in objects):
+        return None
+    check_records(sum(len(papers) for fields in objects if isinstance(papers := fields.get("papers"), list)))
+    whole = Place(clean_line(path.stem), name, is_final=True)
+    for fault in file.faults:
+        corpus.note("schema", whole, fault)
+    for where, entry in entries:
+        reader = _Reader(corpus, replace(whole, name=f"{name}, {where}" if where else name))
+        try:
+            reader.read(fields_of(entry))
+        except Unreadable as cause:
+            reader.note("", f"{cause}.")
+    return corpus
+
+
+class _Reader:
+    def __init__(self, corpus: Corpus, place: Place) -> None:
+        self.corpus = corpus
+        self.lineage = Lineage(place)
+
+    def at(self, part: str) -> Place:
+        place = self.lineage.place
+        return replace(place, name=f"{place.name}, {part}") if part else place
+
+    def note(self, part: str, message: str, *, is_minor: bool = False) -> None:
+        self.corpus.note("schema", self.at(part), message, is_minor=is_minor)
+
+    def text(self, part: str, fields: Data, name: str, limit: int) -> str:
+        try:
+            return line_of(fields.get(name), name, limit)
+        except Unreadable as cause:
+            self.note(part, f"{cause}.")
+            return ""
+
+    def read(self, fields: Data) -> None:
+        if key := self.text("", fields, "trace_id", MAX_TITLE):
+            self.lineage.place = replace(self.lineage.place, id=key)
+        else:
+            self.note("", "it has no `trace_id`.", is_minor=True)
+        for name, limit in _TEXTS.items():
+            self.text("", fields, name, limit)
+        papers, edges = fields.get("papers"), fields.get("edges")
+        if not isinstance(papers, list) or not papers or not isinstance(edges, list | None):
+            raise Unreadable("its `papers` and `edges` must be lists, with at least one paper")
+        edges = edges or []
+        if len(papers) > MAX_PAPERS or len(edges) > 5 * MAX_PAPERS:
+            raise Unreadable(f"a lineage may have {MAX_PAPERS:,} papers and {5 * MAX_PAPERS:,} edges at most")
+        self.corpus.lineages.append(self.lineage)
+        self.lineage.nodes = [self.node(index, paper) for index, paper in enumerate(papers)]
+        labels: Counter[str] = Counter()
+        for index, edge in enumerate(edges):
+            try:
+                labels[self.add_step(f"edges[{index}]", fields_of(edge))] += 1
+            except Unreadable as cause:
+                self.note(f"edges[{index}]", f"{cause}.")
+        if fields.get("dynamics_distribution") is not None:
+            self.compare(object_of(fields["dynamics_distribution"]), labels)
+
+    def node(self, index: int, entry: Any) -> Node:
+        part = f"papers[{index}]"
+        try:
+            fields = fields_of(entry)
+            record = _LineageReader("", []).node(part, fields)
+        except Unreadable as cause:
+            self.note(part, f"{cause}.")
+            # It keeps its place, so that its edges are still audited.
+            record = NodeRecord(PaperRecord(title=""), "", [], {})
+        else:
+            self.note_gaps(part, fields, record)
+        place = self.at(f"{part} {quoted(record.paper.title)}" if record.paper.title else part)
+        paper, genome = self.paper_for(record.paper, place), ("lineage file", len(self.corpus.genomes))
+        genes = [{"role": gene.role, "content": gene.content} for gene in record.genes]
+        self.corpus.genomes[genome] = Genome(place, paper, genes)
+        return Node(paper, genome, index, record.paper.year)
+
+    def note_gaps(self, part: str, fields: Data, record: NodeRecord) -> None:
+        if record.paper.year is None:
+            self.note(part, f"its `year` is {quoted(fields.get('year'))}, so its time order is unknown.", is_minor=True)
+        if not record.genes:
+            self.note(part, "it has no genes in `idea_genome`.", is_minor=True)
+        for name, value in fields_of(object_of(fields.get("idea_genome"))).items():
+            if name.removesuffix("_genome") not in ROLES:
+                self.note(part, f"{quoted(name)} in `idea_genome` names no role.", is_minor=True)
+            elif record.genes and not line_of(value, name, MAX_TEXT):
+                self.note(part, f"its `{name}` is empty.", is_minor=True)
+
+    def paper_for(self, record: PaperRecord, place: Place) -> Hashable:
+        """As on import: one title with a shared identifier, or with one year and no identifier that differs."""
+        known, papers = self.corpus.more.setdefault("paper handles", {}), self.corpus.papers
+        title = words_key(record.title)
+        given = {kind: value for kind in IDENTIFIERS if (value := getattr(record, kind))}
+        handles = [(title, *pair) for pair in [*given.items(), ("year", record.year)] if title]
+        key = next((known[handle] for handle in handles[:-1] if handle in known), None)
+        if key is None and title and (namesake := known.get(handles[-1])):
+            is_other = any(getattr(papers[namesake], kind) not in ("", value) for kind, value in given.items())
+            key = None if is_other else namesake
+        if key is None:
+            key = ("lineage file", len(papers))
+            papers[key] = Paper(place, record.title, record.year)
+        for kind, value in given.items():
+            if (held := getattr(papers[key], kind)) not in ("", value):
+                message = f"its {IDENTIFIERS[kind]} is {value}, but {papers[key].place.name} has {held}."
+                self.corpus.note("identifier_clash", place, message)
+            setattr(papers[key], kind, held or value)
+        for handle in handles:
+            known.setdefault(handle, key)
+        return key
+
+    def add_step(self, part: str, fields: Data) -> str:
+        """Return its dynamics."""
+        listed = fields.get("from_idx")
+        listed = listed if isinstance(listed, list) else [listed]
+        if not 0 < len(listed) <= MAX_SOURCES:
+            raise Unreadable(f"its from_idx must name 1 to {MAX_SOURCES} papers")
+        sources = list(dict.fromkeys(self.end(value, "from_idx") for value in listed))
+        target = self.end(fields.get("to_idx"), "to_idx")
+        if len(sources) < len(listed):
+            self.note(part, "its from_idx names a paper twice.", is_minor=True)
+        self.text(part, fields, "evolution_focus", MAX_TEXT)
+        label = line_of(fields.get("taxonomy_type"), "taxonomy_type", MAX_TITLE)
+        if not label:
+            self.note(part, "it has no `taxonomy_type`.", is_minor=True)
+        dynamics = DYNAMICS.get(code_of(label), label)
+        place = self.at(f"{part} {step_name(self.corpus, sources, target)}")
+        self.corpus.steps.append(Step(place, self.lineage, sources, target, FILES, {"dynamics": dynamics or None}))
+        return dynamics
+
+    def end(self, value: Any, name: str) -> Node:
+        if (index := integer_of(value)) is None:
+            raise Unreadable(f"its {name} is {quoted(value)}, not a whole number")
+        return self.lineage.nodes[index] if 0 <= index < len(self.lineage.nodes) else Node(f"papers[{index}]")
+
+    def compare(self, stated: Data, counted: Counter[str]) -> None:
+        claims = {DYNAMICS.get(code_of(name), name): count for name, count in stated.items()}
+        for code in sorted((claims.keys() | counted.keys()) - {""}):
+            if integer_of(claim := claims.get(code, 0)) != counted[code]:
+                said = f"`dynamics_distribution` gives {quoted(str(claim))} for {words(code)}"
+                self.note("", f"{said}, but the edges have {counted[code]:,}.", is_minor=True)

@@ -1,0 +1,172 @@
+"""A release: its checksums, its gold, and whether its files agree with each other."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from annotation.auditing.corpus import GOLD, Corpus, Data, Genome, Lineage, Node, Paper, Place, Step, object_of
+from annotation.auditing.files import bundles
+from annotation.auditing.files.bundles import MANIFEST, Bundle
+from annotation.auditing.wording import paper_place, step_name, title_of
+from genomes.identifiers import find_arxiv_id, find_doi
+from genomes.importing.values import quoted, year_of
+from ideagene.text import count_of
+
+FORMAT = "ideagene-release"
+# What a row needs before it can be read at all, by file. The first key tells rows apart.
+NEEDS: dict[str, dict[str, type]] = {
+    "papers.jsonl": {"id": int, "title": str},
+    "genomes.jsonl": {"id": int, "paper": int, "genes": list},
+    "genome_audits.jsonl": {"item": int, "paper": int, "genome": int, "title": str, "gold_genes": list},
+    "lineages.jsonl": {"id": int, "key": str, "papers": list, "steps": list},
+    "diffs.jsonl": {"item": int, "lineage": int, "sources": list, "target": dict},
+}
+TRACE_NEEDS = {"lineage": int, "papers": list, "items": list}
+TYPE_NAMES = {int: "a whole number", str: "text", list: "a list", dict: "an object"}
+
+
+def read(path: Path, name: str, shared: Corpus) -> Corpus | None:
+    with bundles.opened(path) as bundle:
+        if bundle is None:
+            return None
+        manifest = object_of(_parsed(bundle.start_of(MANIFEST)))
+        if manifest.get("format") != FORMAT and "diffs.jsonl" not in bundle.openers:
+            return None
+        reader = _Reader(bundle, name)
+        reader.check_sums(manifest)
+        reader.read_gold()
+        return reader.corpus
+
+
+def _parsed(content: bytes) -> Any:
+    """Strings stay exactly as they are, since offsets count their code points."""
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError):
+        return None
+
+
+class _Reader:
+    def __init__(self, bundle: Bundle, name: str) -> None:
+        self.bundle = bundle
+        self.name = name
+        self.corpus = Corpus()
+        self.lineages: dict[int, Lineage] = {}
+        self.steps: dict[int, Step] = {}
+        self.texts: dict[int, str | None] = {}
+
+    def at(self, file: str, line: int | None = None) -> Place:
+        return Place(file, f"{self.name}, {file}" + (f", line {line:,}" if line else ""), is_final=True)
+
+    def check_sums(self, manifest: Data) -> None:
+        listed = manifest.get("files")
+        if manifest.get("format") != FORMAT or not isinstance(listed, dict):
+            self.corpus.note("schema", self.at(MANIFEST), "it is damaged, so no checksum can be compared.")
+            return
+        for file, entry in sorted(listed.items()):
+            if fault := self.mismatch(file, object_of(entry)):
+                self.corpus.note("checksum", self.at(file), fault)
+        for file in sorted(self.bundle.openers.keys() - listed.keys() - {MANIFEST}):
+            self.corpus.note("checksum", self.at(file), "the manifest does not list it.", is_minor=file not in NEEDS)
+
+    def mismatch(self, file: str, entry: Data) -> str:
+        if file not in self.bundle.openers:
+            return "the manifest lists it, but it is missing."
+        digest, unix, lines = hashlib.sha256(), hashlib.sha256(), 0
+        for line in self.bundle.lines(file):
+            digest.update(line)
+            unix.update(line.replace(b"\r\n", b"\n"))
+            lines += 1
+        if digest.hexdigest() == entry.get("sha256"):
+            return ""
+        if unix.hexdigest() == entry.get("sha256"):
+            return "its SHA-256 is not the manifest's, because its line ends were changed to CRLF."
+        counted = f" It has {count_of(lines, 'line')}, not {entry['lines']}." if entry.get("lines", lines) != lines else ""
+        return f"its SHA-256 is not the manifest's.{counted if file.endswith('.jsonl') else ''}"
+
+    def rows(self, file: str, needs: dict[str, type] | None = None) -> Iterator[tuple[Place, Data]]:
+        key, seen = None if needs else next(iter(NEEDS[file])), set()
+        for number, line in enumerate(self.bundle.lines(file) if file in self.bundle.openers else [], 1):
+            if not line.strip():
+                continue
+            place, row = self.at(file, number), _parsed(line)
+            if not isinstance(row, dict):
+                self.corpus.note("schema", place, "it is not a JSON object.")
+            elif wrong := [(n, kind) for n, kind in (needs or NEEDS[file]).items() if type(row.get(n)) is not kind]:
+                said = "; ".join(f"`{name}` must be {TYPE_NAMES[kind]}" for name, kind in wrong)
+                self.corpus.note("schema", place, f"{said}.")
+            elif key and row[key] in seen:
+                self.corpus.note("schema", place, f"an earlier line has the same `{key}`, {row[key]}.")
+            else:
+                seen.add(row.get(key))
+                yield place, row
+
+    def read_gold(self) -> None:
+        for _, row in self.rows("papers.jsonl"):
+            self.add_paper(row["id"], row)
+        for _, row in self.rows("genomes.jsonl"):
+            text = object_of(row.get("text")).get("content")
+            self.texts[row["id"]] = text if isinstance(text, str) else None
+            self.corpus.genomes[row["id"]] = self.genome(row, f"Genome {row['id']}", row["genes"], row["id"])
+        for _, row in self.rows("genome_audits.jsonl"):
+            if row["paper"] not in self.corpus.papers:
+                self.add_paper(row["paper"], row)
+            self.corpus.genomes["item", row["item"]] = self.genome(row, "The gold genome", row["gold_genes"], row["genome"])
+        lineages = list(self.rows("lineages.jsonl"))
+        for _, row in lineages:
+            self.lineages[row["id"]] = Lineage(Place(row["key"], f"Lineage {row['key']}", is_final=True))
+        self.corpus.lineages = list(self.lineages.values())
+        for place, row in self.rows("diffs.jsonl"):
+            self.add_step(place, row)
+        for place, row in lineages:
+            steps = [object_of(step) for step in row["steps"]]
+            self.follow(replace(place, id=row["key"]), row["papers"], [(s.get("item"), s.get("dynamics")) for s in steps])
+        for place, row in self.rows("traces.jsonl", TRACE_NEEDS):
+            labels = row.get("dynamics") if isinstance(row.get("dynamics"), list) else []
+            self.lineage(place, row["lineage"])
+            self.follow(place, row["papers"], list(zip_longest(row["items"], labels or [])))
+
+    def add_paper(self, pk: int, row: Data) -> None:
+        doi, arxiv_id = find_doi(str(row.get("doi"))), find_arxiv_id(str(row.get("arxiv_id")))
+        year = year_of(row.get("year"))
+        self.corpus.papers[pk] = Paper(paper_place(pk, row["title"]), row["title"], year, doi, arxiv_id)
+
+    def genome(self, row: Data, which: str, genes: list[Any], pk: int) -> Genome:
+        name = f"{which} of {title_of(self.corpus, row['paper'])}"
+        place = Place(f"paper-{row['paper']}", name, is_final=True, item=_whole(row.get("item")))
+        listed = [object_of(gene) for gene in genes]
+        return Genome(place, row["paper"], listed, self.texts.get(pk), row.get("contribution_type"))
+
+    def lineage(self, place: Place, pk: int) -> Lineage:
+        if pk not in self.lineages:
+            self.corpus.note("dangling_link", place, f"it belongs to lineage {pk}, which does not exist.")
+            self.lineages[pk] = Lineage(Place(f"lineage-{pk}", f"Lineage {pk}", is_final=True))
+        return self.lineages[pk]
+
+    def add_step(self, place: Place, row: Data) -> None:
+        ends = [object_of(end) for end in [*row["sources"], row["target"]]]
+        *sources, target = (Node(_whole(end.get("paper")), _whole(end.get("genome"))) for end in ends)
+        lineage = self.lineage(place, row["lineage"])
+        place = replace(lineage.place, name=f"{step_name(self.corpus, sources, target)} ({GOLD})", item=row["item"])
+        self.steps[row["item"]] = Step(place, lineage, sources, target, GOLD, row)
+        self.corpus.steps.append(self.steps[row["item"]])
+
+    def follow(self, place: Place, papers: list[Any], labels: list[tuple[Any, Any]]) -> None:
+        """A lineage or a trace repeats what the diffs say."""
+        for paper in papers:
+            if _whole(paper) not in self.corpus.papers:
+                self.corpus.note("dangling_link", place, f"it lists paper {quoted(paper)}, which does not exist.")
+        for item, dynamics in labels:
+            if type(item) is not int or item not in self.steps:
+                self.corpus.note("dangling_link", place, f"it lists item {quoted(item)}, which is not in diffs.jsonl.")
+            elif dynamics != (gold := self.steps[item].label.get("dynamics")):
+                message = f"it labels item {item} {quoted(dynamics)}, but its diff says {quoted(gold)}."
+                self.corpus.note("conflicting_labels", replace(place, item=item), message)
+
+
+def _whole(value: Any) -> int | None:
+    return value if type(value) is int else None

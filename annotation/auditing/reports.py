@@ -1,0 +1,117 @@
+"""A project's audit as a job, and what an admin may see of it.
+
+A report is a file in the cache, named for the job that made it: it can always be made again, and a job's own result
+is shown to people who are blind to the labels that findings tell.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.urls import reverse
+
+from annotation.auditing.corpus import Data, Place
+from annotation.auditing.findings import SEVERITIES, Finding
+from annotation.auditing.project import read_project
+from annotation.auditing.running import CHECKS, run_checks
+from annotation.blinding import in_sight
+from annotation.models import Item
+from genomes.importing import folders
+from genomes.models import Sighting
+from ideagene.errors import Invalid
+from ideagene.jobs.queue import enqueue
+from ideagene.jobs.running import Commit, Run
+from ideagene.models import Job, Member, Project
+
+TASK = "audit"
+MOST_LINKS = 8
+# A place links to the first of these that it has. Each is also the name of a route.
+_TARGETS = ("item", "lineage", "paper")
+
+
+def start_audit(*, by: Member) -> Job:
+    return enqueue(project=by.project, task=TASK, title="Audit the project", by=by, key=f"audit-{by.project_id}")
+
+
+def audit_job(run: Run) -> Commit:
+    project = run.job.project
+    run.report(0, 2, "Reading the project")
+    corpus = read_project(project)
+    run.report(1, 2, "Checking")
+    rows = [_row(finding, places) for finding, places in run_checks(corpus)]
+    last = _last_done(project)
+    folders.write(_file(run.job), [json.dumps(rows).encode()])
+    # The last report stays, since it is the one on show until this job commits.
+    for old in set(_file(run.job).parent.glob("*.json")) - {_file(job) for job in (run.job, last) if job}:
+        old.unlink(missing_ok=True)
+
+    def commit() -> dict[str, Any]:
+        url = reverse("audit", args=[project.slug])
+        return {"summary": "The audit is done.", "url": url, "url_label": "See the findings"}
+
+    return commit
+
+
+def _row(finding: Finding, places: Sequence[Place]) -> Data:
+    targets = (next(((to, pk) for to in _TARGETS if (pk := getattr(place, to))), None) for place in places)
+    links = list(dict.fromkeys(filter(None, targets)))[:MOST_LINKS]
+    return {"finding": asdict(finding), "links": links, "topics": sorted({t for place in places for t in place.topics})}
+
+
+def _file(job: Job) -> Path:
+    return settings.DATA_DIR / "cache" / "audits" / str(job.project_id) / f"{job.pk}.json"
+
+
+def last_job(project: Project) -> Job | None:
+    return project.jobs.filter(task=TASK).order_by("pk").last()
+
+
+def _last_done(project: Project) -> Job | None:
+    return project.jobs.filter(task=TASK, state=Job.State.DONE).order_by("finished_at", "pk").last()
+
+
+@dataclass(frozen=True)
+class Report:
+    """The findings that one admin may see. How many are withheld would tell labels too."""
+
+    admin: Member
+    made_at: datetime | None
+    rows: list[Data]
+    is_partial: bool
+
+    def where(self, check: str = "", severity: str = "") -> list[Data]:
+        wanted = {"check": (check, CHECKS.names()), "severity": (severity, SEVERITIES)}
+        rows = self.rows
+        for name, (value, known) in wanted.items():
+            if value and value not in known:
+                raise Invalid({name: [f"`{name}` must be one of: {', '.join(known)}."]})
+            rows = [row for row in rows if not value or row["finding"][name] == value]
+        return rows
+
+    def show(self, rows: Iterable[Data]) -> list[Data]:
+        """The findings with their links. Seeing them is recorded."""
+        rows = list(rows)
+        Sighting.record(self.admin, {topic for row in rows for topic in row["topics"]}, Sighting.Of.LABEL)
+        return [
+            row["finding"] | {"links": [{"to": to, "id": pk, "url": reverse(to, args=[pk])} for to, pk in row["links"]]}
+            for row in rows
+        ]
+
+
+def report_for(admin: Member) -> Report | None:
+    """None before the first audit."""
+    if (job := _last_done(admin.project)) is None:
+        return None
+    try:
+        rows = json.loads(_file(job).read_bytes())
+    except FileNotFoundError:
+        return None
+    items = Item.objects.filter(campaign__project=admin.project_id)
+    hidden = set(items.exclude(in_sight(admin)).values_list("topic", flat=True))
+    shown = {name for name in CHECKS.names() if not (hidden and CHECKS[name].tells_shares)}
+    rows = [row for row in rows if row["finding"]["check"] in shown and hidden.isdisjoint(row["topics"])]
+    return Report(admin, job.finished_at, rows, is_partial=bool(hidden))

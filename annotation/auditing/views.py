@@ -1,0 +1,50 @@
+from collections import Counter
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from annotation.auditing import reports
+from annotation.auditing.findings import COLUMNS, SEVERITIES
+from annotation.auditing.running import CHECKS
+from ideagene.csvfiles import csv_download
+from ideagene.models import Role
+from ideagene.projects import access
+from ideagene.web.requests import is_fragment, page_of
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def audit(request: HttpRequest, slug: str) -> HttpResponse:
+    admin = access.member_of(request, slug, Role.ADMIN)
+    if request.method == "POST":
+        reports.start_audit(by=admin)
+        return redirect("audit", slug)
+    job = reports.last_job(admin.project)
+    if is_fragment(request) and job and job.is_unfinished:
+        return HttpResponse(status=204)
+    check, severity = request.GET.get("check", ""), request.GET.get("severity", "")
+    context: dict[str, Any] = {"job": job, "check": check, "severity": severity}
+    if report := reports.report_for(admin):
+        rows = report.where(check, severity)
+        if request.GET.get("format") == "csv":
+            table = ([finding[name] for name in COLUMNS] for finding in report.show(rows))
+            return csv_download(f"{slug}-audit.csv", COLUMNS, table)
+        page = page_of(request, rows)
+        context |= _filters(report, check, severity) | {
+            "report": report,
+            "page": page,
+            "findings": [(finding, CHECKS[finding["check"]].title) for finding in report.show(page)],
+        }
+    return render(request, "auditing/page.html", context)
+
+
+def _filters(report: reports.Report, check: str, severity: str) -> dict[str, Any]:
+    """Each choice with the number of findings that it would show."""
+    by_check = Counter(row["finding"]["check"] for row in report.where(severity=severity))
+    by_severity = Counter(row["finding"]["severity"] for row in report.where(check=check))
+    return {
+        "checks": [(name, CHECKS[name].title, by_check[name]) for name in CHECKS.names() if by_check[name] or name == check],
+        "severities": [(name, by_severity[name]) for name in SEVERITIES],
+        "errors": len(report.where(severity="error")),
+    }

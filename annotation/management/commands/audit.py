@@ -1,0 +1,66 @@
+from argparse import ArgumentParser
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from annotation.auditing.files import audit_paths
+from annotation.auditing.findings import Finding
+from annotation.auditing.project import read_project
+from annotation.auditing.running import CHECKS, findings_in
+from ideagene.errors import Refusal
+from ideagene.management.base import Outcome, ProductCommand
+from ideagene.projects.creation import project_named
+from ideagene.text import clean_line, count_of
+
+SHOWN_PER_CHECK = 10
+
+
+class Command(ProductCommand):
+    help = "Check lineage files, a release or a project for faults."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("paths", nargs="*", type=Path, metavar="PATH", help="lineage files, a release, or folders of them")
+        add("--project", metavar="PROJECT", help="a project, instead of files")
+        add("--check", action="append", choices=CHECKS.names(), metavar="NAME", help="only this check; may repeat")
+        add("--all", action="store_true", help=f"print every finding, not {SHOWN_PER_CHECK} for each check")
+        add("--strict", action="store_true", help="exit with an error if a finding is one")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.needs_database = options["project"] is not None
+        if bool(options["paths"]) == self.needs_database:
+            raise Refusal("Give either files and folders, or --project PROJECT.")
+        super().handle(*args, **options)
+
+    def run(self, **options: Any) -> Outcome:
+        more = {}
+        if self.needs_database:
+            project = project_named(options["project"])
+            findings, subject = findings_in(read_project(project)), project.name
+        else:
+            audited = audit_paths(options["paths"])
+            findings, more = audited.findings, {"read": audited.read, "skipped": audited.skipped}
+            subject = audited.read[0] if len(audited.read) == 1 else count_of(len(audited.read), "file")
+            if audited.skipped:
+                self.progress(f"Skipped {count_of(len(audited.skipped), 'other file')}, such as {audited.skipped[0]}.")
+        findings = [finding for finding in findings if finding.check in (options["check"] or [finding.check])]
+        errors = sum(finding.severity == "error" for finding in findings)
+        counts = {"errors": errors, "warnings": len(findings) - errors}
+        total = f"Audited {subject}: {count_of(errors, 'error')} and {count_of(counts['warnings'], 'warning')}."
+        return Outcome(
+            {"findings": [asdict(finding) for finding in findings], "counts": counts, **more},
+            "\n".join([*_listed(findings, options["all"]), total]),
+            failure=f"The audit found {count_of(errors, 'error')}." if errors and options["strict"] else "",
+        )
+
+
+def _listed(findings: list[Finding], is_whole: bool) -> list[str]:
+    lines = []
+    for (severity, check), count in Counter((finding.severity, finding.check) for finding in findings).items():
+        group = [finding for finding in findings if (finding.severity, finding.check) == (severity, check)]
+        shown = group if is_whole else group[:SHOWN_PER_CHECK]
+        lines.append(f"{CHECKS[check].title} ({check}): {count_of(count, severity)}")
+        lines += [f"  [{clean_line(f.id)}{f', item {f.item}' if f.item else ''}] {f.message}" for f in shown]
+        lines += [f"  … and {count - len(shown):,} more, which --all prints.", ""] if count > len(shown) else [""]
+    return lines
