@@ -26,6 +26,7 @@ urlpatterns = [
     path("jobs/<int:job_id>/retry/", jobs.retry, name="job-retry"),
     path("", include("genomes.urls")),
     path("", include("annotation.urls")),
+    path("", include("annotation.auditing.urls")),
     path("api/v1/", include("annotation.api.urls")),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path(

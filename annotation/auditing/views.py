@@ -29,7 +29,7 @@ def audit(request: HttpRequest, slug: str) -> HttpResponse:
         rows = report.where(check, severity)
         if request.GET.get("format") == "csv":
             table = ([finding[name] for name in COLUMNS] for finding in report.show(rows))
-            return csv_download(f"{slug}-audit.csv", COLUMNS, table)
+            return csv_download(f"{slug}-audit", COLUMNS, table)
         page = page_of(request, rows)
         context |= _filters(report, check, severity) | {
             "report": report,
@@ -44,7 +44,9 @@ def _filters(report: reports.Report, check: str, severity: str) -> dict[str, Any
     by_check = Counter(row["finding"]["check"] for row in report.where(severity=severity))
     by_severity = Counter(row["finding"]["severity"] for row in report.where(check=check))
     return {
-        "checks": [(name, CHECKS[name].title, by_check[name]) for name in CHECKS.names() if by_check[name] or name == check],
+        "checks": [
+            (name, CHECKS[name].title, by_check[name]) for name in CHECKS.names() if by_check[name] or name == check
+        ],
         "severities": [(name, by_severity[name]) for name in SEVERITIES],
         "errors": len(report.where(severity="error")),
     }

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
-from annotation.auditing.corpus import Corpus, Fault, Lineage, Node, Step
+from annotation.auditing.corpus import FILES, Corpus, Fault, Lineage, Node, Step
 from annotation.auditing.wording import some_of, title_of, words
 
 Graph = defaultdict[Hashable, list[Hashable]]
@@ -93,7 +93,8 @@ def broken_lineages(corpus: Corpus) -> Iterator[Fault]:
             cuts = sorted({words(step.dynamics) for step in steps if step.dynamics and not step.claims_descent})
             cause = f" Steps labelled {' or '.join(cuts)} are no descent." if cuts else ""
             parts = some_of([title_of(corpus, paper) for paper in starts])
-            message = f"its steps of descent ({basis}) fall into {len(starts):,} parts, from {parts}.{cause}"
+            which = "steps" if basis == FILES else f"{basis} steps"
+            message = f"its {which} of descent fall into {len(starts):,} parts, which start at {parts}.{cause}"
             yield Fault([lineage.place, *(step.place for step in steps)], message)
     for lineage in corpus.lineages:
         if loose := [title_of(corpus, node.paper) for node in lineage.nodes if node.position not in joined[lineage]]:
@@ -105,7 +106,10 @@ def steps_back_in_time(corpus: Corpus) -> Iterator[Fault]:
     for step in _whole_steps(corpus):
         year = step.target.year or corpus.papers[step.target.paper].year
         for node in step.sources:
-            source_year, pair = node.year or corpus.papers[node.paper].year, (step.lineage, node.paper, step.target.paper)
+            source_year, pair = (
+                node.year or corpus.papers[node.paper].year,
+                (step.lineage, node.paper, step.target.paper),
+            )
             if source_year and year and source_year > year and pair not in told:
                 told.add(pair)
                 later = f"{title_of(corpus, node.paper)} is from {source_year}"

@@ -30,7 +30,7 @@ def audit_paths(paths: Iterable[Path]) -> Audited:
     for path in paths:
         if not path.exists():
             raise Refusal(f"{path}: there is no such file or folder.")
-        if not walk.visit(path, clean_line(str(path))):
+        if not walk.visit(path, clean_line(path.resolve().name)):
             raise Refusal(f"{path}: {'it holds nothing' if path.is_dir() else 'it is not'} {_known()}")
     if not walk.audited.read:
         raise Refusal("\n".join(["Nothing could be audited.", *walk.unreadable[:10]]))
@@ -78,5 +78,7 @@ class _Walk:
             self.audited.skipped.append(name)
             return False
         inner = sorted(found for found in path.iterdir() if not found.name.startswith("."))
-        known = [self.visit(each, clean_line(str(each))) for each in inner if each.is_file() or each.is_dir()]
+        known = [
+            self.visit(each, clean_line(f"{name}/{each.name}")) for each in inner if each.is_file() or each.is_dir()
+        ]
         return any(known)

@@ -85,7 +85,9 @@ class _Reader:
             return ""
         if unix.hexdigest() == entry.get("sha256"):
             return "its SHA-256 is not the manifest's, because its line ends were changed to CRLF."
-        counted = f" It has {count_of(lines, 'line')}, not {entry['lines']}." if entry.get("lines", lines) != lines else ""
+        counted = (
+            f" It has {count_of(lines, 'line')}, not {entry['lines']}." if entry.get("lines", lines) != lines else ""
+        )
         return f"its SHA-256 is not the manifest's.{counted if file.endswith('.jsonl') else ''}"
 
     def rows(self, file: str, needs: dict[str, type] | None = None) -> Iterator[tuple[Place, Data]]:
@@ -115,7 +117,9 @@ class _Reader:
         for _, row in self.rows("genome_audits.jsonl"):
             if row["paper"] not in self.corpus.papers:
                 self.add_paper(row["paper"], row)
-            self.corpus.genomes["item", row["item"]] = self.genome(row, "The gold genome", row["gold_genes"], row["genome"])
+            self.corpus.genomes["item", row["item"]] = self.genome(
+                row, "The gold genome", row["gold_genes"], row["genome"]
+            )
         lineages = list(self.rows("lineages.jsonl"))
         for _, row in lineages:
             self.lineages[row["id"]] = Lineage(Place(row["key"], f"Lineage {row['key']}", is_final=True))
@@ -124,7 +128,9 @@ class _Reader:
             self.add_step(place, row)
         for place, row in lineages:
             steps = [object_of(step) for step in row["steps"]]
-            self.follow(replace(place, id=row["key"]), row["papers"], [(s.get("item"), s.get("dynamics")) for s in steps])
+            self.follow(
+                replace(place, id=row["key"]), row["papers"], [(s.get("item"), s.get("dynamics")) for s in steps]
+            )
         for place, row in self.rows("traces.jsonl", TRACE_NEEDS):
             labels = row.get("dynamics") if isinstance(row.get("dynamics"), list) else []
             self.lineage(place, row["lineage"])
