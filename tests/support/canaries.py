@@ -10,6 +10,7 @@ from unittest import mock
 
 from annotation import adjudication, agreement, campaigns, drafts, releases
 from annotation.answering import submit_answer
+from annotation.auditing.reports import start_audit
 from annotation.flags import flag_item
 from annotation.models import Campaign
 from annotation.people import reports as people
@@ -119,6 +120,11 @@ def unaided_genome_campaign(scene):
     lease(campaign, scene.viewer)
 
 
+def audit(scene):
+    start_audit(by=scene.lab.lead)
+    run_due()
+
+
 def agreement_reports(scene):
     for campaign in scene.project.campaigns.order_by("pk"):
         agreement.ask_for_report(campaign)
@@ -139,5 +145,6 @@ PLANTERS = [
     release,
     open_campaign,
     unaided_genome_campaign,
+    audit,
     agreement_reports,
 ]

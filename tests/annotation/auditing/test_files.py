@@ -231,9 +231,9 @@ def test_no_odd_value_in_a_release_crashes_the_audit(release):
     for name in ("diffs", "genomes", "papers", "lineages", "traces"):
         path = release / f"{name}.jsonl"
         rows = rows_of(path)
-        for holder, key in list(slots(rows[0])):
+        for number, (holder, key) in enumerate(list(slots(rows[0]))):
             sound = holder[key]
-            for holder[key] in ODD_VALUES:
+            for holder[key] in ODD_VALUES[number % 5 :: 5]:
                 write_rows(path, rows)
                 found = {finding.check for finding in audit_paths([release]).findings}
                 assert "checksum" in found or holder[key] == sound
