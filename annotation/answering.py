@@ -9,6 +9,8 @@ from annotation.leasing import locked, why_no_place
 from annotation.models import Answer, Assignment, Campaign, Item
 from annotation.participants import source_of
 from annotation.settling import settle
+from annotation.training.standing import mark_answer
+from annotation.training.trials import told_purpose
 from annotation.validation import clean_answer
 from genomes.models import Sighting
 from ideagene.errors import Outdated
@@ -43,6 +45,8 @@ def why_final(assignment: Assignment) -> str | None:
         return "This item was replaced by a corrected one."
     if assignment.campaign.is_closed:
         return "The campaign is closed."
+    if told_purpose(assignment):
+        return "You have had feedback on this item, so your answer stands."
     if assignment.is_final or assignment.item.is_frozen:
         # One wording for adjudication and release alike: the cause would tell whether the others agreed.
         return "This answer is in use and can no longer be revised."
@@ -116,6 +120,9 @@ def _count(assignment: Assignment, answer: Answer) -> None:
     # What they had entered before giving up is still there if they come back.
     assignment.replace_draft(assignment.draft if answer.is_unsure else {})
     assignment.save()
-    Campaign.objects.filter(pk=assignment.campaign_id).update(revision=F("revision") + 1)
     places.rerank(assignment.item)
-    settle(assignment.item)
+    if assignment.item.is_trial:
+        mark_answer(assignment)
+    else:
+        Campaign.objects.filter(pk=assignment.campaign_id).update(revision=F("revision") + 1)
+        settle(assignment.item)

@@ -5,6 +5,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.models import Assignment, Campaign, Item
 from annotation.participants import campaigns_annotated_by
+from annotation.training.trials import fresh_for
 from genomes.models import Sighting
 from ideagene.errors import Forbidden
 from ideagene.models import Event, Member
@@ -16,12 +17,22 @@ def has_seen_answers(member: Member, topic: str = "topic") -> Exists:
 
 def blind_items(member: Member) -> QuerySet[Item]:
     """The items on which the member's own judgment may still be asked for, or changed."""
-    live = Item.objects.filter(campaign__project=member.project_id).exclude(campaign__status=Campaign.Status.CLOSED)
+    items = Item.with_trials.filter(campaign__project=member.project_id)
+    is_live = ~Q(campaign__status=Campaign.Status.CLOSED)
+    own_trial = Assignment.objects.filter(item=OuterRef("pk"), member=member, is_final=False)
+    in_training = (is_live & Q(is_trial=True) & Exists(own_trial)) | _could_be_tried_on(member)
+    is_real = is_live & Q(is_trial=False)
     if member.only_annotates:
-        return live
+        return items.filter(is_real | in_training)
     # Whatever their roles are now: an admin could drop the annotator role, look, and take it back.
     could_revise = Q(is_frozen=False) & Exists(_own_answer(member).filter(is_final=False))
-    return live.filter(_could_be_given(member) | could_revise)
+    return items.filter((is_real & (_could_be_given(member) | could_revise)) | in_training)
+
+
+def _could_be_tried_on(member: Member) -> Q:
+    """The item's gold is a known answer that the member may yet be asked for, even if its own campaign is closed."""
+    annotated = campaigns_annotated_by(member).exclude(status=Campaign.Status.CLOSED)
+    return Q(Exists(fresh_for(member).filter(item=OuterRef("pk"), campaign__in=annotated)))
 
 
 def _own_answer(member: Member) -> QuerySet[Assignment]:
@@ -64,7 +75,7 @@ def _revisable_answers(member: Member, item: Item) -> QuerySet[Assignment]:
 
 def could_be_asked(member: Member, item: Item) -> bool:
     """Whether the member could still be given the item or a twin. Making an answer final would then show nothing."""
-    return blind_items(member).filter(_could_be_given(member), topic=item.topic).exists()
+    return blind_items(member).filter(_could_be_given(member) | _could_be_tried_on(member), topic=item.topic).exists()
 
 
 @transaction.atomic

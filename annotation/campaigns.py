@@ -14,7 +14,7 @@ from annotation.kinds import KINDS, NewItem, kind_of
 from annotation.models import Campaign, Item
 from annotation.participants import annotators_of
 from annotation.routing.plans import Plan
-from annotation.settling import move
+from annotation.settling import move, settle_unfinished
 from ideagene.db.batches import batches
 from ideagene.errors import Invalid, Outdated, Refusal
 from ideagene.models import Event, Member, Project
@@ -82,7 +82,7 @@ def open_campaign(
 
 
 def default_name(project: Project, kind: str) -> str:
-    return f"{KINDS[kind].title} {project.campaigns.filter(kind=kind).count() + 1}"
+    return f"{KINDS[kind].title} {project.campaigns.filter(kind=kind, is_pilot=False).count() + 1}"
 
 
 def _extra_overlap(overlap: int, share: int | None, extra: int | None) -> int | None:
@@ -190,6 +190,8 @@ def set_status(*, campaign: Campaign, status: Campaign.Status, by: Member | None
     campaign.save(update_fields=["status"])
     if campaign.is_closed:
         places.end_leases(campaign.assignments.all())
+        if campaign.is_pilot:
+            settle_unfinished(campaign)
     Event.record(campaign.project_id, by, f"campaign.{status}", campaign=campaign.pk)
     return campaign
 

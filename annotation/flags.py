@@ -12,6 +12,9 @@ from ideagene.models import Event, Member
 @transaction.atomic
 def flag_item(*, item: Item, note: str, by: Member) -> Flag:
     note = clean_note(note, "note", required="Say what is wrong with the item.")
+    if item.is_trial:
+        # The fault is in the item that was copied, and an admin can mend it only there.
+        item = item.assignments.get().trial.source
     item.campaign.lock()
     flag, is_new = Flag.objects.get_or_create(item=item, author=by, note=note, is_resolved=False)
     if is_new:

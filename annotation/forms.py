@@ -36,7 +36,7 @@ class SettingsForm(forms.Form):
         )
 
 
-def _groups_field(kind: Kind, choices: list[tuple[int, str]]) -> forms.Field:
+def groups_field(kind: Kind, choices: list[tuple[int, str]]) -> forms.Field:
     return forms.TypedMultipleChoiceField(
         label=kind.groups_title,
         choices=choices,
@@ -75,7 +75,7 @@ class CampaignForm(SettingsForm):
             "assisted_share": kind.default_assisted_share,
         }
         super().__init__(data, project, initial=initial)
-        self.fields["groups"] = _groups_field(kind, groups)
+        self.fields["groups"] = groups_field(kind, groups)
         self.fields["must_match"] = forms.MultipleChoiceField(
             label="Must match",
             choices=list(kind.match_options.items()),
@@ -110,7 +110,7 @@ class ExtendForm(forms.Form):
         super().__init__(data)
         included = set(campaign.items.values_list("group", flat=True).distinct())
         groups = [(pk, f"{name} (included)" if pk in included else name) for pk, name in kind.groups(campaign.project)]
-        self.fields["groups"] = _groups_field(kind, groups)
+        self.fields["groups"] = groups_field(kind, groups)
 
 
 class GuidelineForm(forms.Form):

@@ -10,6 +10,7 @@ from django.http import QueryDict
 
 from annotation.models import Campaign, Item
 from genomes.models import Paper, PaperText
+from genomes.sheets import Column
 from ideagene.models import Member, Project
 from ideagene.registry import Registry
 from ideagene.stats.scales import Scale
@@ -85,6 +86,10 @@ class Kind(ABC):
     @abstractmethod
     def describe(self, item: Item, answers: Sequence[Data]) -> list[tuple[str, list[str]]]:
         """Answers in words, side by side: each row is a field's name and its value in each answer."""
+
+    def legend(self, item: Item) -> list[Column]:
+        """The genomes whose genes `describe` names by their marks."""
+        return []
 
     @abstractmethod
     def from_form(self, item: Item, form: QueryDict) -> Data:

@@ -1,6 +1,6 @@
 """Handing out items."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.db import transaction
@@ -13,6 +13,10 @@ from annotation.guidelines import current_guideline
 from annotation.models import Assignment, Campaign, Item
 from annotation.participants import adjudicators_of, annotators_of, require_annotator
 from annotation.routing import offers
+from annotation.training import checks
+from annotation.training.models import IS_LESSON, Purpose
+from annotation.training.standing import UNFINISHED, Standing, next_lesson, standing_of, why_barred
+from annotation.training.trials import told_purpose
 from ideagene.errors import Outdated
 from ideagene.models import Event, Member
 
@@ -21,7 +25,7 @@ State = Assignment.State
 
 @transaction.atomic
 def next_assignment(*, campaign: Campaign, member: Member) -> Assignment | None:
-    """The member's open assignment, or else a new lease."""
+    """The member's open assignment, or else a new lease. Raises NotAdmitted when they have not qualified."""
     campaign = campaign.lock()
     require_annotator(campaign, member)
     own = campaign.assignments.filter(member=member).select_related("item")
@@ -31,9 +35,13 @@ def next_assignment(*, campaign: Campaign, member: Member) -> Assignment | None:
     if campaign.is_stopped or offers.quota_left(member, campaign) == 0:
         return None
     places.end_overdue_leases(campaign)
+    if campaign.has_training and (lesson := next_lesson(campaign, member)):
+        return lesson if _lease(lesson) else None
     # Work that they began comes first, so that its draft is not wasted.
     begun = own.filter(~has_seen_answers(member, "item__topic"), state=State.LAPSED, item__queue_rank__lte=0)
     assignment = begun.order_by("item__position").first() or _new_assignment(campaign, member)
+    if campaign.has_training and not (assignment and assignment.pk):
+        assignment = checks.due_check(campaign, member, assignment.item if assignment else None) or assignment
     return assignment if assignment and _lease(assignment) else None
 
 
@@ -50,7 +58,8 @@ def _new_assignment(campaign: Campaign, member: Member) -> Assignment | None:
     def first_in(group: int | None) -> Item | None:
         return None if group is None else offered.filter(group=group).order_by("position").first()
 
-    last = campaign.assignments.filter(member=member).order_by("-pk").values_list("item__group", flat=True)
+    real = campaign.assignments.filter(member=member, item__is_trial=False)
+    last = real.order_by("-pk").values_list("item__group", flat=True)
     best = offered.order_by("queue_rank", "position").values_list("group", flat=True)
     item = first_in(last.first()) or first_in(best.first())
     if item is None:
@@ -90,6 +99,8 @@ def why_no_place(assignment: Assignment) -> str | None:
         return "This item was replaced by a corrected one."
     if assignment.campaign.is_closed:
         return "The campaign is closed."
+    if assignment.campaign.has_training and (reason := why_barred(assignment)):
+        return reason
     if Item.objects.filter(has_seen_answers(assignment.member), pk=item.pk).exists():
         return "You have since seen other answers to this item."
     held = item.assignments.exclude(place=None).exclude(state=State.LEASED, expires_at__lte=timezone.now())
@@ -115,6 +126,8 @@ def skip(*, assignment: Assignment) -> None:
     assignment = locked(assignment)
     if assignment.state == State.ANSWERED:
         raise Outdated("You have answered this item, so it cannot be skipped.")
+    if told_purpose(assignment) == Purpose.QUALIFICATION:
+        raise Outdated("An item of the qualification test cannot be skipped. Answer it, or say that you cannot tell.")
     if assignment.state != State.SKIPPED:
         assignment.state, assignment.place = State.SKIPPED, None
         assignment.save(update_fields=["state", "place"])
@@ -124,7 +137,7 @@ def skip(*, assignment: Assignment) -> None:
 
 @transaction.atomic
 def offer_skipped_again(*, campaign: Campaign, member: Member) -> None:
-    campaign.lock().assignments.filter(member=member, state=State.SKIPPED).update(state=State.LAPSED)
+    campaign.lock().assignments.filter(~IS_LESSON, member=member, state=State.SKIPPED).update(state=State.LAPSED)
 
 
 def free_work_of(member: Member) -> None:
@@ -150,10 +163,23 @@ class Outlook:
     # Why routing offers nothing, though there is work.
     why_empty: str = ""
     quota_left: int | None = None
+    # In a campaign with training.
+    standing: Standing | None = None
 
 
 def outlook(*, campaign: Campaign, member: Member) -> Outlook:
-    own = campaign.assignments.filter(member=member)
+    found = _outlook(campaign, member)
+    if not campaign.has_training:
+        return found
+    begun = campaign.assignments.filter(member=member, state__in=UNFINISHED, item__state=Item.State.OPEN)
+    new = max(0, found.ready - begun.filter(item__is_trial=False).count())
+    ready = found.ready + checks.checks_ahead(campaign, member, new)
+    why_empty = "" if ready and found.quota_left != 0 else found.why_empty
+    return replace(found, ready=ready, why_empty=why_empty, standing=standing_of(campaign, member))
+
+
+def _outlook(campaign: Campaign, member: Member) -> Outlook:
+    own = campaign.assignments.filter(~IS_LESSON, member=member)
     finished = own.filter(item=OuterRef("pk"), state__in=[State.ANSWERED, State.SKIPPED])
     possible = campaign.items.filter(~Exists(finished), ~has_seen_answers(member), state=Item.State.OPEN)
     why_empty = offers.why_no_items(member, campaign, possible)

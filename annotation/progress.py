@@ -16,7 +16,9 @@ State = Assignment.State
 
 
 def counted(campaign: Campaign) -> QuerySet[Assignment]:
-    return campaign.assignments.filter(state=State.ANSWERED).exclude(item__state=Item.State.SUPERSEDED)
+    """The answers that agreement and every count rest on."""
+    answered = campaign.assignments.filter(state=State.ANSWERED, item__is_trial=False)
+    return answered.exclude(item__state=Item.State.SUPERSEDED)
 
 
 def counts(campaign: Campaign) -> dict[str, int]:
@@ -36,7 +38,7 @@ def with_totals(campaigns: QuerySet[Campaign]) -> QuerySet[Campaign]:
     flags = Flag.objects.filter(item__campaign=OuterRef("pk"), is_resolved=False).values("item__campaign")
     return campaigns.annotate(
         open_flags=Subquery(flags.annotate(number=Count("pk")).values("number")),
-        size=Count("items", filter=~Q(items__state=Item.State.SUPERSEDED)),
+        size=Count("items", filter=~Q(items__state=Item.State.SUPERSEDED) & Q(items__is_trial=False)),
         in_conflict=Count("items", filter=Q(items__state=Item.State.CONFLICT)),
         settled=Count("items", filter=Q(items__state__in=["agreed", "adjudicated", "excluded"])),
     )
@@ -45,7 +47,8 @@ def with_totals(campaigns: QuerySet[Campaign]) -> QuerySet[Campaign]:
 def by_person(campaign: Campaign) -> list[dict[str, Any]]:
     """Everyone who takes part or has left work, with how much. It tells nothing of their labels."""
     answers = dict(counted(campaign).values_list("member").annotate(Count("pk")))
-    skips = dict(campaign.assignments.filter(state=State.SKIPPED).values_list("member").annotate(Count("pk")))
+    skipped = campaign.assignments.filter(state=State.SKIPPED, item__is_trial=False)
+    skips = dict(skipped.values_list("member").annotate(Count("pk")))
     rulers = Member.objects.filter(rulings__conflict__item__campaign=campaign)
     rulings = dict(rulers.values_list("pk").annotate(Count("rulings")))
     people = Member.objects.filter(

@@ -7,6 +7,7 @@ from django.db.models import F
 from annotation.fields import compare
 from annotation.kinds import Data, kind_of
 from annotation.models import Answer, Campaign, Conflict, Item, Ruling
+from annotation.training.grading import regrade
 from ideagene.models import Source
 
 
@@ -32,8 +33,18 @@ def disputed_paths(item: Item, answers: Sequence[Data]) -> list[str]:
 def settle(item: Item) -> None:
     """Decide an item that has all its answers. The caller holds the campaign's lock."""
     answers = counted_answers(item)
-    if len(answers) < item.overlap:
-        return
+    if len(answers) >= item.overlap:
+        _decide(item, answers)
+
+
+def settle_unfinished(pilot: Campaign) -> None:
+    """A closed pilot waits for nobody: two answers are enough to compare, and to rule on."""
+    for item in pilot.items.filter(state=Item.State.OPEN):
+        if len(answers := counted_answers(item)) > 1:
+            _decide(item, answers)
+
+
+def _decide(item: Item, answers: Sequence[Answer]) -> None:
     kind = kind_of(item.campaign)
     given = [answer.data for answer in answers]
     decisive = kind.must_match(item, item.campaign.must_match)
@@ -68,7 +79,11 @@ def move(item: Item, state: Item.State, gold: Data | None = None) -> None:
     item.state, item.gold, item.queue_rank = state, gold, None
     item.save(update_fields=["state", "gold", "queue_rank"])
     if gold_changes:
-        kind_of(item.campaign).publish(item)
+        if not item.campaign.is_pilot:
+            kind_of(item.campaign).publish(item)
+        # Only a frozen item can be a known answer, so the submit that settles an item pays nothing for this.
+        if item.is_frozen:
+            regrade(item)
         if item.suggestion:
             Campaign.objects.filter(pk=item.campaign_id).update(revision=F("revision") + 1)
 

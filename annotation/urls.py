@@ -2,6 +2,7 @@ from django.urls import path
 
 from annotation.people import urls as people
 from annotation.routing import urls as routing
+from annotation.training import urls as training
 from annotation.views import agreement, answers, campaigns, conflicts, dashboard, guidelines, items, releases
 
 urlpatterns = [
@@ -44,4 +45,5 @@ urlpatterns = [
     path("releases/<int:release_id>/download/", releases.download, name="release-download"),
     *people.urlpatterns,
     *routing.urlpatterns,
+    *training.urlpatterns,
 ]

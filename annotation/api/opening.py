@@ -11,6 +11,7 @@ from annotation.diffs.controls import add_controls
 from annotation.kinds import KINDS, kind_of
 from annotation.routing.api import PlanSerializer, take_plan
 from annotation.routing.plans import Plan
+from annotation.training.forecast import expected_load
 from ideagene.models import Role
 from ideagene.projects.access import member_of
 from ideagene.projects.membership import member_named
@@ -49,7 +50,7 @@ def open_campaign(request: Request, slug: str) -> Response:
     options["annotators"] = {member_named(admin.project, name) for name in options.get("annotators", [])}
     plan = Plan(**take_plan(admin.project, options))
     campaign = campaigns.open_campaign(project=admin.project, plan=plan, by=admin, **options)
-    warnings = kind_of(campaign).warnings(campaign) + progress.cautions(campaign)
+    warnings = kind_of(campaign).warnings(campaign) + progress.cautions(campaign) + expected_load(campaign)
     return Response({"id": campaign.pk, "items": campaign.items.count(), "warnings": warnings}, status=201)
 
 

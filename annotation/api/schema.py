@@ -88,13 +88,18 @@ CAMPAIGN_FIELDS = {
 }
 
 
+_LESSON = {"purpose": a_code(["practice", "qualification"])}
+_LINE = an_object({"field": TEXT, "given": TEXT, "known": TEXT, "differs": {"type": "boolean"}})
+_FEEDBACK = an_object(
+    {"right": INTEGER, "total": INTEGER, "fields": a_list(_LINE), "reason": TEXT, "is_ruling": {"type": "boolean"}}
+)
 NEXT = operation(
-    "next_assignment", {200: an_object({"id": INTEGER, "expires_at": TEXT, "item": _ITEM}), 204: NO_CONTENT}
+    "next_assignment", {200: an_object({"id": INTEGER, "expires_at": TEXT, "item": _ITEM}, _LESSON), 204: NO_CONTENT}
 )
 ANSWER = operation(
     "answer",
     {
-        200: an_object({"id": INTEGER, "revision": INTEGER}),
+        200: an_object({"id": INTEGER, "revision": INTEGER}, {"feedback": _FEEDBACK}),
         409: refusal("It can no longer count, or it differs from the stored answer and does not revise it."),
     },
     {"oneOf": [_diff(**_SENT), _genome(**_SENT), an_object({"unsure": TEXT}, _SENT)]},

@@ -1,5 +1,7 @@
 """The REST routes. Each calls the function that its page calls."""
 
+from dataclasses import asdict
+
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
@@ -11,6 +13,9 @@ from annotation.flags import flag_item
 from annotation.kinds import kind_of
 from annotation.people import timing
 from annotation.settling import disputed_paths
+from annotation.training.checks import public_id
+from annotation.training.feedback import feedback_on
+from annotation.training.trials import told_purpose
 from ideagene.errors import Invalid
 from ideagene.models import Role
 
@@ -20,13 +25,14 @@ AGREEMENT_WAIT_SECONDS = 15
 @extend_schema(**schema.NEXT)
 @api_view(["POST"])
 def next_assignment(request: Request, campaign_id: int) -> Response:
-    """The caller's open assignment, or else a new lease. 204 when there is none."""
+    """The caller's open assignment, or else a new lease. 204 when there is none, 403 when they have not qualified."""
     campaign, member = access.campaign_for(request, campaign_id, Role.ANNOTATOR)
     assignment = leasing.next_assignment(campaign=campaign, member=member)
     if assignment is None:
         return Response(status=204)
-    item = kind_of(campaign).payload(assignment.item)
-    return Response({"id": assignment.pk, "expires_at": assignment.expires_at, "item": item})
+    item = kind_of(campaign).payload(assignment.item) | {"id": public_id(campaign, assignment.item)}
+    told = {"purpose": purpose} if (purpose := told_purpose(assignment)) else {}
+    return Response({"id": assignment.pk, "expires_at": assignment.expires_at, "item": item} | told)
 
 
 @extend_schema(**schema.ANSWER)
@@ -40,7 +46,9 @@ def answer(request: Request, assignment_id: int) -> Response:
         raise Invalid({"revises": ["`revises` must be the id of your earlier answer."]})
     with timing.timed_answer(assignment, raw, revises):
         stored = answering.submit_answer(assignment=assignment, raw=raw, revises=revises)
-    return Response({"id": stored.pk, "revision": stored.revision})
+    feedback = feedback_on(access.assignment_for(request, assignment_id)) if told_purpose(assignment) else None
+    taught = {"feedback": asdict(feedback)} if feedback else {}
+    return Response({"id": stored.pk, "revision": stored.revision} | taught)
 
 
 @extend_schema(**schema.SKIP)

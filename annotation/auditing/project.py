@@ -32,7 +32,7 @@ def audit_gold(project: Project, items: QuerySet[Item]) -> list[Finding]:
 
 def read_project(project: Project) -> Corpus:
     """Each subject's latest gold, and then every paper, genome in use, and imported or drafted label."""
-    gold = Item.objects.filter(campaign__project=project, state__in=WITH_GOLD)
+    gold = Item.objects.filter(campaign__project=project, campaign__is_pilot=False, state__in=WITH_GOLD)
     same = {name: OuterRef(name) for name in ("topic", "subject", "campaign__kind")}
     newer = gold.filter(campaign__gt=OuterRef("campaign"), **same)
     reader = _Reader(project)

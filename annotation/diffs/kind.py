@@ -70,6 +70,10 @@ class DiffKind(Kind):
     def describe(self, item: Item, answers: Sequence[Data]) -> list[tuple[str, list[str]]]:
         return screen.in_words(items.sheet_of(item), answers)
 
+    def legend(self, item: Item) -> list[Column]:
+        sheet = items.sheet_of(item)
+        return [*sheet.sources, sheet.target]
+
     def from_form(self, item: Item, form: QueryDict) -> Data:
         return fields.from_form(items.sheet_of(item), form)
 

@@ -4,12 +4,14 @@ from annotation.models.releases import Release
 from annotation.models.work import Answer, Assignment, Drafted
 from annotation.people.models import GuidelineLook, PeopleReport, Stint
 from annotation.routing.models import Expertise
+from annotation.training.models import Comment, KnownItem, Trainee, Training, Trial
 
 __all__ = [
     "AgreementReport",
     "Answer",
     "Assignment",
     "Campaign",
+    "Comment",
     "Conflict",
     "Drafted",
     "Expertise",
@@ -18,8 +20,12 @@ __all__ = [
     "GuidelineLook",
     "Hearing",
     "Item",
+    "KnownItem",
     "PeopleReport",
     "Release",
     "Ruling",
     "Stint",
+    "Trainee",
+    "Training",
+    "Trial",
 ]

@@ -30,6 +30,9 @@ class Campaign(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, related_name="campaigns")
     kind = models.CharField(max_length=20)
     name = models.CharField(max_length=100)
+    # Its gold teaches and forecasts. It is neither published nor released.
+    is_pilot = models.BooleanField(default=False)
+    has_training = models.BooleanField(default=False)
     status = models.CharField(max_length=10, choices=Status)
     overlap = models.PositiveSmallIntegerField()
     # This percentage of the items, drawn at random, has `extra_overlap` instead. Each item holds its own number.
@@ -88,6 +91,13 @@ class Campaign(models.Model):
         return Campaign.objects.select_for_update(no_key=True).get(pk=self.pk)
 
 
+class RealItems(models.Manager["Item"]):
+    """The default, so that `campaign.items` and every count made from it leave trials out."""
+
+    def get_queryset(self) -> models.QuerySet["Item"]:
+        return super().get_queryset().filter(is_trial=False)
+
+
 class Item(models.Model):
     class State(models.TextChoices):
         OPEN = "open"
@@ -121,6 +131,11 @@ class Item(models.Model):
     is_released = models.BooleanField(default=False)
     gold = models.JSONField(null=True)
     replaces = models.OneToOneField("self", models.PROTECT, null=True, related_name="replacement")
+    # One person's copy of an item with a known answer: practice, qualification or a check. It is never settled.
+    is_trial = models.BooleanField(default=False)
+
+    objects = RealItems()
+    with_trials = models.Manager()  # noqa: DJ012
 
     class Meta:
         indexes = [
@@ -131,7 +146,7 @@ class Item(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["campaign", "subject"],
-                condition=~Q(state="superseded"),
+                condition=~Q(state="superseded") & Q(is_trial=False),
                 name="one_live_item_per_subject",
             ),
             models.CheckConstraint(
@@ -139,6 +154,7 @@ class Item(models.Model):
                 | (~Q(state__in=["agreed", "adjudicated"]) & Q(gold__isnull=True)),
                 name="settled_items_alone_have_gold",
             ),
+            models.CheckConstraint(condition=Q(is_trial=False) | Q(state="open"), name="trials_are_never_settled"),
         ]
 
     def get_absolute_url(self) -> str:

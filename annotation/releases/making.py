@@ -93,7 +93,7 @@ def record(release: Release, *, by: Member | None) -> Release:
 
 def _candidates(project: Project, include_single: bool) -> QuerySet[Item]:
     """The gold to release: for each subject, that of the latest campaign."""
-    gold = Item.objects.filter(campaign__project=project, state__in=WITH_GOLD)
+    gold = Item.objects.filter(campaign__project=project, campaign__is_pilot=False, state__in=WITH_GOLD)
     if not include_single:
         gold = gold.exclude(state=Item.State.AGREED, overlap=1)
     newer = gold.filter(
@@ -144,15 +144,21 @@ def _write_files(project: Project, include_single: bool, folder: Path) -> Data:
         "saw_earlier_label": tally["saw_earlier_label"],
         "left_out": left_out,
         "left_out_reasons": REASONS,
-        "campaigns": list(project.campaigns.order_by("pk").values("id", "name", "kind", "overlap", "must_match")),
+        "campaigns": list(
+            project.campaigns.filter(is_pilot=False)
+            .order_by("pk")
+            .values("id", "name", "kind", "overlap", "must_match")
+        ),
         "files": files,
     }
 
 
 def _left_out(project: Project, include_single: bool, released: int, candidates: int) -> dict[str, int]:
-    items = Item.objects.filter(campaign__project=project)
+    items = Item.objects.filter(campaign__project=project, campaign__is_pilot=False)
     single = 0 if include_single else items.filter(state=Item.State.AGREED, overlap=1).count()
-    uncounted = Assignment.objects.filter(campaign__project=project, answer=None)
+    uncounted = Assignment.objects.filter(
+        campaign__project=project, campaign__is_pilot=False, item__is_trial=False, answer=None
+    )
     has_answers = Exists(Answer.objects.filter(assignment=OuterRef("pk")))
     return {
         **{state: items.filter(state=state).count() for state in ("open", "conflict", "excluded", "superseded")},

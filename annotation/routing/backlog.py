@@ -39,7 +39,12 @@ def backlog(campaign: Campaign, admin: Member) -> list[Backlog]:
     now = timezone.now()
     # A first hour's burst is not a day's pace times 24.
     days = min(max((now - campaign.created_at) / timedelta(days=1), 1), PACE_DAYS)
-    recent = Answer.objects.filter(assignment__campaign=campaign, revision=1, created_at__gte=now - timedelta(days))
+    recent = Answer.objects.filter(
+        assignment__campaign=campaign,
+        assignment__item__is_trial=False,
+        revision=1,
+        created_at__gte=now - timedelta(days),
+    )
     recent = recent.exclude(assignment__answer=None)
     answers = dict(recent.values_list("assignment__item__group").annotate(Count("pk")))
     conflicts = dict(campaign.items.filter(state=Item.State.CONFLICT).values_list("group").annotate(Count("pk")))

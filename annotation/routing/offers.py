@@ -4,6 +4,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.models import Assignment, Campaign, Item
 from annotation.routing.domains import keys_by_group
+from annotation.training.models import IS_LESSON
 from ideagene.models import Member
 from ideagene.text import count_of, name_key
 
@@ -21,7 +22,10 @@ def quota_left(member: Member, campaign: Campaign) -> int | None:
     """None when there is no quota."""
     if (quota := campaign.quota_of(member.pk)) is None:
         return None
-    return max(0, quota - campaign.assignments.filter(member=member, state=Assignment.State.ANSWERED).count())
+    # Checks count, or the quota would tell them from real items.
+    return max(
+        0, quota - campaign.assignments.filter(~IS_LESSON, member=member, state=Assignment.State.ANSWERED).count()
+    )
 
 
 def routed_to(member: Member, campaign: Campaign, items: QuerySet[Item]) -> QuerySet[Item]:

@@ -9,6 +9,7 @@ from annotation.kinds import kind_of
 from annotation.models import Assignment, Campaign, Item
 from annotation.participants import adjudicators_of, annotators_of
 from annotation.routing.domains import domains_by_member, keys_by_group, spellings
+from annotation.training.models import IS_LESSON
 from ideagene.text import count_of, name_key
 
 NO_DOMAIN = "(no domain)"
@@ -44,7 +45,9 @@ def domains_in(campaign: Campaign) -> list[Domain]:
             needed=Sum("overlap", filter=is_open, default=0),
         )
     )
-    answers = campaign.assignments.filter(state=Assignment.State.ANSWERED, item__state=Item.State.OPEN)
+    answers = campaign.assignments.filter(
+        state=Assignment.State.ANSWERED, item__state=Item.State.OPEN, item__is_trial=False
+    )
     given = Counter(dict(answers.values_list("item__group").annotate(Count("pk"))))
     found: dict[str, Domain] = {}
     for group, size, unfinished, most, needed in totals:
@@ -82,7 +85,7 @@ def outsiders_by_group(campaign: Campaign, annotators: set[int]) -> defaultdict[
 
 def quotas_left(campaign: Campaign) -> dict[int, int | None]:
     """By annotator. None is no limit."""
-    answers = campaign.assignments.filter(state=Assignment.State.ANSWERED)
+    answers = campaign.assignments.filter(~IS_LESSON, state=Assignment.State.ANSWERED)
     done = dict(answers.values_list("member").annotate(Count("pk")))
     quotas = {pk: campaign.quota_of(pk) for pk in annotators_of(campaign).values_list("pk", flat=True)}
     return {pk: None if quota is None else max(0, quota - done.get(pk, 0)) for pk, quota in quotas.items()}

@@ -1,6 +1,6 @@
 """The annotator's screen."""
 
-from django.db.models import Count, Max, Q
+from django.db.models import Case, Count, Max, Q, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -11,6 +11,9 @@ from annotation.flags import flag_item
 from annotation.models import Assignment, Campaign
 from annotation.participants import require_annotator
 from annotation.people import timing
+from annotation.training.models import IS_LESSON
+from annotation.training.standing import NotAdmitted
+from annotation.training.trials import told_purpose
 from annotation.views import editor
 from ideagene.models import Member, Role
 from ideagene.web.editor import acknowledged, go_on, problems_shown
@@ -18,7 +21,8 @@ from ideagene.web.requests import page_of, whole_number
 
 
 def _screen(request: HttpRequest, assignment: Assignment) -> HttpResponse:
-    own = assignment.campaign.assignments.filter(member=assignment.member)
+    purpose = told_purpose(assignment)
+    own = assignment.campaign.assignments.filter(IS_LESSON if purpose else ~IS_LESSON, member=assignment.member)
     standing = own.aggregate(
         done=Count("pk", filter=Q(state=Assignment.State.ANSWERED)), previous=Max("pk", filter=Q(pk__lt=assignment.pk))
     )
@@ -29,6 +33,7 @@ def _screen(request: HttpRequest, assignment: Assignment) -> HttpResponse:
         assignment.item,
         assignment.draft or (assignment.answer.data if assignment.answer else {}),
         [],
+        purpose=purpose,
         self_url=assignment.get_absolute_url(),
         next_url=reverse("next-assignment", args=[assignment.campaign_id]),
         obstacle=answering.obstacle_for(assignment),
@@ -37,7 +42,11 @@ def _screen(request: HttpRequest, assignment: Assignment) -> HttpResponse:
 
 
 def _next(request: HttpRequest, campaign: Campaign, member: Member) -> HttpResponse:
-    assignment = leasing.next_assignment(campaign=campaign, member=member)
+    try:
+        assignment = leasing.next_assignment(campaign=campaign, member=member)
+    except NotAdmitted:
+        # The queue says why.
+        assignment = None
     if assignment is None:
         return go_on(request, reverse("queue", args=[campaign.pk]))
     assignment.item.campaign, assignment.member = assignment.campaign, member
@@ -58,6 +67,7 @@ def queue(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign, member = access.campaign_for(request, campaign_id, Role.ANNOTATOR)
     require_annotator(campaign, member)
     own = campaign.assignments.filter(member=member).select_related("item", "answer").order_by("-pk")
+    own = own.annotate(purpose=Case(When(IS_LESSON, then="trial__purpose")))
     context = {
         "campaign": campaign,
         "outlook": leasing.outlook(campaign=campaign, member=member),
@@ -91,6 +101,8 @@ def submit(request: HttpRequest, assignment_id: int) -> HttpResponse:
         drafts.require_no_newer_draft(assignment, write)
         raw = write.values
     answering.submit_answer(assignment=assignment, raw=raw, revises=whole_number(request.POST.get("revises")))
+    if told_purpose(assignment):
+        return go_on(request, reverse("feedback", args=[assignment.pk]))
     return _next(request, assignment.campaign, assignment.member)
 
 

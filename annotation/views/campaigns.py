@@ -10,6 +10,7 @@ from annotation.diffs.controls import add_controls, controls_report
 from annotation.forms import CampaignForm, ControlsForm, ExtendForm, SettingsForm
 from annotation.kinds import KINDS, Kind, kind_of
 from annotation.models import Campaign
+from annotation.training import forecast
 from ideagene.errors import Refusal
 from ideagene.models import Role
 from ideagene.projects.access import member_of
@@ -44,8 +45,12 @@ def new(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_in(form):
             campaign = campaigns.open_campaign(project=admin.project, kind=kind, by=admin, **form.options())
+            for load in forecast.expected_load(campaign):
+                messages.info(request, load)
             return _with_warnings(request, campaign)
-    return render(request, "annotation/new_campaign.html", {"form": form, "kind": KINDS[kind]}, status=status_of(form))
+    pilot = forecast.latest_pilot(admin.project_id, kind)
+    context = {"form": form, "kind": KINDS[kind], "pilot": pilot, "forecasts": pilot and forecast.forecasts(pilot)}
+    return render(request, "annotation/new_campaign.html", context, status=status_of(form))
 
 
 @require_http_methods(["GET", "POST"])

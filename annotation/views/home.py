@@ -9,11 +9,13 @@ from ideagene.models import Member
 
 
 def work_panel(member: Member) -> dict[str, Any]:
-    annotating = campaigns_annotated_by(member).exclude(status=Campaign.Status.CLOSED).order_by("pk")
+    own = campaigns_annotated_by(member).exclude(status=Campaign.Status.CLOSED, is_pilot=False).order_by("pk")
+    annotating = [campaign for campaign in own if not campaign.is_closed]
     adjudicating = member.project.campaigns.order_by("pk") if member.is_adjudicator else []
     conflicts = [(campaign, adjudication.outlook(campaign=campaign, member=member)) for campaign in adjudicating]
     return {
         "annotating": [(campaign, leasing.outlook(campaign=campaign, member=member)) for campaign in annotating],
+        "discussing": [campaign for campaign in own if campaign.is_closed],
         "adjudicating": [(c, o) for c, o in conflicts if not c.is_closed or o.ready or o.skipped],
     }
 

@@ -16,7 +16,7 @@ def release_list(request: HttpRequest, slug: str) -> HttpResponse:
     if request.method == "POST":
         return redirect(releases.start_release(by=admin, include_single="include_single" in request.POST))
     page = page_of(request, admin.project.releases.select_related("by__user").order_by("-number"))
-    gold = Item.objects.filter(campaign__project=admin.project, state__in=WITH_GOLD)
+    gold = Item.objects.filter(campaign__project=admin.project, campaign__is_pilot=False, state__in=WITH_GOLD)
     context = {
         "page": page,
         "releases": [(release, _left_out(release)) for release in page],

@@ -1,0 +1,88 @@
+from django.db import models
+from django.db.models import F, Q
+
+from annotation.models.campaigns import Campaign, Item
+from annotation.models.work import Assignment
+from ideagene.models import Member
+
+MAX_CHECK_RATE = 50
+
+
+class Purpose(models.TextChoices):
+    PRACTICE = "practice"
+    QUALIFICATION = "qualification"
+    CHECK = "check"
+
+
+# A condition for the assignments that a person knows to be no real work.
+IS_LESSON = Q(trial__purpose__in=[Purpose.PRACTICE, Purpose.QUALIFICATION])
+
+
+class Training(models.Model):
+    """A campaign's settings for items with known answers. `Campaign.has_training` says that the row exists."""
+
+    campaign = models.OneToOneField(Campaign, models.PROTECT, related_name="+")
+    # Percentages: of the test's fields, and of the items that a person is handed.
+    pass_mark = models.PositiveSmallIntegerField(default=70)
+    check_rate = models.PositiveSmallIntegerField(default=10)
+    test_length = models.PositiveSmallIntegerField(default=5)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(pass_mark__lte=100, check_rate__lte=MAX_CHECK_RATE), name="training_rates_are_in_range"
+            )
+        ]
+
+
+class KnownItem(models.Model):
+    """An item, of any campaign, whose gold this campaign uses as a known answer."""
+
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="known_items")
+    item = models.ForeignKey(Item, models.PROTECT, related_name="+")
+    topic = models.CharField(max_length=200)
+    purpose = models.CharField(max_length=15, choices=Purpose)
+    chosen_by = models.ForeignKey(Member, models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["campaign", "topic"], name="one_purpose_per_topic")]
+
+
+class Trial(models.Model):
+    """One person's go at a known item. Its assignment is on a private copy of the source."""
+
+    assignment = models.OneToOneField(Assignment, models.PROTECT, related_name="trial")
+    source = models.ForeignKey(Item, models.PROTECT, related_name="trials")
+    purpose = models.CharField(max_length=15, choices=Purpose)
+    attempt = models.PositiveSmallIntegerField(default=1)
+    # Scored fields. There are none before an answer, or while the source has no gold.
+    right = models.PositiveSmallIntegerField(default=0)
+    total = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.CheckConstraint(condition=Q(right__lte=F("total")), name="score_is_a_share")]
+
+
+class Trainee(models.Model):
+    class Outcome(models.TextChoices):
+        PASSED = "passed"
+        FAILED = "failed"
+        ADMITTED = "admitted"
+
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="trainees")
+    member = models.ForeignKey(Member, models.PROTECT, related_name="+")
+    attempt = models.PositiveSmallIntegerField(default=1)
+    # Once set it stays, whatever happens to the test's items or pass mark.
+    outcome = models.CharField(max_length=10, choices=Outcome, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["campaign", "member"], name="one_standing_per_person")]
+
+
+class Comment(models.Model):
+    """Said in the discussion of a pilot's item."""
+
+    item = models.ForeignKey(Item, models.PROTECT, related_name="comments")
+    author = models.ForeignKey(Member, models.PROTECT, related_name="+")
+    text = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)

@@ -1,0 +1,167 @@
+"""A person's way into a campaign: practice, then the qualification test, then real work."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from django.db.models import QuerySet
+
+from annotation.models import Assignment, Campaign
+from annotation.training.grading import grade
+from annotation.training.models import KnownItem, Purpose, Trainee, Training, Trial
+from annotation.training.trials import first_unmet, fresh_for, hand_out, told_purpose, trials_of, usable
+from ideagene.errors import Forbidden
+from ideagene.models import Event, Member
+from ideagene.text import count_of
+
+UNFINISHED = [Assignment.State.LEASED, Assignment.State.LAPSED]
+
+
+class Stage(StrEnum):
+    PRACTICE = "practice"
+    QUALIFICATION = "qualification"
+    # They have met too many of the test's items before.
+    WAITING = "waiting"
+    FAILED = "failed"
+    PASSED = "passed"
+    ADMITTED = "admitted"
+    # The campaign has no test.
+    READY = "ready"
+
+
+class NotAdmitted(Forbidden):
+    pass
+
+
+@dataclass(frozen=True)
+class Standing:
+    stage: Stage
+    attempt: int
+    practice_left: int
+    test_done: int
+    test_length: int
+    # Fields of this attempt's test.
+    right: int
+    total: int
+    pass_mark: int
+
+    @property
+    def may_work(self) -> bool:
+        return self.stage in (Stage.PASSED, Stage.ADMITTED, Stage.READY)
+
+    @property
+    def is_training(self) -> bool:
+        return self.stage in (Stage.PRACTICE, Stage.QUALIFICATION)
+
+    @property
+    def percent(self) -> int:
+        return 100 * self.right // max(self.total, 1)
+
+    @property
+    def in_words(self) -> str:
+        test = f"a qualification test of {count_of(self.test_length, 'item')}"
+        return {
+            Stage.PRACTICE: f"Practice comes first: {count_of(self.practice_left, 'item')} left, with feedback"
+            + (f", then {test}." if self.test_length else "."),
+            Stage.QUALIFICATION: f"Qualification: {self.test_done} of {count_of(self.test_length, 'item')} done. "
+            f"The pass mark is {self.pass_mark}% of the scored fields.",
+            Stage.WAITING: "You have already met too many of the qualification test's items to take it. "
+            "An admin can admit you, or add items.",
+            Stage.FAILED: f"Your qualification score of {self.percent}% did not reach the pass mark. "
+            "An admin can admit you, or let you try again.",
+            Stage.PASSED: f"You passed the qualification test with {self.percent}%.",
+            Stage.ADMITTED: "An admin admitted you to this campaign.",
+            Stage.READY: "",
+        }[self.stage]
+
+
+def trainee_of(campaign: Campaign, member: Member) -> Trainee:
+    return campaign.trainees.filter(member=member).first() or Trainee(campaign=campaign, member=member)
+
+
+def _lessons(trainee: Trainee) -> QuerySet[Trial]:
+    return trials_of(trainee.campaign, trainee.member).filter(attempt=trainee.attempt).exclude(purpose=Purpose.CHECK)
+
+
+def _fresh(trainee: Trainee, purpose: str) -> QuerySet[KnownItem]:
+    return fresh_for(trainee.member).filter(campaign=trainee.campaign, purpose=purpose)
+
+
+def _repeatable(trainee: Trainee) -> QuerySet[KnownItem]:
+    """A new attempt falls back on the items of earlier ones."""
+    tested = trials_of(trainee.campaign, trainee.member).filter(purpose=Purpose.QUALIFICATION)
+    known = usable().filter(campaign=trainee.campaign, purpose=Purpose.QUALIFICATION, item__in=tested.values("source"))
+    return known.exclude(item__in=_lessons(trainee).values("source"))
+
+
+def standing_of(campaign: Campaign, member: Member) -> Standing:
+    return _standing(trainee_of(campaign, member))
+
+
+def _standing(trainee: Trainee) -> Standing:
+    training = Training.objects.get(campaign=trainee.campaign)
+    lessons = list(_lessons(trainee).values_list("purpose", "assignment__state", "right", "total"))
+    begun = [purpose for purpose, state, _, _ in lessons if state in UNFINISHED]
+    scores = [(right, total) for purpose, _, right, total in lessons if purpose == Purpose.QUALIFICATION and total]
+    right, total = sum(right for right, _ in scores), sum(total for _, total in scores)
+    if trainee.outcome:
+        done = len(scores)
+        return Standing(Stage(trainee.outcome), trainee.attempt, 0, done, done, right, total, training.pass_mark)
+    pool = usable().filter(campaign=trainee.campaign, purpose=Purpose.QUALIFICATION)
+    length = min(training.test_length, pool.count())
+    practice_left = begun.count(Purpose.PRACTICE) + _fresh(trainee, Purpose.PRACTICE).count()
+    if practice_left:
+        stage = Stage.PRACTICE
+    elif not length:
+        stage = Stage.READY
+    elif len(scores) >= length:
+        stage = Stage.PASSED if 100 * right >= training.pass_mark * total else Stage.FAILED
+    else:
+        ahead = len(begun) + _fresh(trainee, Purpose.QUALIFICATION).count() + _repeatable(trainee).count()
+        stage = Stage.QUALIFICATION if len(scores) + ahead >= length else Stage.WAITING
+    return Standing(stage, trainee.attempt, practice_left, len(scores), length, right, total, training.pass_mark)
+
+
+def _concluded(trainee: Trainee) -> Standing:
+    """The standing, with the outcome of a finished test stored."""
+    standing = _standing(trainee)
+    if not trainee.outcome and standing.stage in Trainee.Outcome.values:
+        trainee.outcome = standing.stage.value
+        trainee.save()
+        Event.record(trainee.campaign.project_id, trainee.member, "test.finished", campaign=trainee.campaign_id)
+    return standing
+
+
+def next_lesson(campaign: Campaign, member: Member) -> Assignment | None:
+    """None when the member may do real work. Raises NotAdmitted. The caller holds the campaign's lock."""
+    trainee = trainee_of(campaign, member)
+    while (standing := _concluded(trainee)).is_training:
+        purpose = standing.stage.value
+        if begun := _lessons(trainee).filter(purpose=purpose, assignment__state__in=UNFINISHED).first():
+            return begun.assignment
+        is_test = standing.stage == Stage.QUALIFICATION
+        known = first_unmet(_fresh(trainee, purpose).order_by("?" if is_test else "pk"), member)
+        if known is None and is_test:
+            known = _repeatable(trainee).order_by("?").first()
+        # With none, the last ones turned out to have been met, and the standing has changed.
+        if known:
+            return hand_out(known, campaign, member, trainee.attempt)
+    if not standing.may_work:
+        raise NotAdmitted(standing.in_words)
+    return None
+
+
+def why_barred(assignment: Assignment) -> str | None:
+    """Why training keeps a person from taking up an assignment again."""
+    standing = standing_of(assignment.campaign, assignment.member)
+    if not told_purpose(assignment):
+        return None if standing.may_work else standing.in_words
+    return None if assignment.trial.attempt == standing.attempt else "This item belongs to an earlier attempt."
+
+
+def mark_answer(assignment: Assignment) -> None:
+    """Score a trial's answer. One that gets feedback is final. The caller holds the campaign's lock."""
+    grade(assignment, assignment.trial.source.gold)
+    if told_purpose(assignment):
+        assignment.is_final = True
+        assignment.save(update_fields=["is_final"])
+        _concluded(trainee_of(assignment.campaign, assignment.member))

@@ -1,0 +1,65 @@
+"""Known items: which of them a person can still be given, and the private copy that they get."""
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from annotation.guidelines import current_guideline
+from annotation.kinds import kind_of
+from annotation.models import Assignment, Campaign, Item
+from annotation.models.campaigns import WITH_GOLD
+from annotation.training.models import KnownItem, Purpose, Trial
+from genomes.models import Sighting
+from ideagene.models import Member
+
+
+def usable() -> QuerySet[KnownItem]:
+    """A reopened item has no known answer until it is ruled on again."""
+    return KnownItem.objects.filter(item__state__in=WITH_GOLD)
+
+
+def fresh_for(member: Member) -> QuerySet[KnownItem]:
+    """Those that the member did not choose, was never handed, and has seen no label or answer for."""
+    seen = Sighting.objects.filter(member=member, topic=OuterRef("topic"))
+    had = Assignment.objects.filter(member=member, item__topic=OuterRef("topic"))
+    return usable().exclude(chosen_by=member).filter(~Exists(seen), ~Exists(had))
+
+
+def first_unmet(known: QuerySet[KnownItem], member: Member) -> KnownItem | None:
+    """Other work can show an item's gold too, which only its kind can tell."""
+    for each in known.select_related("item__campaign"):
+        if not kind_of(each.item.campaign).has_met_label(member, each.item):
+            return each
+        Sighting.record(member, [each.topic], Sighting.Of.LABEL)
+    return None
+
+
+def trials_of(campaign: Campaign, member: Member) -> QuerySet[Trial]:
+    return Trial.objects.filter(assignment__campaign=campaign, assignment__member=member)
+
+
+def hand_out(known: KnownItem, campaign: Campaign, member: Member, attempt: int = 1) -> Assignment:
+    """An assignment that is ready to be leased. The caller holds the campaign's lock."""
+    alike = ("title", "subject", "group", "position", "topic", "shown", "suggestion", "is_assisted")
+    copy = Item.objects.create(
+        campaign=campaign, is_trial=True, overlap=1, **{name: getattr(known.item, name) for name in alike}
+    )
+    assignment = Assignment.objects.create(
+        campaign=campaign,
+        item=copy,
+        member=member,
+        places=1,
+        state=Assignment.State.LAPSED,
+        expires_at=campaign.lease_end(),
+        guideline=current_guideline(campaign.project_id, campaign.kind),
+    )
+    Trial.objects.create(assignment=assignment, source=known.item, purpose=known.purpose, attempt=attempt)
+    if known.purpose != Purpose.CHECK:
+        # Now, and not with the feedback: in between, another campaign could hand them the same thing as real work.
+        Sighting.record(member, [known.topic], Sighting.Of.ANSWERS)
+    return assignment
+
+
+def told_purpose(assignment: Assignment) -> str:
+    """What a person may know about their assignment. A check is like real work, and has none."""
+    if assignment.item.is_trial and assignment.trial.purpose != Purpose.CHECK:
+        return assignment.trial.purpose
+    return ""

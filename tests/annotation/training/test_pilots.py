@@ -1,0 +1,130 @@
+from itertools import combinations
+
+import pytest
+from django.urls import reverse
+
+from annotation import campaigns, releases
+from annotation.answering import submit_answer
+from annotation.kinds import kind_of
+from annotation.models import Campaign, Comment
+from annotation.training.forecast import Split, forecasts
+from annotation.training.managing import add_known
+from annotation.training.pilots import open_pilot
+from genomes.models import Diff, GoldGenome
+from ideagene.errors import Invalid
+from tests.support import samples
+from tests.support.editor import page, send
+from tests.support.genomes import audit, drafted, paper_with_text
+from tests.support.lab import answer, lease, rule, signed_in, with_token
+
+
+def close(campaign):
+    return campaigns.set_status(campaign=campaign, status=Campaign.Status.CLOSED, by=None)
+
+
+@pytest.fixture
+def pilot(lab):
+    """Of three items, all agree on the first, `cat` differs on the second, and only two answer the third."""
+    lab.ingest(samples.lineage(steps=5))
+    form = {"name": "Try-out", "size": 3, "groups": [lab.project.lineages.get().pk]}
+    signed_in(lab.lead).post(reverse("pilot-new", args=[lab.project.slug, "diff"]), form)
+    pilot = Campaign.objects.get()
+    for _ in range(3):
+        answer(pilot, lab.ann, rationale="CANARY-ann")
+    for _ in range(3):
+        answer(pilot, lab.bob)
+    # The most advanced item comes first, and all three are alike in that.
+    answer(pilot, lab.cat)
+    answer(pilot, lab.cat, driver="niche")
+    return pilot
+
+
+def test_closing_opens_the_answers_to_those_who_took_part(lab, pilot):
+    first, second, _ = pilot.items.order_by("position")
+    url, cat = reverse("pilot-item", args=[second.pk]), signed_in(lab.cat)
+    assert cat.get(url).status_code == cat.post(url, {"text": "Early."}).status_code == 403
+    assert second.title not in page(cat, "pilot", pilot).text
+
+    close(pilot)
+
+    assert list(pilot.items.order_by("position").values_list("state", flat=True)) == ["agreed", "conflict", "agreed"]
+    assert "Discuss the answers" in cat.get(lab.project.get_absolute_url()).text
+    assert url in page(cat, "pilot", pilot).text
+    for _ in range(2):
+        shown = cat.post(url, {"text": "<b>Why not the niche?</b>"}, follow=True)
+    assert Comment.objects.count() == 1
+    assert "&lt;b&gt;Why not" in shown.text
+    assert "CANARY-ann" in shown.text
+    assert [entry.title for entry in shown.context["history"]] == ["ann", "bob", "cat"]
+    assert [name for name, _, differs in shown.context["table"] if differs] == ["Driver"]
+    assert cat.post(url, {"text": " "}).status_code == 400
+    assert signed_in(lab.member("dan", "annotator")).get(url).status_code == 403
+    unnamed = page(signed_in(lab.judge), "pilot-item", second)
+    assert {entry.title for entry in unnamed.context["history"]} == {"An annotator"}
+    assert "Someone," in unnamed.text
+
+    campaign = lab.campaign()
+    assert cat.get(reverse("pilot-item", args=[first.pk])).status_code == 403
+    given = {answer(campaign, lab.cat).assignment.item.topic for _ in range(4)}
+    assert lease(campaign, lab.cat) is None
+    assert second.topic not in given
+
+
+def test_a_pilots_rulings_teach_and_are_never_published_or_released(lab, pilot):
+    close(pilot)
+    ruled = rule(pilot, lab.judge, rationale="Because.").conflict.item
+    assert "Because." in page(signed_in(lab.ann), "pilot-item", ruled).text
+    campaign = lab.campaign()
+    answer(campaign, lab.ann)
+    answer(campaign, lab.bob)
+    add_known(campaign=campaign, item_ids=[ruled.pk], purpose="practice", by=lab.lead)
+
+    assert answer(campaign, lab.member("dan", "annotator"), rationale="CANARY-dan").assignment.trial.source == ruled
+    assert Diff.objects.exclude(gold_of=None).count() == 1
+    assert releases.build(project=lab.project).manifest["gold"] == 1
+
+
+def test_the_forecast_counts_pairs_and_is_shown_when_opening_a_campaign(lab, pilot):
+    lead = signed_in(lab.lead)
+    assert with_token(lab.lead).get(reverse("api-forecast", args=[pilot.pk])).status_code == 409
+    close(pilot)
+
+    two, three = forecasts(pilot)
+
+    assert (two.items, two.share, three.items, three.share) == (3, pytest.approx(2 / 9), 2, 0.5)
+    assert 0 < two.low < two.share < two.high < 1
+    assert with_token(lab.lead).get(reverse("api-forecast", args=[pilot.pk])).json()["forecasts"][1]["share"] == 0.5
+    assert "<strong>22</strong>" in page(lead, "pilot", pilot).text
+    url = reverse("campaign-new", args=[lab.project.slug, "diff"])
+    assert "<strong>22</strong>" in lead.get(url).text
+    form = {"name": "Main", "groups": [lab.project.lineages.get().pk], "overlap": 2, "lease_minutes": 5}
+    assert "about 1 of 5 items" in lead.post(url, form | {"must_match": "driver"}, follow=True).text
+    assert "about 0 of 5 items" in lead.post(url, form | {"must_match": "dynamics"}, follow=True).text
+
+
+@pytest.mark.parametrize("overlap", [1, 2, 3, 4])
+def test_the_conflict_share_is_that_of_all_subsets(overlap):
+    answers = ["a", "a", "a", "b", "b", "c", None]
+    subsets = list(combinations(answers, overlap))
+    conflicts = sum(None in subset or len(set(subset)) > 1 for subset in subsets)
+
+    assert Split(7, [3, 2, 1]).conflict_share(overlap) == pytest.approx(conflicts / len(subsets))
+
+
+def test_a_genome_pilot_leaves_the_genome_alone(lab):
+    drafted(paper_with_text(lab.project))
+    with pytest.raises(Invalid, match="2 to 50"):
+        open_pilot(project=lab.project, kind="genome", annotators=[lab.ann])
+    url = reverse("api-open-pilot", args=[lab.project.slug])
+    assert with_token(lab.lead).post(url, {"kind": "genome"}, content_type="application/json").json()["items"] == 1
+    pilot = Campaign.objects.get()
+    pilot.items.update(is_assisted=True)
+    for member in (lab.ann, lab.bob):
+        held = lease(pilot, member)
+        submit_answer(assignment=held, raw=audit(kind_of(pilot).payload(held.item), "keep", "keep", "reject"))
+    send(signed_in(lab.lead), "campaign-status", pilot, {"status": "closed"})
+
+    assert pilot.items.get().state == "agreed"
+    assert not GoldGenome.objects.exists()
+    assert "Gene 3, drafted" in page(signed_in(lab.ann), "pilot-item", held.item).text
+    assert forecasts(pilot)[0].share == 0
