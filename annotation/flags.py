@@ -1,11 +1,11 @@
 """Notes from annotators and adjudicators to the admin."""
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from annotation.blinding import in_sight, require_sight
 from annotation.models import Flag, Item
 from annotation.validation import clean_note
+from genomes.models import Sighting
 from ideagene.models import Event, Member
 
 
@@ -22,10 +22,12 @@ def flag_item(*, item: Item, note: str, by: Member) -> Flag:
     return flag
 
 
-def flags_in_sight(member: Member) -> QuerySet[Flag]:
-    """A note may give its author's answer away."""
-    flags = Flag.objects.filter(in_sight(member, "item__topic"), item__campaign__project=member.project_id)
-    return flags.select_related("item", "author__user").order_by("pk")
+def show_flags(member: Member, limit: int | None = None, **which: object) -> list[Flag]:
+    """A note may give its author's answer away, so it is blinded like a label, and reading it is recorded."""
+    flags = Flag.objects.filter(in_sight(member, "item__topic"), item__campaign__project=member.project_id, **which)
+    shown = list(flags.select_related("item", "author__user").order_by("pk")[:limit])
+    Sighting.record(member, [flag.item.topic for flag in shown if flag.author_id != member.pk], Sighting.Of.LABEL)
+    return shown
 
 
 def resolve_flag(*, flag: Flag, by: Member) -> None:

@@ -27,8 +27,8 @@ def history_of(item: Item, viewer: Member) -> list[Entry]:
     require_sight(viewer, item)
     answers = Answer.objects.filter(assignment__item=item).select_related("assignment__member__user", "guideline")
     rulings = Ruling.objects.filter(conflict__item=item).select_related("adjudicator__user").order_by("pk")
-    # An adjudicator sees answers unnamed, so one who could still rule on the item gets no names here either.
-    is_unnamed = viewer.is_adjudicator and item.state in (Item.State.OPEN, Item.State.CONFLICT)
+    # An adjudicator sees answers unnamed, and any item can be reopened. So one who could rule gets no names.
+    is_unnamed = viewer.is_adjudicator and not answers.filter(assignment__member=viewer).exists()
     entries = [_answer(answer, is_unnamed) for answer in answers.order_by("assignment_id", "revision")]
     if is_unnamed:
         entries.sort(key=lambda entry: repr(entry.data))

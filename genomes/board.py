@@ -11,11 +11,8 @@ from genomes.vocabulary import GENE_TESTS, ContributionType, GeneRole
 
 
 def doubts_about(gene: Gene) -> list[str]:
-    return [
-        f"The model doubts: “{GENE_TESTS[test]}” {reason}".strip()
-        for test, reason in sorted(gene.doubts.items())
-        if test in GENE_TESTS
-    ]
+    doubts = sorted((GENE_TESTS[test], reason) for test, reason in gene.doubts.items() if test in GENE_TESTS)
+    return [f"The model doubts that {test[0].lower()}{test[1:]} {reason}".strip() for test, reason in doubts]
 
 
 def context(

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_safe
 
 from annotation import access, adjudication, agreement, campaigns, progress
 from annotation.agreement.sight import summary_of
-from annotation.flags import flags_in_sight
+from annotation.flags import show_flags
 from annotation.kinds import kind_of
 from annotation.models import Campaign, Flag, Item
 from ideagene.models import Role, Source
@@ -28,7 +28,7 @@ def dashboard(request: HttpRequest, campaign_id: int) -> HttpResponse:
         agreement.ask_for_report(campaign)
     counts = progress.counts(campaign)
     size = sum(counts[state] for state in BAR_ORDER)
-    flags = list(flags_in_sight(admin).filter(item__campaign=campaign, is_resolved=False)[:MAX_FLAGS])
+    flags = show_flags(admin, MAX_FLAGS, item__campaign=campaign, is_resolved=False)
     answers = progress.counted(campaign)
     context = {
         "counts": counts,

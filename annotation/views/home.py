@@ -5,6 +5,7 @@ from typing import Any
 from annotation import adjudication, leasing, progress
 from annotation.models import Campaign
 from annotation.participants import campaigns_annotated_by
+from genomes.models import Gene
 from ideagene.models import Member
 
 
@@ -28,7 +29,10 @@ def lead_panel(member: Member) -> dict[str, Any]:
     campaigns = list(progress.with_totals(project.campaigns.order_by("-pk")))
     return {
         "campaigns": campaigns,
-        "has_lineages": project.lineages.exists(),
+        "has_papers": project.papers.exists(),
+        "has_genes": Gene.objects.filter(genome__paper__project=project).exists(),
+        "has_steps": project.lineages.filter(steps__isnull=False).exists(),
+        "has_diff_campaign": any(campaign.kind == "diff" for campaign in campaigns),
         "has_people": people.filter(is_annotator=True).count() > 1 and people.filter(is_adjudicator=True).exists(),
         "has_release": project.releases.exists(),
     }

@@ -65,7 +65,7 @@ def item(request: HttpRequest, item_id: int) -> HttpResponse:
         "history": history,
         "table": [(name, values, len({values[column] for column in counted}) > 1) for name, values in rows],
         "subject_url": kind.subject_url(item),
-        "flags": flags.flags_in_sight(admin).filter(item=item),
+        "flags": flags.show_flags(admin, item=item),
         "can_reopen": item.state in adjudication.REOPENABLE,
     }
     return render(request, "annotation/item.html", context | more)

@@ -12,10 +12,12 @@ def site(request: HttpRequest) -> dict[str, Any]:
     """What the frame of every page needs."""
     member = getattr(request, "member", None)
 
-    def tabs() -> list[dict[str, str]]:
+    def tabs() -> list[dict[str, Any]]:
         assert member is not None
+        # A thing's own page, such as /papers/7/, lies under a path named like its list's route.
+        here = {request.resolver_match and request.resolver_match.url_name, request.path_info.split("/")[1]}
         return [
-            {"route": route, "label": TABS[route].label, "url": reverse(route, args=[member.project.slug])}
+            {"label": TABS[route].label, "url": reverse(route, args=[member.project.slug]), "is_current": route in here}
             for route in sorted(TABS.names(), key=lambda route: TABS[route].order)
             if TABS[route].role in (None, *member.roles)
         ]

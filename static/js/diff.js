@@ -98,8 +98,10 @@ document.addEventListener("editor:cursor", ({ target: row }) => {
 
 function fit() {
   const [board, target] = [document.querySelector(".board"), document.querySelector(".target")];
-  board.classList.add("roomy");
-  board.classList.toggle("roomy", board.scrollHeight <= board.clientHeight);
+  for (let room = 4; room >= 0; room -= 1) {
+    board.style.setProperty("--room", room);
+    if (board.scrollHeight <= board.clientHeight) break;
+  }
   target.classList.toggle("fits", target.offsetHeight <= board.clientHeight);
 }
 
