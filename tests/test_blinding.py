@@ -65,6 +65,7 @@ def test_no_route_tells_a_blind_person_what_others_said(roles):
     assert [visit.request for visit in first if visit.status >= 500] == []
     reached = {visit.route.name for visit in first if visit.status == 200}
     assert reached >= {"assignment", "next-assignment", "api-next", "lineage", "step", "papers"}
+    assert any(visit.request.endswith("as fragment") and visit.route.name == "step" for visit in first)
     assert any("?q=" in visit.request for visit in first)
     assert any("?show=" in visit.request for visit in first) == ("admin" in roles)
 

@@ -16,6 +16,7 @@ from unittest import mock
 from django.apps import apps
 from django.db import transaction
 from django.http import QueryDict
+from django.http.request import HttpHeaders
 from django.urls import URLResolver, get_resolver
 from django.urls.resolvers import RoutePattern
 
@@ -103,26 +104,30 @@ def walk(client, project, *, words=(), methods=("GET", "POST"), follow=lambda ro
 
 
 def _walk_route(client, route, method, paths, words, follow):
-    for path, is_fragment in product(paths, [False] if route.is_api else [False, True]):
-        with _query_keys_read() as keys:
-            visit = _visit(client, route, method, path, is_fragment, follow)
-        yield visit
-        if visit.status == 405:
-            return
-        for key in sorted(keys) if method == "GET" else ():
-            for value in QUERIES.get(key, words):
-                yield _visit(client, route, method, f"{path}?{key}={value}", is_fragment, follow)
+    for path in paths:
+        for is_fragment in (False, True):
+            with _keys_read(QueryDict, "__contains__", "getlist") as keys, _keys_read(HttpHeaders) as headers:
+                visit = _visit(client, route, method, path, is_fragment, follow)
+            yield visit
+            if visit.status == 405:
+                return
+            for key in sorted(keys) if method == "GET" else ():
+                for value in QUERIES.get(key, words):
+                    yield _visit(client, route, method, f"{path}?{key}={value}", is_fragment, follow)
+            # A view that never asked who is calling has no fragment, and a refusal's is the page's message.
+            if route.is_api or "HX-Request" not in headers or visit.status in (403, 404):
+                break
 
 
 @contextmanager
-def _query_keys_read():
+def _keys_read(mapping, *more_readers):
     keys = set()
 
     def noting(read):
         return lambda query, key, *more, **options: keys.add(key) or read(query, key, *more, **options)
 
-    readers = {name: noting(getattr(QueryDict, name)) for name in ("__getitem__", "__contains__", "getlist")}
-    with mock.patch.multiple(QueryDict, **readers):
+    readers = {name: noting(getattr(mapping, name)) for name in ("__getitem__", *more_readers)}
+    with mock.patch.multiple(mapping, **readers):
         yield keys
 
 
