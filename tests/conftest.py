@@ -5,6 +5,7 @@ from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
 from ideagene.db.guards import GUARDS
+from ideagene.db.setup import prepare
 from tests.support.lab import Lab
 from tests.support.literature import staged_services
 from tests.support.model_server import model_server  # noqa: F401
@@ -22,6 +23,13 @@ def pytest_runtest_makereport(item, call):
     return report
 
 
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    """First-use set-up, which a command could not do from inside a test's transaction."""
+    with django_db_blocker.unblock():
+        prepare()
+
+
 @pytest.fixture(autouse=True)
 def own_data_dir(settings, tmp_path_factory):
     settings.DATA_DIR = tmp_path_factory.mktemp("data")
@@ -30,8 +38,6 @@ def own_data_dir(settings, tmp_path_factory):
 @pytest.fixture
 def committing_db(transactional_db):
     """A database whose transactions really commit, for tests with threads."""
-    if connection.vendor == "sqlite":
-        connection.cursor().execute("PRAGMA journal_mode=WAL")
     yield
     # Django empties SQLite with DELETE, which the guards refuse. It installs them again afterwards.
     if connection.vendor == "sqlite":

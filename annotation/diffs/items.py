@@ -58,7 +58,7 @@ def nodes_of(campaign: Campaign) -> QuerySet[Node]:
 def new_items(steps: QuerySet[Step]) -> Iterator[NewItem]:
     drafts = Prefetch("diffs", Diff.objects.filter(source=Source.MODEL).order_by("-pk"), to_attr="drafts")
     steps = steps.select_related("target__paper").prefetch_related("sources__paper", drafts)
-    nodes = {step: [*step.sources.all(), step.target] for step in steps}
+    nodes = {step: step.nodes() for step in steps}
     marks = GoldGenome.objects.filter(genome__in={node.genome_id for some in nodes.values() for node in some})
     gold_items = dict(marks.values_list("genome", "item"))
     for step, (*sources, target) in nodes.items():

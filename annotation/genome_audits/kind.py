@@ -17,8 +17,10 @@ from annotation.models import Campaign, Item
 from genomes import genes
 from genomes.gene_json import gene_json, record_of
 from genomes.models import Genome, GoldGenome, Paper, Step
+from genomes.vocabulary import ContributionType, GeneRole
 from ideagene.db.batches import batches
 from ideagene.models import Member, Project
+from ideagene.stats.scales import Scale
 
 
 class GenomeKind(Kind):
@@ -47,6 +49,10 @@ class GenomeKind(Kind):
 
     def domains(self, project: Project) -> dict[int, str]:
         return dict(project.lineages.exclude(domain="").values_list("pk", "domain"))
+
+    def scale(self, field: str) -> Scale:
+        codes = {"verdict": ["keep", "reject"], "role": GeneRole.values, "contribution_type": ContributionType.values}
+        return Scale(tuple(codes[field]))
 
     def make_items(self, project: Project, groups: Collection[int] | None) -> Iterator[NewItem]:
         return items.for_groups(project, groups)

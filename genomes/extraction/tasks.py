@@ -43,7 +43,7 @@ def drafted_diffs(detail: str) -> QuerySet[Diff, tuple[int, list[int]]]:
 
 
 def genome_ids_of(step: Step) -> list[int]:
-    return [node.genome_id for node in [*step.sources.all(), step.target]]
+    return [node.genome_id for node in step.nodes()]
 
 
 def _draft_genome(paper_id: int, client: "Client", attempt: Run) -> Store:

@@ -1,8 +1,9 @@
 """Deciding which records are one paper.
 
 Two records merge when their titles match and they share an identifier, or else a year. A merge fills gaps and
-overwrites nothing. One identifier under two titles is a clash, and so are two DOIs under one title and year: the
-papers stay apart. What was read off a PDF's first page is only a guess, so it matches more loosely and gives way.
+overwrites nothing. One identifier under two titles is a clash, and the papers stay apart. So do namesakes with two DOIs
+whose authors differ or whose title is generic.
+What was read off a PDF's first page is only a guess, so it matches more loosely and gives way.
 """
 
 import hashlib
@@ -137,7 +138,7 @@ class Merger:
         # Two PDFs with one short title and no year are more likely two files named `paper.pdf` than one paper.
         if record.full_text and record.year is None and len(record.title.split()) < 3:
             return None
-        return next((paper for paper in self._by_handle[names[-1]] if not _clash(paper, record)), None)
+        return next((paper for paper in self._by_handle[names[-1]] if not _is_namesake(paper, record)), None)
 
     def _match_guess(self, record: PaperRecord, key: str) -> Paper | None:
         """A PDF and a record match on an identifier if the PDF shows the title, or on the title in about one year."""
@@ -184,6 +185,13 @@ def _clash(paper: Paper, record: PaperRecord) -> str:
     """The kind of identifier in which they differ."""
     differing = (kind for kind in IDENTIFIERS if getattr(record, kind) not in ("", getattr(paper, kind)))
     return next((kind for kind in differing if getattr(paper, kind)), "")
+
+
+def _is_namesake(paper: Paper, record: PaperRecord) -> bool:
+    """A preprint and its journal version have two DOIs too, so it takes a second sign to tell papers apart."""
+    is_generic = len(paper.title_key.split()) < 3
+    has_other_authors = paper.authors and record.authors and not _share_a_name(paper.authors, record.authors)
+    return bool(_clash(paper, record) and (is_generic or has_other_authors))
 
 
 def _holds(papers: list[Paper], paper: Paper) -> bool:

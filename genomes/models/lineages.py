@@ -67,6 +67,10 @@ class Step(models.Model):
     # Equal for steps that join the same papers, in whichever lineage. Blinding goes by it.
     topic = models.CharField(max_length=200, db_index=True)
 
+    def nodes(self) -> list[Node]:
+        """Sources first and the target last, in an order that rearranging the lineage does not change."""
+        return [*sorted(self.sources.all(), key=lambda node: node.pk), self.target]
+
     @staticmethod
     def topic_of(source_papers: Iterable[int], target_paper: int) -> str:
         return f"step:{'+'.join(map(str, sorted(source_papers)))}>{target_paper}"

@@ -46,7 +46,7 @@ def step(request: HttpRequest, step_id: int) -> HttpResponse:
     steps = Step.objects.filter(lineage__in=Lineage.objects.all()).select_related("lineage", "target")
     step, member = access.load(request, steps, step_id, via="lineage__project")
     diffs = labels.show_diffs(member, pk=step.pk)
-    current = [node.genome_id for node in [*step.sources.all(), step.target]]
+    current = [node.genome_id for node in step.nodes()]
     # A label on genes is shown on the versions that it was made for.
     detailed = next((diff for diff in diffs if "fates" in diff.detail), None)
     ids = detailed.genome_ids if detailed else current
@@ -56,7 +56,7 @@ def step(request: HttpRequest, step_id: int) -> HttpResponse:
         "step": step,
         "diffs": diffs,
         "outcomes": sheet.outcomes(detailed.detail if detailed else {}) if sheet else [],
-        "is_outdated": detailed is not None and sorted(detailed.genome_ids) != sorted(current),
+        "is_outdated": detailed is not None and detailed.genome_ids != current,
         "is_blind": not labels.steps_in_sight(member).filter(pk=step.pk).exists(),
     }
     if is_fragment(request):

@@ -65,26 +65,33 @@ document.addEventListener(
   true,
 );
 
+// A fate's key moves the cursor on. Links that are typed right after it still belong to that gene.
+let justDecided = null;
+document.addEventListener("pointerdown", () => (justDecided = null));
+
 document.addEventListener("editor:key", (event) => {
   const { key, shift, row } = event.detail;
-  if (!row?.matches(".gene") || key === "shift") return;
-  const letter = (group) => all(`${group} [data-letter]`, row).find((input) => input.dataset.letter === key);
-  const addressed = row.querySelector(".addressed");
+  if (key === "shift") return;
+  const source = justDecided?.isConnected ? justDecided : row;
+  const letter = (group) => group && all("[data-letter]", group).find((input) => input.dataset.letter === key);
+  const listening = document.querySelector(".listening");
+  const addressed = source.querySelector(".addressed") ?? row.querySelector(".addressed");
   const donor = row.querySelector(".donor");
-  if (addressed?.classList.contains("listening")) {
-    addressed.classList.remove("listening");
-    letter(".addressed")?.click();
-  } else if (shift && letter(".links") && fateOf(row) !== "lost") {
-    const wasUnfinished = row.hasAttribute("data-unfinished");
-    letter(".links").click();
+  if (listening) {
+    listening.classList.remove("listening");
+    letter(listening)?.click();
+  } else if (shift && letter(source.querySelector(".links"))) {
+    const wasUnfinished = source.hasAttribute("data-unfinished");
+    if (fateOf(source) !== "lost") letter(source.querySelector(".links")).click();
     if (wasUnfinished) advance();
-  } else if (!shift && key === "a" && addressed) {
+  } else if (!shift && key === "a" && addressed && !row.querySelector("[data-key=a]")) {
     addressed.classList.add("listening");
-  } else if (!shift && key === "d") {
+  } else if (!shift && key === "d" && row.matches(".gene")) {
     row.querySelector("[name=driver_gene]").click();
   } else if (!shift && key === "o" && donor?.offsetParent) {
     donor.focus();
   } else {
+    justDecided = row.matches("[data-source]") && "iml".includes(key) ? row : null;
     return;
   }
   event.preventDefault();

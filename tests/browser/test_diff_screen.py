@@ -12,7 +12,7 @@ def test_every_part_of_an_answer_has_a_key(visit, lab):
     lab.campaign(steps=2)
     page = begin(visit(lab.ann))
 
-    press(page, "i", "d", "m", "2", "Shift+C", "3", "l", "ab", "l", "e", "k", "j")
+    press(page, "i", "d", "m", "Shift+C", "l", "l", "ab", "e", "k", "j")
     expect(page.locator(".wires path")).to_have_count(4)
     press(page, "k", "o")
     page.keyboard.type("Donor paper")

@@ -293,7 +293,6 @@ def test_queries_do_not_grow_with_the_answers(lab):
 
 
 def test_the_command_gives_a_campaigns_figures_and_writes_its_tables(campaign, tmp_path, monkeypatch):
-    monkeypatch.setattr("ideagene.management.base.prepare", lambda: None)
     out = io.StringIO()
     call_command("agreement", "--campaign", campaign.pk, "--json", "--out", tmp_path, stdout=out, stderr=io.StringIO())
     found = json.loads(out.getvalue())

@@ -104,7 +104,6 @@ def test_a_lineage_is_built_through_the_api(bench):
 
 @pytest.fixture
 def command(lab, monkeypatch, capsys):
-    monkeypatch.setattr("ideagene.management.base.prepare", lambda: None)
 
     def run(*arguments):
         call_command("lineage", "lab", *map(str, arguments))

@@ -27,7 +27,7 @@ def settle(lab, first, second, choice):
     [
         (Record(LONG, 2021), "The same title, but another year"),
         (Record(LONG), "The same title, but one has no year"),
-        (Record(LONG, 2020, doi="10.1000/b"), "The same title and year, but another DOI"),
+        (Record(LONG, 2020, authors=["Other"], doi="10.1000/b"), "The same title and year, but another DOI"),
         (Record("Something else", 2020, doi="10.1000/a"), "The same DOI under two titles"),
         (Record("Lerning to rank with deep kernels", 2020), "Nearly the same title"),
         (Record(f"{LONG}: a study", 2020), "Nearly the same title"),
@@ -36,7 +36,7 @@ def settle(lab, first, second, choice):
     ],
 )
 def test_papers_that_look_alike_are_listed_with_the_reason(lab, other, reason):
-    keep(lab, Record(LONG, 2020, doi="10.1000/a"), other)
+    keep(lab, Record(LONG, 2020, authors=["First"], doi="10.1000/a"), other)
     assert [pair.reason for pair in doubtful_pairs(lab.project)] == ([reason] if reason else [])
 
 

@@ -38,6 +38,16 @@ def mixed_reading():
     return reading
 
 
+def test_one_title_and_year_under_two_ids_is_one_paper_unless_the_title_is_generic(lab):
+    titles = ["Sorting on four tapes", "Editorial"]
+    keep(lab, *(PaperRecord(title, 2020, arxiv_id=f"2001.0000{n}") for n, title in enumerate(titles)))
+
+    stored = keep(lab, *(PaperRecord(title, 2020, arxiv_id=f"2002.0000{n}") for n, title in enumerate(titles)))
+
+    assert sorted(lab.project.papers.values_list("title", flat=True)) == ["Editorial", "Editorial", titles[0]]
+    assert ["2002.00000" in stored.warnings[0], "2002.00001" in stored.warnings[1]] == [True, True]
+
+
 def test_a_caller_learns_which_paper_each_record_became(lab):
     first, second, again = keep(lab, PaperRecord("One", 2020), PaperRecord("Two"), PaperRecord("ONE.", 2020)).papers
     assert first.pk == again.pk != second.pk

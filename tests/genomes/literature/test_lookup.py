@@ -124,7 +124,6 @@ def test_with_lookups_off_the_page_says_so_and_keeps_the_text(lab):
 
 
 def test_the_command_reads_arguments_and_standard_input(db, known, monkeypatch, capsys):
-    monkeypatch.setattr("ideagene.management.base.prepare", lambda: None)
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("1707.08567\r\n".encode("utf-16"))))
     call_command("lookup", "New project", "0808.05394", "-", "--json")
     printed = json.loads(capsys.readouterr().out)
