@@ -128,7 +128,7 @@ def add_items(campaign: Campaign, items: Iterable[NewItem], *, position: int | N
         with transaction.atomic():
             live = _unclosed(campaign).items.exclude(state=Item.State.SUPERSEDED)
             known = set(live.filter(subject__in=[item.subject for item in some]).values_list("subject", flat=True))
-            new = [item for item in some if item.subject not in known]
+            new = kind_of(campaign).hold([item for item in some if item.subject not in known])
             _freeze_gold_used_by(new)
             extra = _draw(range(len(new)), campaign.extra_share)
             overlaps = [campaign.most_overlap if index in extra else campaign.overlap for index in range(len(new))]

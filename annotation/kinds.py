@@ -64,6 +64,10 @@ class Kind(ABC):
     def make_items(self, project: Project, groups: Collection[int] | None) -> Iterator[NewItem]:
         """In the order in which they are best answered. None means every group."""
 
+    def hold(self, items: list[NewItem]) -> list[NewItem]:
+        """Those whose subjects still exist. They must stay so until the transaction has stored the items."""
+        return items
+
     @abstractmethod
     def remake(self, old: Sequence[Item]) -> list[NewItem]:
         """The same questions on today's versions of their subjects."""

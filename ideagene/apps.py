@@ -1,5 +1,5 @@
 from django.apps import AppConfig
-from django.db.models.signals import post_migrate
+from django.db.models.signals import post_migrate, pre_migrate
 
 
 class IdeaGeneConfig(AppConfig):
@@ -10,4 +10,5 @@ class IdeaGeneConfig(AppConfig):
         from ideagene.models import Event
 
         guards.append_only(Event)
+        pre_migrate.connect(guards.remove_for_migrations, sender=self)
         post_migrate.connect(guards.install, sender=self)

@@ -13,7 +13,7 @@ from annotation.fields import compare
 from annotation.kinds import Data, Fields, Kind, NewItem, about_papers
 from annotation.models import Campaign, Item
 from genomes.gene_json import gene_json
-from genomes.models import Diff, Paper, Step
+from genomes.models import Diff, Lineage, Paper, Step
 from genomes.sheets import Column
 from genomes.vocabulary import Fate, GeneRole, Origin
 from ideagene.models import Project, Source
@@ -46,6 +46,14 @@ class DiffKind(Kind):
 
     def make_items(self, project: Project, groups: Collection[int] | None) -> Iterator[NewItem]:
         return items.for_lineages(project, groups)
+
+    def hold(self, items: list[NewItem]) -> list[NewItem]:
+        """The lineage editor takes the same lock before it removes a step."""
+        steps = Step.objects.filter(pk__in=[item.subject for item in items])
+        lineages = Lineage._base_manager.filter(pk__in=steps.values("lineage")).order_by("pk")
+        list(lineages.select_for_update(no_key=True).values_list("pk"))
+        existing = set(steps.values_list("pk", flat=True))
+        return [item for item in items if item.subject in existing]
 
     def remake(self, old: Sequence[Item]) -> list[NewItem]:
         return items.remake(old)

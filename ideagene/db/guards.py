@@ -1,7 +1,7 @@
 """Named triggers, for the rules that a CHECK or UNIQUE constraint cannot hold.
 
-They are installed after every `migrate` rather than by a migration, because SQLite drops a table's triggers
-whenever a migration rebuilds the table.
+They are removed before migrations run and installed afterwards. SQLite alters a table by rebuilding it, which drops
+its own triggers and fails on any other that names it, and a data migration must be able to rewrite guarded rows.
 """
 
 from dataclasses import dataclass
@@ -50,6 +50,16 @@ def install(*, using: str, **_signal: Any) -> None:
             if guard.table in tables:
                 for statement in statements(guard):
                     cursor.execute(statement)
+
+
+def remove_for_migrations(*, using: str, plan: list[Any], **_signal: Any) -> None:
+    connection = connections[using]
+    with connection.cursor() as cursor:
+        for guard in GUARDS if plan else ():
+            on_sqlite = f"DROP TRIGGER IF EXISTS {guard.name}"
+            cursor.execute(
+                on_sqlite if connection.vendor == "sqlite" else f"DROP FUNCTION IF EXISTS {guard.name} CASCADE"
+            )
 
 
 def are_installed(using: str) -> bool:

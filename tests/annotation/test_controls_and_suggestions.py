@@ -3,8 +3,10 @@ import json
 import pytest
 from django.core.management import call_command
 
+from annotation.campaigns import add_items
 from annotation.diffs.controls import add_controls
 from annotation.diffs.items import sheet_of
+from annotation.kinds import kind_of
 from genomes.importing.ingest import files_under, ingest, totals
 from genomes.models import Diff, Step
 from tests.support import samples
@@ -29,6 +31,15 @@ def test_control_pairs_on_real_lineages_are_unjoined_and_unlisted(lab):
     assert sorted(same_domain) == [False] * 4 + [True] * 6
     assert totals(lab.project) == {"papers": 135, "lineages": 20, "steps": 119}
     assert "Control pair" not in signed_in(lab.ann).get("/p/lab/lineages/").text
+
+
+def test_a_step_that_was_unlinked_while_items_were_being_made_gets_no_item(lab):
+    campaign = lab.campaign()
+    lab.ingest(samples.lineage("beta", steps=2))
+    made = list(kind_of(campaign).make_items(lab.project, None))
+    Step.objects.latest("pk").delete()
+
+    assert add_items(campaign, made) == 1
 
 
 def test_a_chain_offers_no_pair_because_each_paper_descends_from_the_last(lab):

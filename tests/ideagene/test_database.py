@@ -3,13 +3,17 @@ from functools import partial
 
 import pytest
 from django.core.management import call_command
-from django.db import DatabaseError, IntegrityError, connection, transaction
+from django.core.management.sql import emit_post_migrate_signal, emit_pre_migrate_signal
+from django.db import DatabaseError, IntegrityError, connection, models, transaction
+from django.db.migrations import Migration
 
+from annotation.models import Item
 from ideagene.db import guards
 from ideagene.db.locks import exclusively, snapshot
 from ideagene.db.setup import prepare
 from ideagene.db.sqlite import base as sqlite
 from ideagene.models import Project
+from tests.support.lab import answer, item_of
 from tests.support.threads import at_once
 
 
@@ -36,6 +40,23 @@ def test_set_up_brings_back_a_guard_that_a_cut_short_start_left_out(committing_d
     connection.cursor().execute(f"DROP TRIGGER ideagene_event_never_changes{on_table}")
     assert not guards.are_installed("default")
     prepare.__wrapped__()
+    assert guards.are_installed("default")
+
+
+def test_a_later_migration_can_rebuild_a_table_that_guards_name(committing_db, lab):
+    stored = answer(lab.campaign(), lab.ann)
+    plan = [(Migration("later", "annotation"), False)]
+    column = models.IntegerField(default=7)
+    column.set_attributes_from_name("later")
+
+    emit_pre_migrate_signal(0, False, "default", plan=plan)
+    with connection.schema_editor() as editor:
+        editor.add_field(Item, column)
+    with connection.schema_editor() as editor:
+        editor.remove_field(Item, column)
+    emit_post_migrate_signal(0, False, "default", plan=plan)
+
+    assert item_of(stored).state == "open"
     assert guards.are_installed("default")
 
 
