@@ -5,7 +5,7 @@ class AnnotationConfig(AppConfig):
     name = "annotation"
 
     def ready(self) -> None:
-        from annotation import agreement, blinding, leasing, releases
+        from annotation import agreement, blinding, leasing
         from annotation.auditing import plugs as auditing
         from annotation.diffs import demo, holds
         from annotation.diffs.kind import DiffKind
@@ -15,6 +15,7 @@ class AnnotationConfig(AppConfig):
         from annotation.models.conflicts import RULED_BY_PEOPLE, THIRD_PERSON
         from annotation.models.work import PLACES_WITHIN_OVERLAP
         from annotation.people import reports as people
+        from annotation.releases import plugs as release_plugs
         from annotation.views import home
         from genomes.building.editing import STEP_HOLDS
         from genomes.labels import SIGHT_RULES
@@ -39,8 +40,8 @@ class AnnotationConfig(AppConfig):
         STEP_HOLDS.add("campaigns", holds.asked_about)
         AFTER_CHANGE.add("leases", leasing.free_work_of)
         TASKS.add(agreement.TASK, agreement.compute_report)
-        TASKS.add(releases.TASK, releases.release_job)
         TASKS.add(people.TASK, people.compute_report)
+        release_plugs.register()
         PARTS.add("campaign", demo.add_campaign)
         TABS.add("campaigns", Tab("Campaigns", 10, Role.ADMIN))
         TABS.add("releases", Tab("Releases", 50, Role.ADMIN))

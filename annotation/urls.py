@@ -42,6 +42,8 @@ urlpatterns = [
     path("guidelines/<int:guideline_id>/look/", guidelines.look, name="guideline-look"),
     path("p/<slug:slug>/guidelines/<slug:kind>/", guidelines.edit, name="guideline-edit"),
     path("p/<slug:slug>/releases/", releases.release_list, name="releases"),
+    path("releases/<int:release_id>/", releases.release_card, name="release"),
+    path("releases/<int:release_id>/compare/", releases.compare, name="release-compare"),
     path("releases/<int:release_id>/download/", releases.download, name="release-download"),
     *people.urlpatterns,
     *routing.urlpatterns,

@@ -1,9 +1,13 @@
 from django.urls import path
 
-from annotation.api import opening, views
+from annotation.api import opening, releases, views
 
 urlpatterns = [
     path("projects/<slug:slug>/campaigns/", opening.open_campaign, name="api-open-campaign"),
+    path("projects/<slug:slug>/releases/", releases.release_list, name="api-releases"),
+    path("releases/<int:release_id>/", releases.release, name="api-release"),
+    path("releases/<int:release_id>/download/", releases.download, name="api-release-download"),
+    path("releases/<int:release_id>/compare/", releases.compare, name="api-release-compare"),
     path("campaigns/<int:campaign_id>/controls/", opening.controls, name="api-controls"),
     path("campaigns/<int:campaign_id>/", views.campaign, name="api-campaign"),
     path("campaigns/<int:campaign_id>/agreement/", views.campaign_agreement, name="api-agreement"),

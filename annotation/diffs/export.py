@@ -5,14 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
-from django.db.models import Prefetch
+from django.db.models import Prefetch, QuerySet
 
 from annotation.kinds import Data
 from annotation.models import Item
-from genomes.gene_json import gene_json
-from genomes.genes import load_genomes
 from genomes.graphs import Dag
-from genomes.models import Genome, Lineage, Node, Paper, PaperText, Step
+from genomes.models import Genome, Lineage, Node, Step
 from genomes.vocabulary import DESCENT
 from ideagene.db.batches import batches
 
@@ -30,28 +28,33 @@ class Export:
     """Each file notes the ids that the later ones need, so that only ids are held in memory."""
 
     def __init__(self) -> None:
-        self.genome_ids: set[int] = set()
-        self.paper_ids: set[int] = set()
+        self.simulated: set[int] = set()
         # By lineage, then by step: those whose gold is one of the four dynamics of descent.
         self.descent: defaultdict[int, dict[int, _GoldStep]] = defaultdict(dict)
 
     def files(self, items: Iterable[Item]) -> Iterator[tuple[str, Iterable[Data]]]:
         yield "diffs.jsonl", self.diffs(items)
-        yield "genomes.jsonl", self.genomes()
-        yield "papers.jsonl", self.papers()
-        yield "lineages.jsonl", (_GoldLineage(*found).row() for found in self.lineages())
+        yield (
+            "lineages.jsonl",
+            (_GoldLineage(lineage, gold).row(lineage.pk in self.simulated) for lineage, gold in self.lineages()),
+        )
         yield "traces.jsonl", (row for found in self.lineages() for row in _GoldLineage(*found).traces())
 
     def diffs(self, items: Iterable[Item]) -> Iterator[Data]:
         for some in batches(items, 200):
             ids = {pk for item in some for pk in item.shown["genomes"]}
             papers = dict(Genome.objects.filter(pk__in=ids).values_list("pk", "paper"))
-            lineages = dict(Step.objects.filter(pk__in=[item.subject for item in some]).values_list("pk", "lineage"))
-            self.genome_ids |= ids
-            self.paper_ids.update(papers.values())
+            steps = Step.objects.filter(pk__in=[item.subject for item in some])
+            lineages = dict(steps.values_list("pk", "lineage"))
+            positions = _positions(steps)
             for item in some:
                 assert item.gold is not None
-                *sources, target = ({"genome": pk, "paper": papers[pk]} for pk in item.shown["genomes"])
+                *sources, target = (
+                    {"genome": pk, "paper": papers[pk], "position": positions[item.subject, papers[pk]].pop(0)}
+                    for pk in item.shown["genomes"]
+                )
+                if item.gold["source"] == "simulation":
+                    self.simulated.add(lineages[item.subject])
                 descent = self.descent[lineages[item.subject]]
                 if item.gold["dynamics"] in DESCENT:
                     descent[item.subject] = _GoldStep(item.pk, item.gold["dynamics"], item.gold["source"])
@@ -62,32 +65,6 @@ class Export:
                     "step": item.subject,
                 }
                 yield place | {"sources": sources, "target": target} | item.gold
-
-    def genomes(self) -> Iterator[Data]:
-        for ids in batches(sorted(self.genome_ids), 200):
-            for _, genome in sorted(load_genomes(ids).items()):
-                text = genome.text
-                yield {
-                    "id": genome.pk,
-                    "paper": genome.paper_id,
-                    "version": genome.version,
-                    "source": genome.source,
-                    "contribution_type": genome.contribution_type or None,
-                    "text": text and {"kind": text.kind, "source": text.source, "content": _unless_full(text)},
-                    "genes": [{"id": gene.pk, **gene_json(gene)} for gene in genome.genes.all()],
-                }
-
-    def papers(self) -> Iterator[Data]:
-        for ids in batches(sorted(self.paper_ids)):
-            for paper in Paper.objects.filter(pk__in=ids).order_by("pk"):
-                optional = {name: getattr(paper, name) or None for name in ("venue", "doi", "arxiv_id")}
-                yield {
-                    "id": paper.pk,
-                    "title": paper.title,
-                    "year": paper.year,
-                    "authors": paper.authors,
-                    **optional,
-                }
 
     def lineages(self) -> Iterator[tuple[Lineage, dict[int, _GoldStep]]]:
         nodes = Node.objects.defer("extra")
@@ -118,13 +95,14 @@ class _GoldLineage:
             graph.join([source], target)
         self.paths = list(islice(graph.paths(), MAX_TRACES + 1))
 
-    def row(self) -> Data:
+    def row(self, is_simulated: bool) -> Data:
         lineage = self.lineage
         return {
             "id": lineage.pk,
             "key": lineage.key,
             "title": lineage.title,
             "domain": lineage.domain or None,
+            "question": lineage.question or None,
             "is_control": lineage.is_control,
             "papers": [self.paper[position] for position in sorted({end for edge in self.edges for end in edge})],
             "steps": [
@@ -136,7 +114,7 @@ class _GoldLineage:
                 }
                 for step in self.steps
             ],
-            "simulated": _is_simulated(self.gold.values()),
+            "simulated": is_simulated,
             "traces_truncated": len(self.paths) > MAX_TRACES,
         }
 
@@ -152,9 +130,13 @@ class _GoldLineage:
             }
 
 
-def _unless_full(text: PaperText) -> str | None:
-    """A paper's full text is its publisher's. The quotes stay."""
-    return None if text.kind == PaperText.Kind.FULL else text.content
+def _positions(steps: QuerySet[Step]) -> dict[tuple[int, int], list[int]]:
+    """By step and paper: where the paper stands in the lineage, which may hold it more than once."""
+    positions = defaultdict(list)
+    for end in ("sources", "target"):
+        for step, paper, position in sorted(steps.values_list("pk", f"{end}__paper", f"{end}__position")):
+            positions[step, paper].append(position)
+    return positions
 
 
 def _is_simulated(steps: Iterable[_GoldStep]) -> bool:

@@ -155,5 +155,9 @@ def _rows(gold: Iterable[Item]) -> Iterator[Data]:
             assert item.gold is not None
             genome = genomes[item.pk]
             place = {"item": item.pk, "campaign": item.campaign_id, "genome": genome.pk, "paper": genome.paper_id}
-            described = {"title": genome.paper.title, "gold_genes": answering.genes_of(item.gold)}
+            described = {
+                "series": item.subject,
+                "title": genome.paper.title,
+                "gold_genes": answering.genes_of(item.gold),
+            }
             yield place | described | item.gold

@@ -24,5 +24,9 @@ class Release(models.Model):
         ]
 
     @property
+    def name(self) -> str:
+        return self.manifest.get("name") or f"release-{self.number}"
+
+    @property
     def archive(self) -> Path:
         return settings.DATA_DIR / "releases" / str(self.project_id) / f"{self.checksum}.zip"

@@ -5,25 +5,34 @@ from django.views.decorators.http import require_http_methods, require_safe
 from annotation import releases
 from annotation.models import Item, Release
 from annotation.models.campaigns import WITH_GOLD
-from ideagene.models import Role
+from annotation.releases import archives, card, comparing, sight
+from annotation.releases.forms import ReleaseForm
+from ideagene.errors import Refusal
+from ideagene.models import Member, Role
 from ideagene.projects import access
-from ideagene.web.requests import page_of
+from ideagene.web.forms import refusals_shown_in, status_of
+from ideagene.web.requests import page_of, whole_number
 
 
 @require_http_methods(["GET", "POST"])
 def release_list(request: HttpRequest, slug: str) -> HttpResponse:
     admin = access.member_of(request, slug, Role.ADMIN)
-    if request.method == "POST":
-        return redirect(releases.start_release(by=admin, include_single="include_single" in request.POST))
+    form = ReleaseForm(request.POST if request.method == "POST" else None)
+    ticks = {name: name in request.POST for name in ("include_single", "include_full_text")}
+    if form.is_valid():
+        with refusals_shown_in(form):
+            return redirect(releases.start_release(by=admin, **form.cleaned_data, **ticks))
     page = page_of(request, admin.project.releases.select_related("by__user").order_by("-number"))
     gold = Item.objects.filter(campaign__project=admin.project, campaign__is_pilot=False, state__in=WITH_GOLD)
     context = {
+        "form": form,
         "page": page,
         "releases": [(release, _left_out(release)) for release in page],
         "gold": gold.count(),
         "singles": gold.filter(state=Item.State.AGREED, overlap=1).count(),
+        **ticks,
     }
-    return render(request, "annotation/releases.html", context)
+    return render(request, "annotation/releases.html", context, status=status_of(form))
 
 
 def _left_out(release: Release) -> list[tuple[int, str]]:
@@ -31,8 +40,44 @@ def _left_out(release: Release) -> list[tuple[int, str]]:
     return [(count, reasons[code]) for code, count in sorted(release.manifest["left_out"].items()) if count]
 
 
+def release_for(request: HttpRequest, release_id: int) -> tuple[Release, Member]:
+    return access.load(request, Release.objects.all(), release_id, Role.ADMIN)
+
+
+def compared_with(request: HttpRequest, release: Release) -> Release:
+    """The release whose number is asked for, or else a neighbour."""
+    number = whole_number(request.GET["with"]) if "with" in request.GET else release.number - 1 or 2
+    if other := Release.objects.filter(project=release.project_id, number=number or 0).first():
+        return other
+    raise Refusal("The project has no such release to compare this one with. `with` takes a release's number.")
+
+
+@require_safe
+def release_card(request: HttpRequest, release_id: int) -> HttpResponse:
+    release, admin = release_for(request, release_id)
+    sight.require_sight(admin, release)
+    text = card.without_front_matter(b"".join(archives.lines_of(release, archives.CARD)).decode())
+    # The page has its own top heading.
+    text = text.partition("\n\n")[2]
+    return render(request, "annotation/release.html", {"release": release, "card": text})
+
+
+@require_safe
+def compare(request: HttpRequest, release_id: int) -> HttpResponse:
+    release, admin = release_for(request, release_id)
+    other = compared_with(request, release)
+    old, new = sorted([release, other], key=lambda each: each.number)
+    found = comparing.compare(old, new, admin)
+    others = admin.project.releases.exclude(pk=release.pk).order_by("-number").values_list("number", "manifest__name")
+    context = {"release": release, "other": other, "old": old, "new": new, "others": others, **found}
+    return render(request, "annotation/release_comparison.html", context | {"page": page_of(request, found["changes"])})
+
+
 @require_safe
 def download(request: HttpRequest, release_id: int) -> FileResponse:
-    release, admin = access.load(request, Release.objects.all(), release_id, Role.ADMIN)
+    return archive_response(*release_for(request, release_id))
+
+
+def archive_response(release: Release, admin: Member) -> FileResponse:
     name = f"{admin.project.slug}-release-{release.number}.zip"
     return FileResponse(releases.archive_for(release, admin).open("rb"), as_attachment=True, filename=name)

@@ -15,6 +15,7 @@ GET, POST, BOTH = {"get"}, {"post"}, {"get", "post"}
 ROUTES = {
     "lead": {
         **dict.fromkeys(["campaigns", "campaign", "campaign-agreement", "items", "item", "release-download"], GET),
+        **dict.fromkeys(["release", "api-release", "api-release-download"], GET),
         **dict.fromkeys(["api-campaign", "api-agreement"], GET),
         **dict.fromkeys(["campaign-new", "campaign-settings", "campaign-extend", "guideline-edit", "releases"], BOTH),
         **dict.fromkeys(["campaign-status", "campaign-requeue", "flag-resolve"], POST),

@@ -144,8 +144,8 @@ def test_revising_ends_when_the_item_is(lab, campaign, ending):
     assert page(signed_in(lab.ann), "assignment", own.assignment).context["obstacle"]
 
 
-def test_a_release_leaves_the_answers_of_unreleased_items_revisable(lab, conflict):
+def test_a_release_leaves_the_answers_of_open_items_revisable(lab, campaign):
+    own = answer(campaign, lab.bob)
     releases.build(project=lab.project)
-    own = Answer.objects.get(assignment__member=lab.bob)
 
-    assert item_of(submit(own.assignment, revises=own.pk)).state == "agreed"
+    assert submit(own.assignment, revises=own.pk, driver="niche").revision == 2

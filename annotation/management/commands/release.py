@@ -1,11 +1,17 @@
 from argparse import ArgumentParser
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from annotation import releases
+from annotation.releases.gate import Blocked
+from annotation.releases.options import DEFAULT_SPLIT, Options
+from ideagene.errors import Refusal
 from ideagene.management.base import Outcome, ProductCommand, add_project
 from ideagene.projects.creation import project_named
-from ideagene.text import count_of
+from ideagene.text import clean_line, count_of
+
+ERRORS_SHOWN = 20
 
 
 class Command(ProductCommand):
@@ -13,16 +19,35 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_project(parser)
-        parser.add_argument("--out", required=True, type=Path, metavar="DIR")
-        parser.add_argument("--include-single", action="store_true", help="also release items with one answer")
+        add = parser.add_argument
+        add("--out", required=True, type=Path, metavar="DIR")
+        add("--name", help="what readers will cite (default: a name made from the content)")
+        add("--license", metavar="LICENCE", help="for the card, such as CC-BY-4.0")
+        add("--waive", metavar="REASON", help="release despite the audit's errors, and record why")
+        add("--include-single", action="store_true", help="also release items with one answer")
+        add("--include-full-text", action="store_true", help="also release the full texts that evidence points into")
+        add("--split", metavar="TRAIN/DEV/TEST", help=f"percentages of the gold (default: {DEFAULT_SPLIT})")
+        add("--seed", type=int, metavar="N", help="deal the splits another way (default: 0)")
 
     def run(self, **options: Any) -> Outcome:
         project = project_named(options["project"])
+        if options["waive"] is not None and not clean_line(options["waive"]):
+            raise Refusal("--waive needs a reason, which the release will record.")
         releases.check_destination(options["out"])
-        built = releases.build(project=project, include_single=options["include_single"])
+        choices = {field.name: options[field.name] for field in fields(Options) if options[field.name] is not None}
+        try:
+            built = releases.build(project=project, **choices)
+        except Blocked as blocked:
+            shown = [f"{e['check']}, {e['id']}: {e['message']}" for e in blocked.errors[:ERRORS_SHOWN]]
+            raise Refusal("\n".join([f"{blocked} (--waive REASON)", *shown])) from None
         release = releases.record(built, by=None)
         releases.unpack(release, options["out"])
-        manifest = built.manifest
-        lines = [f"Release {release.number} is in {options['out']}: {count_of(manifest['gold'], 'gold item')}."]
-        lines += [f"Left out, {releases.REASONS[code]}: {n:,}" for code, n in manifest["left_out"].items() if n]
+        manifest, audit = built.manifest, built.manifest["audit"]
+        lines = [
+            f"Release {release.number}, {release.name}, is in {options['out']}: "
+            f"{count_of(manifest['gold'], 'gold item')} and {count_of(manifest['answers'], 'answer')}.",
+            f"Audit: {count_of(audit['errors'], 'waived error')}, {count_of(audit['warnings'], 'warning')}.",
+            *(f"Left out, {releases.REASONS[code]}: {n:,}" for code, n in manifest["left_out"].items() if n),
+            f"SHA-256 of the manifest: {release.checksum}",
+        ]
         return Outcome(manifest, "\n".join(lines))

@@ -15,29 +15,8 @@ from ideagene.errors import Refusal
 from ideagene.jobs.running import run_due
 from tests.support import samples
 from tests.support.editor import form_for, page, send
-from tests.support.lab import answer, expire, item_of, lease, rule, signed_in, submit
-
-
-@pytest.fixture
-def release(lab, tmp_path, capsys):
-    """Run the command, and return what it printed with the rows of each file."""
-
-    def run(*more):
-        call_command("release", "Lab", "--out", str(tmp_path / "out"), "--json", *more)
-        files = {path.stem: path.read_bytes().splitlines() for path in (tmp_path / "out").glob("*.jsonl")}
-        return json.loads(capsys.readouterr().out), {name: list(map(json.loads, rows)) for name, rows in files.items()}
-
-    return run
-
-
-def agree(lab, campaign, **changes):
-    answer(campaign, lab.ann, **changes)
-    return item_of(answer(campaign, lab.bob, **changes))
-
-
-def dispute(lab, campaign):
-    answer(campaign, lab.ann)
-    return item_of(answer(campaign, lab.bob, driver="niche"))
+from tests.support.gold import agree, dispute
+from tests.support.lab import answer, expire, lease, rule, signed_in, submit
 
 
 def test_the_manifest_counts_what_was_left_out_and_gold_has_all_its_fates(lab, release, tmp_path):
@@ -173,8 +152,6 @@ def test_an_admin_who_could_still_be_asked_cannot_download_the_gold(lab, campaig
     both = lab.member("both", "admin", "annotator")
     agree(lab, campaign)
     made = releases.record(releases.build(project=lab.project), by=None)
-    assert releases.archive_for(made, both) == made.archive
-
     lab.campaign()
 
     with pytest.raises(Refusal, match="could still answer"):

@@ -1,0 +1,91 @@
+"""A release's zip file: packing it, reading from it, and writing it out to a folder."""
+
+import json
+import os
+import shutil
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from annotation.kinds import Data
+from annotation.models import Release
+from ideagene.environment import make_folder
+from ideagene.errors import Refusal
+
+FORMAT = "ideagene-release"
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+CARD = "README.md"
+CROISSANT = "croissant.json"
+CHECKSUMS = "SHA256SUMS"
+_OWN = [MANIFEST, CARD, CROISSANT, CHECKSUMS, "csv", "guidelines", "ig-bench", "schemas", "splits"]
+_UNIX = 3
+
+
+def pack(folder: Path, names: list[str], archive: Path) -> None:
+    packed = folder / "packed.zip"
+    with packed.open("wb") as file:
+        with zipfile.ZipFile(file, "w") as bundle:
+            for name in names:
+                # A bare ZipInfo has a fixed date.
+                entry = zipfile.ZipInfo(name)
+                entry.compress_type, entry.create_system, entry.external_attr = zipfile.ZIP_DEFLATED, _UNIX, 0o644 << 16
+                entry.file_size = (folder / name).stat().st_size
+                with (folder / name).open("rb") as source, bundle.open(entry, "w") as target:
+                    shutil.copyfileobj(source, target)
+        file.flush()
+        os.fsync(file.fileno())
+    make_folder(archive.parent)
+    packed.replace(archive)
+
+
+def lines_of(release: Release, name: str) -> Iterator[bytes]:
+    """There are none if the release has no such file. A page reads them only after `sight.require_sight`."""
+    if not release.archive.is_file():
+        raise Refusal(f"The archive of release {release.number} is missing from the data folder.")
+    if name in release.manifest["files"]:
+        with zipfile.ZipFile(release.archive) as bundle, bundle.open(name) as file:
+            yield from file
+
+
+def rows_of(release: Release, *names: str) -> Iterator[Data]:
+    return (json.loads(line) for name in names for line in lines_of(release, name))
+
+
+def unpack(release: Release, folder: Path) -> None:
+    """Files of an earlier release go first: a split that is now empty must not stay behind."""
+    for path in _earlier_files(folder):
+        path.unlink(missing_ok=True)
+        if path.parent != folder:
+            with suppress(OSError):
+                path.parent.rmdir()
+    with zipfile.ZipFile(release.archive) as bundle:
+        bundle.extractall(folder)
+
+
+def check_destination(folder: Path) -> None:
+    """A release may replace an earlier one in its folder, and nothing else."""
+    folder.mkdir(parents=True, exist_ok=True)
+    earlier = {folder / path.relative_to(folder).parts[0] for path in _earlier_files(folder)}
+    wanted = [*([] if earlier else sorted(folder.glob("*.jsonl"))), *(folder / name for name in _OWN)]
+    for path in wanted:
+        if path.exists() and path not in earlier:
+            raise Refusal(f"{folder} holds {path.name}, which is not from a release. Choose another folder.")
+
+
+def manifest_in(content: bytes) -> Data | None:
+    """None unless it is a release's."""
+    try:
+        manifest = json.loads(content)
+        return manifest if manifest["format"] == FORMAT and isinstance(manifest["files"], dict) else None
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return None
+
+
+def _earlier_files(folder: Path) -> list[Path]:
+    manifest = manifest_in((folder / MANIFEST).read_bytes()) if (folder / MANIFEST).is_file() else None
+    names = [*manifest["files"], MANIFEST] if manifest else []
+    # The manifest may have been edited, so nothing outside the folder is taken on its word.
+    inner = [path for path in map(PurePosixPath, names) if path.parts and not path.is_absolute()]
+    return [folder / path for path in inner if (folder / path).resolve().is_relative_to(folder.resolve())]

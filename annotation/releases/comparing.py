@@ -1,0 +1,120 @@
+"""What changed between two releases, read from their files."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from annotation.agreement.exhibits import words
+from annotation.diffs.fields import split
+from annotation.kinds import Data
+from annotation.models import Release
+from annotation.releases import methods, splits
+from annotation.releases.archives import rows_of
+from annotation.releases.sight import require_sight
+from ideagene.charts.exhibits import Figure
+from ideagene.models import Member
+from ideagene.text import shorten
+
+_COMPARED = ("dynamics", "driver", "ecology", "fates", "origins", "donors", "driver_gene", "missing_parent")
+
+
+@dataclass(frozen=True)
+class _Gold:
+    item: int
+    title: str
+    # By their names in words, which stay the same when a genome gets a new version.
+    fields: dict[str, Any]
+
+
+def compare(old: Release, new: Release, member: Member) -> Data:
+    require_sight(member, old, new)
+    before, after = _gold(old), _gold(new)
+    changes = [
+        change
+        for key in sorted(before.keys() | after.keys())
+        if (change := _change(key[0], before.get(key), after.get(key)))
+    ]
+    changes.sort(key=lambda change: ["changed", "removed", "added"].index(change["change"]))
+    counts = {name: sum(c["change"] == name for c in changes) for name in ("added", "removed", "changed")}
+    was, now = ({row["paper"]: row["split"] for row in rows_of(each, splits.PAPERS)} for each in (old, new))
+    figures = _figures(old.manifest), _figures(new.manifest)
+    return {
+        "counts": counts | {"unchanged": len(after) - counts["added"] - counts["changed"]},
+        "papers_in_another_split": sum(now.get(paper, split) != split for paper, split in was.items()),
+        "figures": [
+            {"name": name, "old": figures[0].get(name), "new": figures[1].get(name)} for name in figures[0] | figures[1]
+        ],
+        "changes": changes,
+    }
+
+
+def _change(kind: str, old: _Gold | None, new: _Gold | None) -> Data | None:
+    either = new or old
+    assert either is not None
+    change = {"kind": kind, "item": either.item, "title": either.title, "fields": []}
+    if not (old and new):
+        return change | {"change": "added" if new else "removed"}
+    fields = [
+        {"name": name, "old": old.fields.get(name), "new": new.fields.get(name)}
+        for name in old.fields | new.fields
+        if old.fields.get(name) != new.fields.get(name)
+    ]
+    return change | {"change": "changed", "fields": fields} if fields else None
+
+
+def _gold(release: Release) -> dict[tuple[str, int, int], _Gold]:
+    """By subject and not by item, since a requeue or a later campaign asks the same question under a new id."""
+    titles = {row["id"]: row["title"] for row in rows_of(release, "papers.jsonl")}
+    genes = {
+        gene["id"]: f"{gene['role']} “{gene['content']}”"
+        for row in rows_of(release, "genomes.jsonl")
+        for gene in row["genes"]
+    }
+    gold = {}
+    for row in rows_of(release, "diffs.jsonl"):
+        sources = " + ".join(titles[source["paper"]] for source in row["sources"])
+        fields = dict(_in_words(path, value, genes) for path, value in split(_only(row, _COMPARED)).items())
+        title = f"{sources} → {titles[row['target']['paper']]}"
+        gold["diff", row["step"], 0] = _Gold(row["item"], title, fields | {"Resolution": row["resolution"]})
+    for row in rows_of(release, "genome_audits.jsonl"):
+        fields = {"Contribution type": row["contribution_type"], "Resolution": row["resolution"]}
+        for gene in row["gold_genes"]:
+            evidence = [e.get("quote") or f"{e['kind']} {e['label']}" for e in gene["evidence"]]
+            fields[f"{words(gene['role'])} “{gene['content']}”"] = "; ".join(
+                filter(None, ["present", gene["constraints"], *evidence])
+            )
+        gold["genome", row["paper"], row.get("series", 0)] = _Gold(row["item"], row["title"], fields)
+    return gold
+
+
+def _only(row: Data, keys: tuple[str, ...]) -> Data:
+    return {key: row[key] for key in keys if key in row}
+
+
+def _in_words(path: str, value: Any, genes: dict[int, str]) -> tuple[str, str | None]:
+    name, *parts = path.split(".")
+    label = words(name)
+    if parts:
+        label = f"{words(parts[1] if len(parts) > 1 else name.removesuffix('s'))} of {genes.get(int(parts[0]))}"
+    if isinstance(value, list | int):
+        value = "; ".join(
+            shorten(genes.get(pk, str(pk)), 200) for pk in (value if isinstance(value, list) else [value])
+        )
+    return label, value or None
+
+
+def _figures(manifest: Data) -> dict[str, str]:
+    audit = manifest.get("audit", {})
+    counts = {
+        "Gold items": manifest["gold"],
+        **{words(name): manifest["resolutions"][name] for name in ("agreed", "adjudicated", "single")},
+        "Excluded": manifest["left_out"]["excluded"],
+        "Blind answers": manifest.get("answers"),
+        **{f"Audit {name}": audit.get(name) for name in ("errors", "warnings")},
+    }
+    figures = {name: f"{number:,}" for name, number in counts.items() if number is not None}
+    campaigns = {campaign["id"]: campaign["name"] for campaign in manifest["campaigns"]}
+    for entry in manifest.get("agreement", []):
+        for field, found in sorted(entry["fields"].items()):
+            name = f"α for {field.replace('_', ' ')} in {campaigns[entry['campaign']]}"
+            figures[name] = methods.in_words(Figure(found["alpha"], found["alpha_ci"]))
+    return figures

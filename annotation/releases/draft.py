@@ -1,0 +1,89 @@
+"""A release while it is being written, and the registry of the sections that write it."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from django.db.models import QuerySet
+
+from annotation.kinds import Data
+from annotation.models import Campaign, Item
+from annotation.releases import selection
+from annotation.releases.options import Options
+from ideagene.csvfiles import write_csv
+from ideagene.models import Project
+from ideagene.registry import Registry
+
+
+@dataclass
+class Draft:
+    project: Project
+    options: Options
+    folder: Path
+    # Any admin may read the manifest, so it holds no label. The card may.
+    manifest: Data = field(default_factory=dict)
+    files: dict[str, Data] = field(default_factory=dict)
+    # The card's parts in Markdown, by heading.
+    card: dict[str, str] = field(default_factory=dict)
+    # What each file or folder holds, for the card.
+    contents: dict[str, str] = field(default_factory=dict)
+    # For Croissant: each CSV file's columns with their types.
+    tables: dict[str, Mapping[str, type]] = field(default_factory=dict)
+    # For Hugging Face, by configuration: the schema of a row, and each split's file.
+    configurations: dict[str, tuple[Data, dict[str, str]]] = field(default_factory=dict)
+
+    @property
+    def gold(self) -> QuerySet[Item]:
+        return selection.gold_of(self.project, self.options.include_single).filter(is_released=True)
+
+    def answered_in(self, campaign: Campaign) -> QuerySet[Item]:
+        return selection.answered_in(campaign, self.options.include_single).filter(is_released=True)
+
+    @property
+    def is_simulated(self) -> bool:
+        """The mark for rows that no one answer stands behind, such as papers."""
+        return bool(self.manifest["simulated"] or self.manifest["simulated_answers"])
+
+    def write(self, name: str, chunks: Iterable[bytes]) -> None:
+        digest, lines = hashlib.sha256(), 0
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with (self.folder / name).open("xb") as file:
+            for chunk in chunks:
+                file.write(chunk)
+                digest.update(chunk)
+                lines += chunk.count(b"\n")
+        self.files[name] = {"lines": lines, "sha256": digest.hexdigest()}
+
+    def write_rows(self, name: str, rows: Iterable[Data]) -> None:
+        # Sorted keys, because PostgreSQL does not keep the order in which they were stored.
+        self.write(name, ((json.dumps(row, ensure_ascii=False, sort_keys=True) + "\n").encode() for row in rows))
+
+    def write_json(self, name: str, value: Any) -> None:
+        self.write(name, [as_json(value)])
+
+    def write_table(self, name: str, columns: Mapping[str, type], rows: Iterable[Data]) -> None:
+        self.write(name, [write_csv(list(columns), ([row[column] for column in columns] for row in rows))])
+        self.tables[name] = columns
+
+    def rows(self, *names: str) -> Iterator[Data]:
+        """Read back what an earlier section wrote, so that all forms of a release say the same."""
+        return chain.from_iterable(map(self._rows, names))
+
+    def by_id(self, name: str, keys: Sequence[str]) -> dict[int, Data]:
+        return {row["id"]: {key: row[key] for key in keys} for row in self.rows(name)}
+
+    def _rows(self, name: str) -> Iterator[Data]:
+        with (self.folder / name).open("rb") as file:
+            yield from map(json.loads, file)
+
+
+def as_json(value: Any) -> bytes:
+    return (json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()
+
+
+# Run in order, inside one snapshot of the database. None may read the clock or write a person's name.
+SECTIONS: Registry[Callable[[Draft], None]] = Registry()

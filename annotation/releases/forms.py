@@ -1,0 +1,24 @@
+from django import forms
+
+from annotation.releases.options import DEFAULT_SPLIT, LONGEST
+from ideagene.web.forms import LineField
+
+
+class ReleaseForm(forms.Form):
+    name = LineField(
+        required=False,
+        max_length=LONGEST["name"],
+        help_text="What readers will cite, such as v1.0. Without one, it is named after its content.",
+    )
+    license = LineField(label="Licence", required=False, max_length=LONGEST["license"], help_text="Such as CC-BY-4.0.")
+    split = LineField(required=False, initial=DEFAULT_SPLIT, help_text="Percentages for train, dev and test.")
+    seed = forms.IntegerField(required=False, initial=0, help_text="Another seed deals the splits another way.")
+    waive = LineField(
+        label="Reason for waiving audit errors",
+        required=False,
+        max_length=LONGEST["waive"],
+        help_text="Errors in the gold block a release unless you give a reason. The card prints it.",
+    )
+
+    def clean_seed(self) -> int:
+        return self.cleaned_data["seed"] or 0

@@ -1,0 +1,120 @@
+"""The JSON Schema of one line of each JSON Lines file."""
+
+from annotation.kinds import Data
+from annotation.releases.draft import Draft
+from annotation.releases.options import SPLITS
+from genomes.vocabulary import ContributionType, Driver, Dynamics, Ecology, EvidenceKind, Fate, GeneRole, Origin
+from ideagene.models import Source
+from ideagene.web.openapi import BOOLEAN, INTEGER, TEXT, a_code, a_list, a_map, an_object
+
+
+def _or_null(schema: Data) -> Data:
+    return schema | {"type": [schema["type"], "null"]} | ({"enum": [*schema["enum"], None]} if "enum" in schema else {})
+
+
+def _row(required: Data, optional: Data | None = None) -> Data:
+    return an_object(required | {"simulated": BOOLEAN}, optional)
+
+
+_IDS, _NOTE, _YEAR = a_list(INTEGER), _or_null(TEXT), _or_null(INTEGER)
+_ROLE, _SOURCE, _TYPE = a_code(GeneRole.values), a_code(Source.values), _or_null(a_code(ContributionType.values))
+_FATE, _ORIGIN = _or_null(a_code(Fate.values)), _or_null(a_code(Origin.values))
+_RESOLUTION = a_code(["agreed", "adjudicated", "single"])
+_PLACE = {"item": INTEGER, "campaign": INTEGER}
+_ASKED = _PLACE | {"kind": TEXT}
+_LABELS = {
+    "dynamics": _or_null(a_code(Dynamics.values)),
+    "driver": _or_null(a_code(Driver.values)),
+    "ecology": _or_null(a_code(Ecology.values)),
+}
+_GOLD = _PLACE | {
+    "resolution": _RESOLUTION,
+    "unresolved": a_map({"type": "array"}, "the path of a field on which the answers differ and nobody ruled"),
+    "rationale": TEXT,
+    "rationales": a_list(an_object({"by": a_code(["annotator", "adjudicator"]), "text": TEXT})),
+    "source": a_code([Source.PERSON.value, Source.SIMULATION.value]),
+    "answers": INTEGER,
+    "guideline_versions": _IDS,
+    "suggestion_shown": BOOLEAN,
+    "saw_earlier_label": BOOLEAN,
+}
+_EVIDENCE = {"start": INTEGER, "end": INTEGER, "quote": TEXT, "label": TEXT}
+_EVIDENCE_KIND = {"kind": a_code(EvidenceKind.values)}
+_WORDS = {"role": _ROLE, "content": TEXT, "constraints": _NOTE}
+_GENE = _WORDS | {"evidence": a_list(an_object(_EVIDENCE_KIND, _EVIDENCE))}
+_END = an_object({"genome": INTEGER, "paper": INTEGER, "position": INTEGER})
+_GENOME = _row(
+    {"id": INTEGER, "paper": INTEGER, "title": TEXT, "version": INTEGER, "source": _SOURCE, "is_gold": BOOLEAN}
+    | {"series": INTEGER, "contribution_type": _TYPE, "genes": a_list(an_object({"id": INTEGER} | _GENE))}
+    | {"text": _or_null(an_object({"kind": TEXT, "source": _SOURCE, "content": _NOTE}))}
+)
+_LINKS = {"targets": _or_null(_IDS), "addressed_by": _or_null(_IDS)}
+_STEP = an_object({"item": INTEGER, "sources": _IDS, "target": INTEGER, "dynamics": a_code(Dynamics.values)})
+
+ROWS = {
+    "diffs": an_object(
+        _GOLD
+        | _LABELS
+        | {"lineage": INTEGER, "step": INTEGER, "sources": a_list(_END), "target": _END}
+        | {"fates": a_map(an_object({"fate": _FATE}, _LINKS), "source gene"), "origins": a_map(_ORIGIN, "target gene")},
+        {"donors": a_map(_NOTE, "external gene"), "driver_gene": _or_null(INTEGER), "missing_parent": _NOTE},
+    ),
+    "genome_audits": an_object(
+        _GOLD
+        | {"genome": INTEGER, "series": INTEGER, "paper": INTEGER, "title": TEXT, "contribution_type": _TYPE}
+        | {"genes": a_map(an_object({"verdict": a_code(["keep", "edit", "reject"])}, _GENE), "drafted gene")}
+        | dict.fromkeys(["added", "gold_genes"], a_list(an_object(_GENE)))
+    ),
+    "genomes": _GENOME,
+    "other_genomes": _GENOME,
+    "papers": _row(
+        {"id": INTEGER, "title": TEXT, "year": _YEAR, "authors": a_list(TEXT)}
+        | dict.fromkeys(["short_name", "venue", "doi", "arxiv_id"], _NOTE)
+    ),
+    "lineages": _row(
+        {"id": INTEGER, "key": TEXT, "title": TEXT, "domain": _NOTE, "question": _NOTE, "is_control": BOOLEAN}
+        | {"papers": _IDS, "steps": a_list(_STEP), "traces_truncated": BOOLEAN}
+    ),
+    "traces": _row({"lineage": INTEGER, "papers": _IDS, "items": _IDS, "dynamics": a_list(a_code(Dynamics.values))}),
+    "items": _row(_ASKED | {"title": TEXT, "state": TEXT, "overlap": INTEGER, "in_gold": BOOLEAN, "genomes": _IDS}),
+    "answers": _row(
+        _ASKED
+        | {"annotator": TEXT, "label": {"type": ["string", "number", "boolean", "null"]}, "answer": {"type": "object"}}
+        | {"revision": INTEGER, "guideline_version": INTEGER, "suggestion_shown": BOOLEAN, "saw_earlier_label": BOOLEAN}
+    ),
+    "rulings": _row(
+        _ASKED
+        | {"adjudicator": TEXT, "ruling": {"type": "object"}, "stands": BOOLEAN}
+        | {"reopened_because": _NOTE, "guideline_version": INTEGER}
+    ),
+    "exclusions": _row(_ASKED | {"adjudicator": TEXT, "reason": TEXT}),
+    "audit": _row({"check": TEXT, "id": TEXT, "severity": TEXT, "message": TEXT, "item": _or_null(INTEGER)}),
+    "splits/papers": _row({"paper": INTEGER, "split": a_code(list(SPLITS))}),
+}
+
+_HEAD = {"genome": INTEGER, "paper": INTEGER, "title": TEXT, "year": _YEAR}
+_SIDE = an_object(_HEAD | {"genes": a_list(an_object({"id": INTEGER, "role": _ROLE, "content": TEXT}))})
+_FLAT_EVIDENCE = an_object(_EVIDENCE_KIND | {key: _or_null(schema) for key, schema in _EVIDENCE.items()})
+# The rows of `splits/`, in which every key is always there.
+FLAT = {
+    "diffs": _row(
+        _PLACE
+        | {"lineage": INTEGER, "domain": _NOTE, "is_control": BOOLEAN, "sources": a_list(_SIDE), "target": _SIDE}
+        | _LABELS
+        | {"driver_gene": _or_null(INTEGER), "fates": a_list(an_object({"gene": INTEGER, "fate": _FATE} | _LINKS))}
+        | {"origins": a_list(an_object({"gene": INTEGER, "origin": _ORIGIN, "donor": _NOTE}))}
+        | {"rationale": TEXT, "resolution": _RESOLUTION, "unresolved": a_list(TEXT)}
+    ),
+    "genomes": _row(
+        _HEAD
+        | {"contribution_type": _TYPE, "source": _SOURCE, "is_gold": BOOLEAN}
+        | {"genes": a_list(an_object({"id": INTEGER} | _WORDS | {"evidence": a_list(_FLAT_EVIDENCE)}))}
+    ),
+}
+
+
+def write(draft: Draft) -> None:
+    for name, schema in (ROWS | {f"splits/{name}": schema for name, schema in FLAT.items()}).items():
+        head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": f"One line of {name}"}
+        draft.write_json(f"schemas/{name.replace('/', '-')}.schema.json", head | schema)
+    draft.contents["schemas/"] = "the JSON Schema of one line of each JSON Lines file"

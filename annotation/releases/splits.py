@@ -1,0 +1,107 @@
+"""Train, dev and test. Papers that a lineage or a step joins stay together, so no paper is in two splits."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+
+from annotation.kinds import Data
+from annotation.releases import flat, prose, schemas
+from annotation.releases.draft import Draft
+from annotation.releases.genomes import ends_of
+from annotation.releases.options import SPLITS
+from ideagene.text import count_of, words_key
+
+PAPERS = "splits/papers.jsonl"
+
+
+def write(draft: Draft) -> None:
+    split_of = _assign(draft)
+    rows = ({"paper": pk, "split": split, "simulated": draft.is_simulated} for pk, split in sorted(split_of.items()))
+    draft.write_rows(PAPERS, rows)
+    papers = Counter(split_of.values())
+    sizes = {split: {"papers": papers[split], "diffs": 0, "genomes": 0} for split in SPLITS}
+    for name, records in {"diffs": flat.diffs(draft), "genomes": flat.genomes(draft)}.items():
+        by_split = defaultdict(list)
+        for record in records:
+            by_split[split_for(split_of, record)].append(record)
+        files = {split: f"splits/{name}-{split}.jsonl" for split in SPLITS if by_split[split]}
+        for split, path in files.items():
+            draft.write_rows(path, by_split[split])
+            sizes[split][name] = len(by_split[split])
+        if files:
+            draft.configurations[name] = schemas.FLAT[name], files
+    unsplit = draft.files["diffs.jsonl"]["lines"] - sum(size["diffs"] for size in sizes.values())
+    draft.manifest |= {"splits": sizes, "unsplit_controls": unsplit}
+    draft.contents["splits/"] = "diffs and genomes by split, in a shape that loads as a table, and each paper's split"
+    draft.card["Splits"] = _on_card(draft, sizes, unsplit)
+
+
+def split_for(split_of: Mapping[int, str], row: Data) -> str | None:
+    """Of a diff or a genome. None for a control pair whose papers lie in different splits."""
+    splits = {split_of[end["paper"]] for end in (ends_of(row) if "target" in row else [row])}
+    return splits.pop() if len(splits) == 1 else None
+
+
+def _assign(draft: Draft) -> dict[int, str]:
+    controls = {row["id"] for row in draft.rows("lineages.jsonl") if row["is_control"]}
+    ties: defaultdict[Hashable, set[int]] = defaultdict(set)
+    weights: Counter[int] = Counter()
+    for paper in draft.rows("papers.jsonl"):
+        # Two records of one paper may not have been merged.
+        for key in ("title", "doi", "arxiv_id"):
+            ties[key, words_key(paper[key] or "") or paper["id"]].add(paper["id"])
+    # Control pairs join unrelated lineages by design, and would leave nothing to split.
+    for diff in draft.rows("diffs.jsonl"):
+        if diff["lineage"] not in controls:
+            ties["lineage", diff["lineage"]].update(end["paper"] for end in ends_of(diff))
+            weights[diff["target"]["paper"]] += 1
+    groups = {min(group): group for group in connected(ties.values())}
+    sizes = {first: sum(weights[pk] for pk in group) for first, group in groups.items()}
+    # Dealt apart, so that papers without a diff cannot fill a split and leave it no diffs.
+    with_diffs = {first: size for first, size in sizes.items() if size}
+    without = {first: len(group) for first, group in groups.items() if first not in with_diffs}
+    shares, seed = draft.options.shares, draft.options.seed
+    dealt = deal(with_diffs, shares, seed) | deal(without, shares, seed)
+    return {pk: dealt[first] for first, group in groups.items() for pk in group}
+
+
+def connected(ties: Iterable[set[int]]) -> Iterator[set[int]]:
+    group_of: dict[int, set[int]] = {}
+    for tie in ties:
+        largest, *others = sorted((group_of.setdefault(pk, {pk}) for pk in tie), key=len, reverse=True)
+        for other in others:
+            if not other <= largest:
+                largest |= other
+                group_of |= dict.fromkeys(other, largest)
+    return iter({id(group): group for group in group_of.values()}.values())
+
+
+def deal(sizes: Mapping[int, int], shares: Mapping[str, int], seed: int) -> dict[int, str]:
+    """In a seeded order, each group goes to the split that lacks most. None stays empty while groups are left."""
+    total = sum(sizes.values())
+    lacking = {split: shares[split] * total for split in ("train", "test", "dev") if shares[split]}
+    smallest = min(lacking.values())
+
+    def turn(group: int) -> tuple[int, bytes]:
+        # Groups that would overflow a small split go first, so that the rest can even things out.
+        return -sizes[group] * (100 * sizes[group] > smallest), hashlib.sha256(f"{seed}:{group}".encode()).digest()
+
+    dealt, empty, left = {}, list(lacking), len(sizes)
+    for group in sorted(sizes, key=turn):
+        split = dealt[group] = max(empty if left <= len(empty) else lacking, key=lacking.__getitem__)
+        lacking[split] -= 100 * sizes[group]
+        empty, left = [each for each in empty if each != split], left - 1
+    return dealt
+
+
+def _on_card(draft: Draft, sizes: Mapping[str, Data], unsplit: int) -> str:
+    parts = [
+        f"The aim was {draft.options.split} percent of the gold, with seed {draft.options.seed}. Lineages are kept "
+        "whole, and so are lineages that share a paper, so no paper is in two splits.",
+        prose.table(["Split", "Papers", "Diffs", "Genomes"], ([name, *size.values()] for name, size in sizes.items())),
+    ]
+    if empty := [name for name, size in sizes.items() if draft.options.shares[name] and not size["papers"]]:
+        parts.append(f"There were too few separate groups of papers to fill {prose.listed(empty)}.")
+    if unsplit:
+        parts.append(f"In no split, because their papers lie in different ones: {count_of(unsplit, 'control pair')}.")
+    return "\n\n".join(parts)
