@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation import access, progress
-from annotation.routing.backlog import backlog
+from annotation.routing.backlog import backlog, overall
 from annotation.routing.domains import domains_by_member, project_domains, set_domains
 from annotation.routing.plans import Plan, change_plan, plan_of
 from ideagene.models import Member, Project, Role
@@ -38,15 +38,14 @@ def take_plan(project: Project, body: dict[str, Any]) -> dict[str, Any]:
     return parts
 
 
-_BACKLOG = an_object(
-    {
-        **dict.fromkeys(["domain", "standing"], TEXT),
-        **dict.fromkeys(["items", "open_items", "answers_left", "annotators", "adjudicators"], INTEGER),
-        **dict.fromkeys(["answers_a_day", "needed_a_day"], NUMBER),
-        **dict.fromkeys(["answered_by", "deadline"], maybe(TEXT)),
-        "conflicts": maybe(INTEGER),
-    }
-)
+_FORECAST = {
+    "answers_left": INTEGER,
+    **dict.fromkeys(["answers_a_day", "needed_a_day"], NUMBER),
+    **dict.fromkeys(["answered_by", "deadline"], maybe(TEXT)),
+    "standing": TEXT,
+}
+_COUNTS = dict.fromkeys(["items", "open_items", "annotators", "adjudicators"], INTEGER)
+_BACKLOG = an_object({"domain": TEXT, **_COUNTS, "conflicts": maybe(INTEGER), **_FORECAST})
 _WORKLOAD = an_object(
     {
         "routes_by_domain": BOOLEAN,
@@ -55,6 +54,7 @@ _WORKLOAD = an_object(
         "deadline": maybe(TEXT),
         "deadlines": a_map(TEXT, "domain"),
         "backlog": a_list(_BACKLOG),
+        "overall": an_object(_FORECAST),
         "warnings": a_list(TEXT),
     }
 )
@@ -71,10 +71,9 @@ def workload(request: Request, campaign_id: int) -> Response:
         body = PlanSerializer(data=request.data)
         body.is_valid(raise_exception=True)
         campaign = change_plan(campaign=campaign, by=admin, **take_plan(admin.project, body.validated_data))
-    rows = [asdict(row) for row in backlog(campaign, admin)]
-    return Response(
-        {**PlanSerializer(plan_of(campaign)).data, "backlog": rows, "warnings": progress.cautions(campaign)}
-    )
+    rows = backlog(campaign, admin)
+    figures = {"backlog": [asdict(row) for row in rows], "overall": asdict(overall(campaign, rows))}
+    return Response({**PlanSerializer(plan_of(campaign)).data, **figures, "warnings": progress.cautions(campaign)})
 
 
 @extend_schema(methods=["GET"], **operation("domains", {200: _DOMAINS}))

@@ -1,7 +1,7 @@
 """What is left in each domain, and when it will be done at the recent pace."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import date, timedelta
 
 from django.db.models import Count
@@ -18,21 +18,25 @@ HORIZON_DAYS = 36_500
 
 
 @dataclass(frozen=True)
-class Backlog:
-    domain: str
-    items: int
-    open_items: int
+class Forecast:
     answers_left: int
-    # None for an admin who is blind: in a small domain it would tell whether the others agreed.
-    conflicts: int | None
-    annotators: int
-    adjudicators: int
     answers_a_day: float
     needed_a_day: float | None
     answered_by: date | None
     deadline: date | None
-    # "answered", "overdue", "understaffed", "no pace", "behind", "on track" or "no deadline".
+    # "answered", "understaffed", "overdue", "no pace", "behind", "on track" or "no deadline".
     standing: str
+
+
+@dataclass(frozen=True)
+class Backlog(Forecast):
+    domain: str
+    items: int
+    open_items: int
+    # None for an admin who is blind: in a small domain it would tell whether the others agreed.
+    conflicts: int | None
+    annotators: int
+    adjudicators: int
 
 
 def backlog(campaign: Campaign, admin: Member) -> list[Backlog]:
@@ -63,30 +67,42 @@ def backlog(campaign: Campaign, admin: Member) -> list[Backlog]:
 
 
 def _row(domain: Domain, *, pace: float, conflicts: int | None, deadline: date | None, is_staffed: bool) -> Backlog:
-    today, left = timezone.now().date(), domain.answers_left
+    return Backlog(
+        domain=domain.name,
+        items=domain.items,
+        open_items=domain.open_items,
+        conflicts=conflicts,
+        annotators=len(domain.annotators),
+        adjudicators=len(domain.adjudicators),
+        **asdict(_forecast(domain.answers_left, pace, deadline, is_staffed)),
+    )
+
+
+def overall(campaign: Campaign, rows: list[Backlog]) -> Forecast:
+    """People work through one domain after another, so one that has no pace yet may still be done in time."""
+    left, pace = sum(row.answers_left for row in rows), sum(row.answers_a_day for row in rows)
+    return _forecast(left, pace, campaign.deadline, all(row.standing != "understaffed" for row in rows))
+
+
+def _forecast(left: int, pace: float, deadline: date | None, is_staffed: bool) -> Forecast:
+    today = timezone.now().date()
     answered_by = None
     if left and pace and is_staffed:
         answered_by = today + timedelta(min(math.ceil(left / pace), HORIZON_DAYS))
     if not left:
         standing = "answered"
-    elif deadline and deadline < today:
-        standing = "overdue"
     elif not is_staffed:
         standing = "understaffed"
+    elif deadline and deadline < today:
+        standing = "overdue"
     elif answered_by is None:
         standing = "no pace"
     elif deadline is None:
         standing = "no deadline"
     else:
         standing = "on track" if answered_by <= deadline else "behind"
-    return Backlog(
-        domain=domain.name,
-        items=domain.items,
-        open_items=domain.open_items,
+    return Forecast(
         answers_left=left,
-        conflicts=conflicts,
-        annotators=len(domain.annotators),
-        adjudicators=len(domain.adjudicators),
         answers_a_day=pace,
         needed_a_day=left / max((deadline - today).days, 1) if left and deadline and deadline >= today else None,
         answered_by=answered_by,

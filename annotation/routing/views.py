@@ -4,7 +4,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from annotation import access, adjudication, progress
-from annotation.routing.backlog import PACE_DAYS, backlog
+from annotation.routing.backlog import PACE_DAYS, backlog, overall
 from annotation.routing.domains import domains_by_member, project_domains, set_domains
 from annotation.routing.forms import PlanForm
 from annotation.routing.plans import change_plan
@@ -30,6 +30,7 @@ def workload(request: HttpRequest, campaign_id: int) -> HttpResponse:
         "campaign": campaign,
         "form": form,
         "rows": rows,
+        "overall": overall(campaign, rows),
         "is_blind": is_blind,
         "pace_days": PACE_DAYS,
         "cautions": progress.cautions(campaign),

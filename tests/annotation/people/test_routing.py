@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from annotation import adjudication, campaigns, leasing, progress
 from annotation.models import Campaign, Conflict
-from annotation.routing.backlog import backlog
+from annotation.routing.backlog import backlog, overall
 from annotation.routing.domains import set_domains
 from annotation.routing.plans import Plan, change_plan
 from ideagene.errors import Forbidden, Invalid, Refusal
@@ -159,6 +159,9 @@ def test_the_backlog_is_measured_against_each_deadline_at_the_recent_pace(lab, d
     assert (language.items, language.answered_by, language.standing) == (2, today + timedelta(21), "behind")
     assert language.needed_a_day == pytest.approx(0.3)
     assert (rest.answered_by, rest.standing) == (None, "no pace")
+    whole = overall(campaign, list(rows().values()))
+    assert (whole.answers_left, whole.standing) == (7, "on track")
+    assert whole.answered_by == today + timedelta(25)
     knows(lab.cat, "Vision")
     work_through(campaign, lab.cat, driver="niche")
     assert (rows()["Vision"].standing, rows()["Vision"].conflicts, rows()["NLP"].standing) == (
@@ -166,7 +169,7 @@ def test_the_backlog_is_measured_against_each_deadline_at_the_recent_pace(lab, d
         2,
         "understaffed",
     )
-    change_plan(campaign=campaign, deadlines={"NLP": today - timedelta(1)}, by=None)
+    change_plan(campaign=campaign, routes_by_domain=False, deadlines={"NLP": today - timedelta(1)}, by=None)
     assert rows()["NLP"].standing == "overdue"
     blind = lab.member("both", "admin", "annotator")
     assert {row.conflicts for row in backlog(campaign, blind)} == {None}
@@ -240,7 +243,7 @@ def test_the_api_sets_domains_and_the_plan(lab, domains):
         ("NLP", None),
         ("Vision", "2031-01-01"),
     ]
-    assert sum(row["answers_left"] for row in reply["backlog"]) == 11
+    assert sum(row["answers_left"] for row in reply["backlog"]) == reply["overall"]["answers_left"] == 11
     assert call("patch", "api-workload", pk, {"quota": -1}).status_code == 400
 
 
