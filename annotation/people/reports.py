@@ -6,10 +6,12 @@ from django.db.models import Count, Max, Q
 from django.urls import reverse
 
 from annotation.agreement.sight import why_withheld
-from annotation.models import Campaign, Conflict, PeopleReport, Stint
+from annotation.blinding import in_sight
+from annotation.models import Assignment, Campaign, Conflict, PeopleReport, Stint
 from annotation.participants import adjudicators_of, annotators_of
 from annotation.people.effort import measure_effort
 from annotation.people.quality import measure_quality
+from annotation.training.checks import check_accuracy
 from ideagene.db.locks import snapshot
 from ideagene.jobs import queue
 from ideagene.jobs.running import Commit, Run
@@ -33,6 +35,7 @@ def _stamp(campaign: Campaign) -> str:
             Max("reported_at")
         ),
         sorted((annotators_of(campaign) | adjudicators_of(campaign)).values_list("pk", flat=True)),
+        sorted(check_accuracy(campaign).items()),
     ]
     return repr(parts)
 
@@ -44,6 +47,8 @@ def compute_report(run: Run) -> Commit:
     with snapshot():
         effort = measure_effort(campaign)
     quality = measure_quality(campaign, run.report)
+    for member, (right, total) in check_accuracy(campaign).items():
+        quality.setdefault(member, {})["checks"] = {"right": right, "total": total}
 
     def commit() -> dict[str, Any]:
         parts = {"stamp": stamp, "effort": effort, "quality": quality}
@@ -71,11 +76,17 @@ def _key(campaign: Campaign) -> str:
     return f"people-{campaign.pk}"
 
 
+def _is_blind_to_checks(campaign: Campaign, admin: Member) -> bool:
+    """Their own score would tell them a known answer, which they could then revise to."""
+    trials = campaign.assignments.filter(item__is_trial=True, state=Assignment.State.ANSWERED)
+    return campaign.has_training and trials.exclude(in_sight(admin, "item__topic")).exists()
+
+
 def report_for(campaign: Campaign, admin: Member) -> dict[str, Any]:
     """The stored report as this admin may see it. A person's `quality` is None if withheld, or without answers."""
     # Read first: a report that is stored after the check could hold an answer that the check did not see.
     report = PeopleReport.objects.filter(campaign=campaign).first()
-    withheld = WITHHELD if why_withheld(campaign, admin) else None
+    withheld = WITHHELD if why_withheld(campaign, admin) or _is_blind_to_checks(campaign, admin) else None
     if report is None:
         return {"people": [], "withheld": withheld, "computed_at": None}
     quality = {} if withheld else report.quality

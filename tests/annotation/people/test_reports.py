@@ -1,12 +1,15 @@
 from django.urls import reverse
 
 from annotation import adjudication, campaigns
+from annotation.agreement.sight import why_withheld
 from annotation.answering import submit_answer
 from annotation.kinds import kind_of
+from genomes.models import Sighting
 from ideagene.jobs.running import run_due
+from tests.annotation.training.conftest import Course
 from tests.support import samples
 from tests.support.editor import page
-from tests.support.lab import answer, lease, rule, signed_in, with_token
+from tests.support.lab import answer, lease, rule, signed_in, submit, with_token
 
 
 def report_for(admin, campaign):
@@ -64,6 +67,24 @@ def test_a_blind_admin_gets_amounts_and_times_alone_until_the_campaign_closes(la
     assert "niche" not in page(signed_in(both), "campaign-people", campaign, field="driver").text
     campaigns.set_status(campaign=campaign, status="closed", by=lab.lead)
     assert "mechanism / niche" in page(signed_in(both), "campaign-people", campaign, field="driver").text
+
+
+def test_checks_are_scored_apart_and_withheld_from_an_admin_who_could_still_meet_them(lab):
+    course = Course(lab)
+    course.use("check", course.gold, check_rate=25)
+    campaign, checks = course.campaign, 0
+    while held := lease(campaign, lab.cat):
+        checks += held.item.is_trial
+        submit(held, driver="niche" if checks > 1 else "mechanism")
+    both = lab.member("both", "admin", "annotator")
+    Sighting.record(both, campaign.items.values_list("topic", flat=True), Sighting.Of.ANSWERS)
+
+    cat = report_for(lab.lead, campaign)["people"]["cat"]
+
+    assert (cat["items"], cat["quality"]["checks"]) == (12, {"right": 3, "total": 4})
+    assert "3 of 4" in page(signed_in(lab.lead), "campaign-people", campaign).text
+    assert not why_withheld(campaign, both)
+    assert report_for(both, campaign)["people"]["cat"]["quality"] is None
 
 
 def test_genome_campaigns_have_the_same_report(lab):
