@@ -11,6 +11,7 @@ from typing import Any
 from annotation.auditing.corpus import GOLD, Corpus, Data, Genome, Lineage, Node, Paper, Place, Step, object_of
 from annotation.auditing.files import bundles
 from annotation.auditing.files.bundles import MANIFEST, Bundle
+from annotation.auditing.files.shapes import misfits
 from annotation.auditing.wording import paper_place, step_name, title_of
 from genomes.identifiers import find_arxiv_id, find_doi
 from genomes.importing.values import quoted, year_of
@@ -25,6 +26,7 @@ NEEDS: dict[str, dict[str, type]] = {
     "lineages.jsonl": {"id": int, "key": str, "papers": list, "steps": list},
     "diffs.jsonl": {"item": int, "lineage": int, "sources": list, "target": dict},
 }
+SPLITS = ("train", "dev", "test")
 TRACE_NEEDS = {"lineage": int, "papers": list, "items": list}
 TYPE_NAMES = {int: "a whole number", str: "text", list: "a list", dict: "an object"}
 
@@ -38,6 +40,7 @@ def read(path: Path, name: str, shared: Corpus) -> Corpus | None:
             return None
         reader = _Reader(bundle, name)
         reader.check_sums(manifest)
+        reader.check_shapes()
         reader.read_gold()
         return reader.corpus
 
@@ -89,6 +92,28 @@ class _Reader:
             f" It has {count_of(lines, 'line')}, not {entry['lines']}." if entry.get("lines", lines) != lines else ""
         )
         return f"its SHA-256 is not the manifest's.{counted if file.endswith('.jsonl') else ''}"
+
+    def check_shapes(self) -> None:
+        """A line gives its first misfit alone, since one changed key can make many."""
+        for file in sorted(name for name in self.bundle.openers if name.endswith(".jsonl")):
+            if (schema := self.schema_of(file)) is None:
+                continue
+            for number, line in enumerate(self.bundle.lines(file), 1):
+                row = _parsed(line)
+                # Reading the gold reports the lines of its own files that are no objects.
+                if not isinstance(row, dict) and (not line.strip() or file in (*NEEDS, "traces.jsonl")):
+                    continue
+                if fault := next(misfits(row, schema), "") if row is not None else "it is not a JSON object.":
+                    place = replace(self.at(file, number), item=_whole(object_of(row).get("item")))
+                    self.corpus.note("schema", place, fault)
+
+    def schema_of(self, file: str) -> Any:
+        """The parts of a split share one, named without the part."""
+        words = file.removesuffix(".jsonl").replace("/", "-").split("-")
+        for stem in (words, [word for word in words if word not in SPLITS]):
+            if (name := f"schemas/{'-'.join(stem)}.schema.json") in self.bundle.openers:
+                return _parsed(self.bundle.start_of(name))
+        return None
 
     def rows(self, file: str, needs: dict[str, type] | None = None) -> Iterator[tuple[Place, Data]]:
         key, seen = None if needs else next(iter(NEEDS[file])), set()

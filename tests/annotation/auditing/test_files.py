@@ -227,6 +227,19 @@ def test_faults_inside_a_release_are_found(release):
         path.write_bytes(sound)
 
 
+def test_every_line_of_a_release_must_fit_the_schema_that_it_carries(release):
+    (release / "schemas").mkdir(exist_ok=True)
+    properties = {"marks": {"type": "array", "items": {"enum": [1, 2]}}, "by": {"type": ["string", "null"]}}
+    write_json(release / "schemas/more.schema.json", {"type": "object", "required": ["by"], "properties": properties})
+    write_rows(release / "more.jsonl", [{"by": None, "marks": [1]}, {}, {"by": 3}, {"by": "", "marks": [2, 5]}, []])
+    assert [finding["message"] for finding in audit(release, "--check", "schema")] == [
+        "release, more.jsonl, line 2: `by` is missing.",
+        "release, more.jsonl, line 3: `by` is “3”, but its schema asks for string or null.",
+        "release, more.jsonl, line 4: `marks.1` is “5”, which its schema does not allow.",
+        "release, more.jsonl, line 5: it is a list, but its schema asks for object.",
+    ]
+
+
 def test_no_odd_value_in_a_release_crashes_the_audit(release):
     for name in ("diffs", "genomes", "papers", "lineages", "traces"):
         path = release / f"{name}.jsonl"
