@@ -110,7 +110,7 @@ def report_for(admin: Member) -> Report | None:
         rows = json.loads(_file(job).read_bytes())
     except FileNotFoundError:
         return None
-    items = Item.objects.filter(campaign__project=admin.project_id)
+    items = Item.with_trials.filter(campaign__project=admin.project_id)
     hidden = set(items.exclude(in_sight(admin)).values_list("topic", flat=True))
     shown = {name for name in CHECKS.names() if not (hidden and CHECKS[name].tells_shares)}
     rows = [row for row in rows if row["finding"]["check"] in shown and hidden.isdisjoint(row["topics"])]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
-from annotation.auditing.corpus import FILES, Corpus, Fault, Lineage, Node, Step
+from annotation.auditing.corpus import FILES, GOLD, Corpus, Fault, Lineage, Node, Step
 from annotation.auditing.wording import some_of, title_of, words
 
 Graph = defaultdict[Hashable, list[Hashable]]
@@ -92,6 +92,8 @@ def broken_lineages(corpus: Corpus) -> Iterator[Fault]:
         if len(starts) > 1:
             cuts = sorted({words(step.dynamics) for step in steps if step.dynamics and not step.claims_descent})
             cause = f" Steps labelled {' or '.join(cuts)} are no descent." if cuts else ""
+            if basis == GOLD and not cuts:
+                cause = " No step between them has a gold dynamics."
             parts = some_of([title_of(corpus, paper) for paper in starts])
             which = "steps" if basis == FILES else f"{basis} steps"
             message = f"its {which} of descent fall into {len(starts):,} parts, which start at {parts}.{cause}"

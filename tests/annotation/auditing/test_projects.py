@@ -4,7 +4,7 @@ from annotation import campaigns
 from annotation.answering import submit_answer
 from annotation.auditing.project import audit_gold, read_project
 from annotation.auditing.running import findings_in
-from annotation.models import Item
+from annotation.models import Campaign, Item
 from genomes.importing.duplicates import keep_apart
 from genomes.models import Diff, Paper
 from tests.support.genomes import gene, paper_with_text
@@ -113,6 +113,17 @@ def test_imported_and_drafted_labels_are_audited_apart_and_give_no_error(lab):
     assert kinds([dangling, conflict]) == [("dangling_link", "warning"), ("conflicting_labels", "warning")]
     assert "(drafted)" in dangling.message
     assert conflict.message.endswith("mutation in one, speciation in two.")
+
+
+def test_the_gold_of_a_pilot_or_an_earlier_campaign_is_left_out(lab):
+    spoil(agree(lab, lab.campaign()), ecology="far")
+    assert kinds(findings_in(read_project(lab.project))) == [("schema", "error")]
+    Campaign.objects.update(is_pilot=True)
+    assert findings_in(read_project(lab.project)) == []
+    Campaign.objects.update(is_pilot=False, status=Campaign.Status.CLOSED)
+    later = lab.campaign(overlap=1)
+    answer(later, lab.cat)
+    assert findings_in(read_project(lab.project)) == []
 
 
 def test_papers_that_an_admin_kept_apart_are_no_duplicates(lab):
