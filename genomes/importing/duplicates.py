@@ -25,7 +25,7 @@ class Pair(NamedTuple):
     reason: str
 
 
-class _Row(NamedTuple):
+class PaperRow(NamedTuple):
     pk: int
     title_key: str
     year: int | None
@@ -34,10 +34,10 @@ class _Row(NamedTuple):
 
 
 def doubtful_pairs(project: Project) -> list[Pair]:
-    rows = [_Row(*values) for values in project.papers.order_by("pk").values_list(*_Row._fields)]
+    rows = [PaperRow(*values) for values in project.papers.order_by("pk").values_list(*PaperRow._fields)]
     settled = set(Distinction.objects.filter(first__project=project).values_list("first", "second"))
     found: dict[tuple[int, int], str] = {}
-    for one, other, reason in _candidates(rows):
+    for one, other, reason in alike_pairs(rows):
         found.setdefault((min(one.pk, other.pk), max(one.pk, other.pk)), reason)
     return [Pair(*pair, reason) for pair, reason in found.items() if pair not in settled]
 
@@ -47,7 +47,7 @@ def keep_apart(*, first: Paper, second: Paper) -> None:
     Distinction.objects.bulk_create([Distinction(first_id=older, second_id=newer)], ignore_conflicts=True)
 
 
-def _candidates(rows: list[_Row]) -> Iterator[tuple[_Row, _Row, str]]:
+def alike_pairs(rows: list[PaperRow]) -> Iterator[tuple[PaperRow, PaperRow, str]]:
     for one, other in _sharing(rows, lambda row: row.title_key.replace(" ", "")):
         if one.year != other.year:
             yield one, other, f"The same title, but {'another' if one.year and other.year else 'one has no'} year"
@@ -62,7 +62,7 @@ def _candidates(rows: list[_Row]) -> Iterator[tuple[_Row, _Row, str]]:
                 yield one, other, "Nearly the same title"
 
 
-def _sharing(rows: list[_Row], key: Callable[[_Row], str]) -> Iterator[tuple[_Row, _Row]]:
+def _sharing(rows: list[PaperRow], key: Callable[[PaperRow], str]) -> Iterator[tuple[PaperRow, PaperRow]]:
     groups = defaultdict(list)
     for row in rows:
         groups[key(row)].append(row)
@@ -71,12 +71,12 @@ def _sharing(rows: list[_Row], key: Callable[[_Row], str]) -> Iterator[tuple[_Ro
         yield from combinations(group, 2) if len(group) <= _ALL_PAIRS_UP_TO else pairwise(group)
 
 
-def _differing(one: _Row, other: _Row) -> str:
+def _differing(one: PaperRow, other: PaperRow) -> str:
     values = {label: {getattr(one, kind), getattr(other, kind)} for kind, label in IDENTIFIERS.items()}
     return next((label for label, both in values.items() if len(both - {""}) == 2), "")
 
 
-def _are_near(one: _Row, other: _Row) -> bool:
+def _are_near(one: PaperRow, other: PaperRow) -> bool:
     short, long = sorted([one.title_key, other.title_key], key=len)
     if len(short) < _SHORTEST_NEAR_TITLE or (one.year and other.year and abs(one.year - other.year) > 1):
         return False

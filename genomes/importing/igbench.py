@@ -42,7 +42,7 @@ def read(content: bytes, name: str) -> Reading | None:
     file = read_json(content)
     entries = list(file.entries())
     objects = [fields_of(entry) for _, entry in entries if isinstance(entry, dict)]
-    if not any(map(_is_lineage, objects)):
+    if not any(map(is_lineage, objects)):
         return None
     papers = [fields.get("papers") for fields in objects]
     check_records(sum(len(listed) for listed in papers if isinstance(listed, list)))
@@ -50,14 +50,14 @@ def read(content: bytes, name: str) -> Reading | None:
     for where, entry in entries:
         place = where and f"{where}, "
         try:
-            lineage = _LineageReader(place, reading.warnings).read(fields_of(entry), PurePath(name).stem)
+            lineage = LineageReader(place, reading.warnings).read(fields_of(entry), PurePath(name).stem)
             reading.lineages.append(lineage)
         except Unreadable as cause:
             reading.warnings.append(f"{place}the lineage is skipped: {cause}.")
     return reading
 
 
-def _is_lineage(fields: dict[str, Any]) -> bool:
+def is_lineage(fields: dict[str, Any]) -> bool:
     """A bare list of `papers` is a bibliography."""
     papers = fields.get("papers")
     if "papers" in fields and fields.keys() & {"edges", "trace_id"}:
@@ -65,7 +65,7 @@ def _is_lineage(fields: dict[str, Any]) -> bool:
     return isinstance(papers, list) and any(isinstance(p, dict) and "idea_genome" in fields_of(p) for p in papers)
 
 
-class _LineageReader:
+class LineageReader:
     def __init__(self, place: str, warnings: list[str]) -> None:
         self.place = place
         self.warnings = warnings

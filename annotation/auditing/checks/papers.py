@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 
 from annotation.auditing.corpus import Corpus, Fault, Lineage, Node, Paper
 from annotation.auditing.wording import title_of
-from genomes.importing.duplicates import _candidates, _Row
+from genomes.importing.duplicates import PaperRow, alike_pairs
 from genomes.importing.merging import IDENTIFIERS
 from ideagene.text import words_key
 
@@ -32,9 +32,11 @@ def _genes(corpus: Corpus, node: Node) -> list[tuple[str, str]]:
 def _alike(corpus: Corpus) -> Iterator[Fault]:
     """The pairs that the Import page offers for merging, less those that are a clash of identifiers."""
     keys, papers = list(corpus.papers), list(corpus.papers.values())
-    rows = [_Row(n, words_key(paper.title), paper.year, paper.doi, paper.arxiv_id) for n, paper in enumerate(papers)]
+    rows = [
+        PaperRow(n, words_key(paper.title), paper.year, paper.doi, paper.arxiv_id) for n, paper in enumerate(papers)
+    ]
     reasons: dict[tuple[int, int], str] = {}
-    for one, other, reason in _candidates(rows):
+    for one, other, reason in alike_pairs(rows):
         is_clash = reason.endswith(("two titles", *IDENTIFIERS.values()))
         if not is_clash and frozenset([keys[one.pk], keys[other.pk]]) not in corpus.kept_apart:
             reasons.setdefault((max(one.pk, other.pk), min(one.pk, other.pk)), reason)

@@ -8,7 +8,7 @@ from typing import Any
 
 from annotation.auditing.corpus import FILES, Corpus, Data, Genome, Lineage, Node, Paper, Place, Step, object_of
 from annotation.auditing.wording import step_name, words
-from genomes.importing.igbench import DYNAMICS, MAX_PAPERS, MAX_SOURCES, ROLES, _is_lineage, _LineageReader
+from genomes.importing.igbench import DYNAMICS, MAX_PAPERS, MAX_SOURCES, ROLES, LineageReader, is_lineage
 from genomes.importing.merging import IDENTIFIERS
 from genomes.importing.readers import check_records, check_size
 from genomes.importing.records import NodeRecord, PaperRecord
@@ -40,7 +40,7 @@ def read(path: Path, name: str, corpus: Corpus) -> Corpus | None:
     file = read_json(path.read_bytes())
     entries = list(file.entries())
     objects = [fields_of(entry) for _, entry in entries if isinstance(entry, dict)]
-    if not any(_is_lineage(fields) or {"trace_id", "edges"} <= fields.keys() for fields in objects):
+    if not any(is_lineage(fields) or {"trace_id", "edges"} <= fields.keys() for fields in objects):
         return None
     check_records(sum(len(papers) for fields in objects if isinstance(papers := fields.get("papers"), list)))
     whole = Place(clean_line(path.stem), name, is_final=True)
@@ -102,7 +102,7 @@ class _Reader:
         part = f"papers[{index}]"
         try:
             fields = fields_of(entry)
-            record = _LineageReader("", []).node(part, fields)
+            record = LineageReader("", []).node(part, fields)
         except Unreadable as cause:
             self.note(part, f"{cause}.")
             # It keeps its place, so that its edges are still audited.
