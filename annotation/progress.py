@@ -8,6 +8,7 @@ from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, Sum
 from annotation.models import Assignment, Campaign, Flag, Item
 from annotation.participants import adjudicators_of, annotators_of
 from annotation.routing import staffing
+from annotation.training import standing
 from genomes.models import Sighting
 from ideagene.models import Member
 from ideagene.text import count_of
@@ -101,7 +102,7 @@ def cautions(campaign: Campaign) -> list[str]:
         )
     if not adjudicators_of(campaign).exists():
         found.append("The project has no adjudicator yet, so conflicts will wait.")
-    found += staffing.cautions(campaign)
+    found += staffing.cautions(campaign) + standing.cautions(campaign)
     topics = campaign.items.filter(state=Item.State.OPEN).values("topic")
     seen = Sighting.objects.filter(of=Sighting.Of.LABEL, member__in=annotators, topic__in=topics)
     for name, number in (

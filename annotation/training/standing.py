@@ -1,13 +1,18 @@
 """A person's way into a campaign: practice, then the qualification test, then real work."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from annotation.models import Assignment, Campaign
+from annotation.participants import annotators_of
 from annotation.training.grading import grade
-from annotation.training.models import KnownItem, Purpose, Trainee, Training, Trial
+from annotation.training.models import IS_LESSON, KnownItem, Purpose, Trainee, Training, Trial
 from annotation.training.trials import first_unmet, fresh_for, hand_out, told_purpose, trials_of, usable
 from ideagene.errors import Forbidden
 from ideagene.models import Event, Member
@@ -94,36 +99,78 @@ def _repeatable(trainee: Trainee) -> QuerySet[KnownItem]:
 
 
 def standing_of(campaign: Campaign, member: Member) -> Standing:
-    return _standing(trainee_of(campaign, member))
+    return standings(campaign, [member.pk])[member.pk]
 
 
-def _standing(trainee: Trainee) -> Standing:
-    training = Training.objects.get(campaign=trainee.campaign)
-    lessons = list(_lessons(trainee).values_list("purpose", "assignment__state", "right", "total"))
-    begun = [purpose for purpose, state, _, _ in lessons if state in UNFINISHED]
-    scores = [(right, total) for purpose, _, right, total in lessons if purpose == Purpose.QUALIFICATION and total]
-    right, total = sum(right for right, _ in scores), sum(total for _, total in scores)
+def standings(campaign: Campaign, member_ids: Collection[int]) -> dict[int, Standing]:
+    """By member id, in the same few queries however many they are."""
+
+    def fresh(purpose: Purpose) -> Coalesce:
+        known = fresh_for(OuterRef("pk")).filter(campaign=campaign, purpose=purpose).values("campaign")
+        return Coalesce(Subquery(known.annotate(number=Count("pk")).values("number")), 0)
+
+    training = Training.objects.get(campaign=campaign)
+    pool = set(usable().filter(campaign=campaign, purpose=Purpose.QUALIFICATION).values_list("item", flat=True))
+    trainees = {trainee.member_id: trainee for trainee in campaign.trainees.filter(member__in=member_ids)}
+    lessons = defaultdict(list)
+    rows = campaign.assignments.filter(IS_LESSON, member__in=member_ids)
+    for member, state, *trial in rows.values_list("member", "state", *(f"trial__{f}" for f in _Lesson._fields[1:])):
+        lessons[member].append(_Lesson(state, *trial))
+    people = Member.objects.filter(pk__in=member_ids)
+    return {
+        pk: _standing(training, trainees.get(pk) or Trainee(), lessons[pk], pool, fresh_practice, fresh_tests)
+        for pk, fresh_practice, fresh_tests in people.values_list(
+            "pk", fresh(Purpose.PRACTICE), fresh(Purpose.QUALIFICATION)
+        )
+    }
+
+
+class _Lesson(NamedTuple):
+    state: str
+    purpose: str
+    source: int
+    attempt: int
+    right: int
+    total: int
+
+
+def _standing(
+    training: Training, trainee: Trainee, had: list[_Lesson], pool: set[int], fresh_practice: int, fresh_tests: int
+) -> Standing:
+    current = [lesson for lesson in had if lesson.attempt == trainee.attempt]
+    begun = [lesson.purpose for lesson in current if lesson.state in UNFINISHED]
+    scored = [lesson for lesson in current if lesson.purpose == Purpose.QUALIFICATION and lesson.total]
+    done, right, total = len(scored), sum(each.right for each in scored), sum(each.total for each in scored)
     if trainee.outcome:
-        done = len(scores)
         return Standing(Stage(trainee.outcome), trainee.attempt, 0, done, done, right, total, training.pass_mark)
-    pool = usable().filter(campaign=trainee.campaign, purpose=Purpose.QUALIFICATION)
-    length = min(training.test_length, pool.count())
-    practice_left = begun.count(Purpose.PRACTICE) + _fresh(trainee, Purpose.PRACTICE).count()
+    length = min(training.test_length, len(pool))
+    practice_left = begun.count(Purpose.PRACTICE) + fresh_practice
     if practice_left:
         stage = Stage.PRACTICE
     elif not length:
         stage = Stage.READY
-    elif len(scores) >= length:
+    elif done >= length:
         stage = Stage.PASSED if 100 * right >= training.pass_mark * total else Stage.FAILED
     else:
-        ahead = len(begun) + _fresh(trainee, Purpose.QUALIFICATION).count() + _repeatable(trainee).count()
-        stage = Stage.QUALIFICATION if len(scores) + ahead >= length else Stage.WAITING
-    return Standing(stage, trainee.attempt, practice_left, len(scores), length, right, total, training.pass_mark)
+        tested = {lesson.source for lesson in had if lesson.purpose == Purpose.QUALIFICATION}
+        repeatable = (pool & tested) - {lesson.source for lesson in current}
+        stage = Stage.QUALIFICATION if done + len(begun) + fresh_tests + len(repeatable) >= length else Stage.WAITING
+    return Standing(stage, trainee.attempt, practice_left, done, length, right, total, training.pass_mark)
+
+
+def cautions(campaign: Campaign) -> list[str]:
+    """Who cannot work until an admin acts."""
+    if not campaign.has_training:
+        return []
+    names = dict(annotators_of(campaign).values_list("pk", "user__username"))
+    stuck = [names[pk] for pk, each in standings(campaign, names).items() if not (each.may_work or each.is_training)]
+    advice = "Admit or reset them under Training."
+    return [f"Failed the qualification test, or cannot take it: {', '.join(sorted(stuck))}. {advice}"] if stuck else []
 
 
 def _concluded(trainee: Trainee) -> Standing:
     """The standing, with the outcome of a finished test stored."""
-    standing = _standing(trainee)
+    standing = standing_of(trainee.campaign, trainee.member)
     if not trainee.outcome and standing.stage in Trainee.Outcome.values:
         trainee.outcome = standing.stage.value
         trainee.save()

@@ -1,5 +1,7 @@
 """Known items: which of them a person can still be given, and the private copy that they get."""
 
+from typing import Any
+
 from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.guidelines import current_guideline
@@ -16,10 +18,11 @@ def usable() -> QuerySet[KnownItem]:
     return KnownItem.objects.filter(item__state__in=WITH_GOLD)
 
 
-def fresh_for(member: Member) -> QuerySet[KnownItem]:
+def fresh_for(member: Member | OuterRef) -> QuerySet[KnownItem]:
     """Those that the member did not choose, was never handed, and has seen no label or answer for."""
-    seen = Sighting.objects.filter(member=member, topic=OuterRef("topic"))
-    had = Assignment.objects.filter(member=member, item__topic=OuterRef("topic"))
+    inner: Any = member if isinstance(member, Member) else OuterRef(member)  # type: ignore[arg-type]
+    seen = Sighting.objects.filter(member=inner, topic=OuterRef("topic"))
+    had = Assignment.objects.filter(member=inner, item__topic=OuterRef("topic"))
     return usable().exclude(chosen_by=member).filter(~Exists(seen), ~Exists(had))
 
 

@@ -14,6 +14,9 @@ from annotation.auditing.reports import start_audit
 from annotation.flags import flag_item
 from annotation.models import Campaign
 from annotation.people import reports as people
+from annotation.training.discussion import add_comment
+from annotation.training.managing import add_known, set_training
+from annotation.training.pilots import open_pilot
 from genomes.genes import add_draft
 from genomes.importing.records import GeneRecord
 from genomes.vocabulary import Dynamics
@@ -125,6 +128,23 @@ def audit(scene):
     run_due()
 
 
+def closed_pilot_as_known_items(scene):
+    """Its papers are in no open campaign, but its rulings are that campaign's checks."""
+    lab = scene.lab
+    lab.ingest(samples.lineage("piloted", steps=1))
+    people = [lab.ann, lab.bob, scene.viewer]
+    pilot = open_pilot(
+        project=lab.project, kind="diff", groups=[lab.project.lineages.get(key="piloted").pk], annotators=people
+    )
+    answer(pilot, lab.ann, **scene.others_answer("pilot-answer"))
+    answer(pilot, lab.bob)
+    campaigns.set_status(campaign=pilot, status=Campaign.Status.CLOSED, by=lab.lead)
+    item = rule(pilot, lab.judge, **scene.others_answer("known-answer")).conflict.item
+    add_comment(item=item, text=scene.canary("comment"), by=lab.ann)
+    add_known(campaign=scene.campaign, item_ids=[item.pk], purpose="check", by=lab.lead)
+    set_training(campaign=scene.campaign, check_rate=0, by=lab.lead)
+
+
 def agreement_reports(scene):
     for campaign in scene.project.campaigns.order_by("pk"):
         agreement.ask_for_report(campaign)
@@ -145,6 +165,7 @@ PLANTERS = [
     release,
     open_campaign,
     unaided_genome_campaign,
+    closed_pilot_as_known_items,
     audit,
     agreement_reports,
 ]

@@ -34,7 +34,16 @@ FILLERS = {
     "cited_id": lambda project: ids_of(Paper)[:1],
 }
 # A view that reads a query parameter is asked again with each of these values, or else with each search word.
-QUERIES = {"show": list(SELECTIONS), "page": [], "next": [], "format": [], "lang": [], "version": [], "script": []}
+QUERIES = {
+    "show": list(SELECTIONS),
+    "page": [],
+    "next": [],
+    "from": [],
+    "format": [],
+    "lang": [],
+    "version": [],
+    "script": [],
+}
 FORM = {"note": "A note.", "reason": "A reason."}
 
 

@@ -15,7 +15,7 @@ from annotation.training.checks import check_accuracy, still_real_work
 from annotation.training.feedback import feedback_on
 from annotation.training.forms import TrainingForm
 from annotation.training.models import Purpose
-from annotation.training.standing import standing_of
+from annotation.training.standing import standing_of, standings
 from annotation.training.trials import told_purpose
 from ideagene.errors import Refusal
 from ideagene.models import Role
@@ -46,6 +46,7 @@ def training(request: HttpRequest, campaign_id: int) -> HttpResponse:
     known = campaign.known_items.filter(in_sight(admin)).select_related("item__campaign").defer("item__gold")
     shown = list(known.annotate(is_asked=still_real_work(campaign)).order_by("-purpose", "pk"))
     people = annotators_of(campaign).select_related("user").order_by("user__key") if campaign.has_training else []
+    stands = standings(campaign, [person.pk for person in people]) if people else {}
     accuracy = check_accuracy(campaign)
     context = {
         "campaign": campaign,
@@ -53,7 +54,7 @@ def training(request: HttpRequest, campaign_id: int) -> HttpResponse:
         "known": shown,
         "hidden": campaign.known_items.count() - len(shown),
         # Watching their own tally would tell an admin who annotates which items were checks.
-        "people": [(m, standing_of(campaign, m), accuracy.get(m.pk) if m != admin else None) for m in people],
+        "people": [(m, stands[m.pk], accuracy.get(m.pk) if m != admin else None) for m in people],
     }
     return render(request, "annotation/training/training.html", context, status=status_of(form))
 

@@ -4,7 +4,7 @@ from django.urls import reverse
 from annotation import campaigns, leasing
 from annotation.answering import NotCounted, submit_answer
 from annotation.kinds import kind_of
-from annotation.models import Item, KnownItem
+from annotation.models import Campaign, Item, KnownItem
 from annotation.training import managing
 from annotation.training.feedback import feedback_on
 from annotation.training.standing import NotAdmitted, standing_of
@@ -93,6 +93,26 @@ def test_someone_who_has_met_the_test_waits_for_an_admin(lab, course):
     with pytest.raises(NotAdmitted, match="already met"):
         lease(course.campaign, lab.ann)
     assert lease(course.campaign, lab.cat).trial.purpose == "qualification"
+    assert "cannot take it: ann, bob." in page(signed_in(lab.lead), "campaign", course.campaign).text
+
+
+def test_the_training_pages_need_no_more_queries_for_more_people_and_items(lab, course, django_assert_max_num_queries):
+    lead = signed_in(lab.lead)
+    course.use("qualification", course.gold[:3])
+    for number in range(4):
+        answer(course.campaign, lab.member(f"person {number}", "annotator"))
+
+    for route, most in (("training", 14), ("training-choose", 7)):
+        with django_assert_max_num_queries(most):
+            page(lead, route, course.campaign)
+
+
+def test_lessons_use_up_no_quota(lab, course):
+    Campaign.objects.filter(pk=course.campaign.pk).update(quota=1)
+    course.use("practice", course.gold[:1])
+
+    assert [answer(course.campaign, lab.cat).assignment.item.is_trial for _ in range(2)] == [True, False]
+    assert lease(course.campaign, lab.cat) is None
 
 
 def test_a_lesson_outlives_its_lease_and_practice_can_be_skipped(lab, course):
