@@ -37,4 +37,5 @@ def feedback_on(assignment: Assignment) -> Feedback | None:
         return None
     rows = kind_of(assignment.campaign).describe(assignment.item, [assignment.answer.data, gold])
     lines = [Line(name, given, known, given != known) for name, (given, known) in rows]
+    lines.sort(key=lambda line: not line.differs)
     return Feedback(trial.right, trial.total, lines, gold["rationale"], gold["resolution"] == "adjudicated")

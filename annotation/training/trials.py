@@ -1,5 +1,6 @@
 """Known items: which of them a person can still be given, and the private copy that they get."""
 
+from copy import copy
 from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -20,7 +21,7 @@ def usable() -> QuerySet[KnownItem]:
 
 def fresh_for(member: Member | OuterRef) -> QuerySet[KnownItem]:
     """Those that the member did not choose, was never handed, and has seen no label or answer for."""
-    inner: Any = member if isinstance(member, Member) else OuterRef(member)  # type: ignore[arg-type]
+    inner: Any = member if isinstance(member, Member) else OuterRef(member)
     seen = Sighting.objects.filter(member=inner, topic=OuterRef("topic"))
     had = Assignment.objects.filter(member=inner, item__topic=OuterRef("topic"))
     return usable().exclude(chosen_by=member).filter(~Exists(seen), ~Exists(had))
@@ -29,7 +30,10 @@ def fresh_for(member: Member | OuterRef) -> QuerySet[KnownItem]:
 def first_unmet(known: QuerySet[KnownItem], member: Member) -> KnownItem | None:
     """Other work can show an item's gold too, which only its kind can tell."""
     for each in known.select_related("item__campaign"):
-        if not kind_of(each.item.campaign).has_met_label(member, each.item):
+        # A draft on the screen excuses having met that draft, but not having met the gold.
+        unaided = copy(each.item)
+        unaided.is_assisted = False
+        if not kind_of(each.item.campaign).has_met_label(member, unaided):
             return each
         Sighting.record(member, [each.topic], Sighting.Of.LABEL)
     return None
@@ -42,12 +46,12 @@ def trials_of(campaign: Campaign, member: Member) -> QuerySet[Trial]:
 def hand_out(known: KnownItem, campaign: Campaign, member: Member, attempt: int = 1) -> Assignment:
     """An assignment that is ready to be leased. The caller holds the campaign's lock."""
     alike = ("title", "subject", "group", "position", "topic", "shown", "suggestion", "is_assisted")
-    copy = Item.objects.create(
+    item = Item.objects.create(
         campaign=campaign, is_trial=True, overlap=1, **{name: getattr(known.item, name) for name in alike}
     )
     assignment = Assignment.objects.create(
         campaign=campaign,
-        item=copy,
+        item=item,
         member=member,
         places=1,
         state=Assignment.State.LAPSED,

@@ -16,7 +16,7 @@ def work_panel(member: Member) -> dict[str, Any]:
     conflicts = [(campaign, adjudication.outlook(campaign=campaign, member=member)) for campaign in adjudicating]
     return {
         "annotating": [(campaign, leasing.outlook(campaign=campaign, member=member)) for campaign in annotating],
-        "discussing": [campaign for campaign in own if campaign.is_closed],
+        "discussing": [c for c in adjudicating or own if c.is_pilot and c.is_closed],
         "adjudicating": [(c, o) for c, o in conflicts if not c.is_closed or o.ready or o.skipped],
     }
 

@@ -12,6 +12,7 @@ from annotation.models import Campaign, Item
 from annotation.training import discussion, forecast, pilots
 from annotation.training.forms import PilotForm
 from annotation.views.campaigns import kind_named
+from genomes.sight import show_genomes
 from ideagene.errors import Invalid
 from ideagene.models import Role
 from ideagene.projects.access import load, member_of
@@ -62,6 +63,9 @@ def discuss(request: HttpRequest, item_id: int) -> HttpResponse:
     kind = kind_of(item.campaign)
     answers = sum(entry.counts for entry in found.entries)
     rows = kind.describe(item, [entry.data for entry in found.entries]) if answers else []
+    # A genome campaign may yet ask this person for these genes.
+    legend = kind.legend(item)
+    visible = show_genomes(member, [column.genome.pk for column in legend])
     later = item.campaign.items.filter(in_sight(member), position__gt=item.position)
     context = {
         "item": item,
@@ -69,7 +73,7 @@ def discuss(request: HttpRequest, item_id: int) -> HttpResponse:
         "discussion": found,
         "history": found.entries,
         "table": [(name, values, len(set(values[:answers])) > 1) for name, values in rows],
-        "legend": kind.legend(item),
+        "legend": [column for column in legend if column.genome.pk in visible],
         "following": later.exclude(state=Item.State.SUPERSEDED).order_by("position").first(),
         "problem": problem,
         "text": request.POST.get("text", ""),

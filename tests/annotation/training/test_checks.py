@@ -5,13 +5,19 @@ from django.urls import reverse
 
 from annotation import adjudication, campaigns, leasing, progress
 from annotation.agreement.measuring import measure_campaign
+from annotation.answering import submit_answer
 from annotation.blinding import can_see
 from annotation.flags import flag_item
+from annotation.kinds import kind_of
 from annotation.models import Campaign, Conflict, Training
 from annotation.training.checks import _earned, check_accuracy
+from annotation.training.managing import add_known, set_training
 from genomes.labels import show_diffs
-from genomes.models import Diff
+from genomes.models import Diff, GoldGenome
+from genomes.sight import show_genomes
+from tests.support import samples
 from tests.support.editor import page, send
+from tests.support.genomes import audit
 from tests.support.lab import answer, lease, rule, signed_in, submit, with_token
 
 
@@ -123,3 +129,27 @@ def test_a_flag_reaches_the_known_item_and_a_new_ruling_corrects_the_marks(lab, 
     assert check_accuracy(course.campaign) == {}
     rule(course.earlier, lab.judge, rationale="The mechanism after all.")
     assert check_accuracy(course.campaign) == {lab.cat.pk: (1, 1)}
+
+
+def test_a_genome_check_is_kept_from_whoever_met_its_gold_in_a_diff(lab):
+    def keep_all(campaign, member):
+        held = lease(campaign, member)
+        payload = kind_of(campaign).payload(held.item)
+        submit_answer(assignment=held, raw=audit(payload, *["keep"] * len(payload["genes"])))
+        return held.item
+
+    lab.ingest(samples.lineage("known", steps=1), samples.lineage("real", steps=1))
+    known, real = lab.project.lineages.order_by("pk").values_list("pk", flat=True)
+    earlier = campaigns.open_campaign(project=lab.project, kind="genome", groups=[known], overlap=1)
+    gold = keep_all(earlier, lab.ann)
+    campaigns.set_status(campaign=earlier, status=Campaign.Status.CLOSED, by=lab.lead)
+    lease(lab.campaign(groups=[known]), lab.bob)
+    campaign = campaigns.open_campaign(project=lab.project, kind="genome", groups=[real])
+    add_known(campaign=campaign, item_ids=[gold.pk], purpose="check", by=lab.lead)
+    set_training(campaign=campaign, check_rate=50, by=lab.lead)
+    assert show_genomes(lab.cat, [GoldGenome.objects.get().genome_id]) == {}
+
+    assert [keep_all(campaign, lab.cat).is_trial for _ in range(3)].count(True) == 1
+    assert [keep_all(campaign, lab.bob).is_trial for _ in range(2)] == [False, False]
+    assert lease(campaign, lab.bob) is None
+    assert check_accuracy(campaign) == {lab.cat.pk: (1, 1)}

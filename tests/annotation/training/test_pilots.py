@@ -59,9 +59,14 @@ def test_closing_opens_the_answers_to_those_who_took_part(lab, pilot):
     assert [name for name, _, differs in shown.context["table"] if differs] == ["Driver"]
     assert cat.post(url, {"text": " "}).status_code == 400
     assert signed_in(lab.member("dan", "annotator")).get(url).status_code == 403
+    assert "Discuss the answers" in signed_in(lab.judge).get(lab.project.get_absolute_url()).text
     unnamed = page(signed_in(lab.judge), "pilot-item", second)
     assert {entry.title for entry in unnamed.context["history"]} == {"An annotator"}
     assert "Someone," in unnamed.text
+
+    assert len(shown.context["legend"]) == 2
+    campaigns.open_campaign(project=lab.project, kind="genome")
+    assert cat.get(url).context["legend"] == []
 
     campaign = lab.campaign()
     assert cat.get(reverse("pilot-item", args=[first.pk])).status_code == 403
