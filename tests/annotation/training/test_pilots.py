@@ -1,3 +1,4 @@
+import zipfile
 from itertools import combinations
 
 import pytest
@@ -77,16 +78,21 @@ def test_closing_opens_the_answers_to_those_who_took_part(lab, pilot):
 
 def test_a_pilots_rulings_teach_and_are_never_published_or_released(lab, pilot):
     close(pilot)
-    ruled = rule(pilot, lab.judge, rationale="Because.").conflict.item
-    assert "Because." in page(signed_in(lab.ann), "pilot-item", ruled).text
+    ruled = rule(pilot, lab.judge, rationale="CANARY-ruling").conflict.item
+    assert "CANARY-ruling" in page(signed_in(lab.ann), "pilot-item", ruled).text
     campaign = lab.campaign()
-    answer(campaign, lab.ann)
+    answer(campaign, lab.ann, rationale="Real work.")
     answer(campaign, lab.bob)
     add_known(campaign=campaign, item_ids=[ruled.pk], purpose="practice", by=lab.lead)
 
     assert answer(campaign, lab.member("dan", "annotator"), rationale="CANARY-dan").assignment.trial.source == ruled
     assert Diff.objects.exclude(gold_of=None).count() == 1
-    assert releases.build(project=lab.project).manifest["gold"] == 1
+    release = releases.build(project=lab.project)
+    with zipfile.ZipFile(release.archive) as archive:
+        content = b"".join(archive.read(name) for name in archive.namelist())
+    assert release.manifest["gold"] == 1
+    assert b"Real work." in content
+    assert [word for word in (b"CANARY", b"Try-out") if word in content] == []
 
 
 def test_the_forecast_counts_pairs_and_is_shown_when_opening_a_campaign(lab, pilot):
