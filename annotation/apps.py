@@ -37,6 +37,7 @@ class AnnotationConfig(AppConfig):
         KINDS.add(GenomeKind.code, GenomeKind())
         GENOME_RULES.add("campaigns", blinding.not_blind)
         SIGHT_RULES.add("campaigns", blinding.in_sight)
+        SIGHT_RULES.add("rulings", blinding.not_to_be_ruled_on)
         STEP_HOLDS.add("campaigns", holds.asked_about)
         AFTER_CHANGE.add("leases", leasing.free_work_of)
         TASKS.add(agreement.TASK, agreement.compute_report)

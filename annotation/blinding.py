@@ -44,6 +44,21 @@ def _could_be_given(member: Member) -> Q:
     return is_asked & ~Exists(_own_answer(member)) & ~has_seen_answers(member)
 
 
+def yet_to_answer(member: Member) -> QuerySet[Item]:
+    """Those that the member could be given and has not skipped, in campaigns that are not closed."""
+    skipped = Assignment.objects.filter(item=OuterRef("pk"), member=member, state=Assignment.State.SKIPPED)
+    return Item.objects.filter(_could_be_given(member), ~Exists(skipped)).exclude(
+        campaign__status=Campaign.Status.CLOSED
+    )
+
+
+def not_to_be_ruled_on(member: Member) -> Q:
+    """An imported or drafted label would sway a ruling too. An admin needs the labels, so theirs is only recorded."""
+    if member.is_admin or not member.is_adjudicator:
+        return Q()
+    return Q(~Exists(Item.objects.filter(topic=OuterRef("topic"), state__in=[Item.State.OPEN, Item.State.CONFLICT])))
+
+
 def not_blind(member: Member, topic: str) -> Q:
     return Q(~Exists(blind_items(member).filter(topic=OuterRef(topic))))
 

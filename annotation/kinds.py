@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import QueryDict
 
 from annotation.models import Campaign, Item
@@ -118,6 +118,10 @@ class Kind(ABC):
     @abstractmethod
     def carried_over(self, item: Item, answers: Sequence[Data]) -> Data:
         """The draft that an adjudicator starts from: only what all answers agree on."""
+
+    def spoilers(self, member: Member) -> Q:
+        """A condition for items that would show the member what another campaign is hiding from them."""
+        return Q(pk__in=[])
 
     def has_met_label(self, member: Member, item: Item) -> bool:
         """Whether other work has shown the member a label for this item."""

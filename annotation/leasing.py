@@ -10,6 +10,7 @@ from django.utils import timezone
 from annotation import places
 from annotation.blinding import has_seen_answers
 from annotation.guidelines import current_guideline
+from annotation.kinds import kind_of
 from annotation.models import Assignment, Campaign, Item
 from annotation.participants import adjudicators_of, annotators_of, require_annotator
 from annotation.routing import offers
@@ -21,6 +22,7 @@ from ideagene.errors import Outdated
 from ideagene.models import Event, Member
 
 State = Assignment.State
+SPOILERS_WAIT = "The open items show genes that you are yet to write yourself. Do your genome campaign first."
 
 
 @transaction.atomic
@@ -53,7 +55,7 @@ def unanswered_by(member: Member, campaign: Campaign) -> QuerySet[Item]:
 
 def _new_assignment(campaign: Campaign, member: Member) -> Assignment | None:
     """Stay in one group, in order, so that each paper is read once. Then start the most advanced group."""
-    offered = unanswered_by(member, campaign).filter(queue_rank__lte=0)
+    offered = unanswered_by(member, campaign).filter(~kind_of(campaign).spoilers(member), queue_rank__lte=0)
 
     def first_in(group: int | None) -> Item | None:
         return None if group is None else offered.filter(group=group).order_by("position").first()
@@ -184,6 +186,10 @@ def _outlook(campaign: Campaign, member: Member) -> Outlook:
     possible = campaign.items.filter(~Exists(finished), ~has_seen_answers(member), state=Item.State.OPEN)
     why_empty = offers.why_no_items(member, campaign, possible)
     possible = offers.routed_to(member, campaign, possible)
+    spoilers = kind_of(campaign).spoilers(member)
+    if possible.filter(spoilers).exists():
+        possible = possible.filter(~spoilers)
+        why_empty = why_empty or ("" if possible.exists() else SPOILERS_WAIT)
     leases = campaign.assignments.filter(state=State.LEASED)
     # A full item is as good as free if one of its leases is theirs or has run out.
     freeable = leases.filter(expires_at__lte=timezone.now()) | leases.filter(member=member)

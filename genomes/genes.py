@@ -1,6 +1,7 @@
 """Writing genomes and reading them back whole."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
@@ -88,6 +89,25 @@ def add_version(*, of: Genome, genes: Sequence[GeneRecord], **fields: Any) -> Ge
     return genome
 
 
+def add_copy(genome: Genome, *, of: Genome) -> Genome:
+    """The same genes and source, as the next version of another genome of the paper."""
+    records = [replace(r, doubts=gene.doubts) for r, gene in zip(records_of(genome), genome.genes.all(), strict=True)]
+    same = {name: getattr(genome, name) for name in ("text", "contribution_type", "source", "source_detail", "author")}
+    return add_version(of=of, genes=records, **same)
+
+
+@transaction.atomic
+def use_in_lineages(*, genome: Genome, by: Member) -> None:
+    """Let a genome that stands beside the paper's lineages, such as a model's draft, replace theirs."""
+    paper = _locked_paper(genome.paper_id)
+    theirs = Genome.objects.filter(pk__in=paper.nodes.values("genome")).order_by("pk")
+    if paper.genome != genome or not theirs.exists() or theirs.filter(pk=genome.pk).exists():
+        raise Outdated("This genome does not stand beside the paper's lineages any more.")
+    paper.genome = [add_copy(genome, of=other) for other in theirs][-1]
+    paper.save(update_fields=["genome"])
+    Event.record(paper.project_id, by, "genome.adopted", genome=genome.pk)
+
+
 @transaction.atomic
 def add_draft(*, text: PaperText, genes: Sequence[GeneRecord], contribution_type: str, source_detail: str) -> Genome:
     """Store a model's draft. It becomes the paper's genome unless a person's reading already is."""
@@ -127,7 +147,9 @@ def correct_genome(
     """A person's next version. Its type and text stay as they were unless they are given."""
     paper = _locked_paper(genome.paper_id)
     if versions_of(genome).last() != genome:
-        raise Outdated("Someone changed this genome meanwhile. Open the paper again to start from their version.")
+        raise Outdated(
+            "Someone changed this genome meanwhile. Open it again from the paper's page; yours stays on offer."
+        )
     if not 0 < len(genes) <= MAX_GENES:
         raise Refusal(f"A genome needs 1 to {MAX_GENES} genes.")
     contribution_type = genome.contribution_type if contribution_type is None else contribution_type

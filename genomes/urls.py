@@ -12,6 +12,7 @@ urlpatterns = [
     path("texts/<int:text_id>/", papers.text, name="paper-text"),
     path("papers/<int:paper_id>/cites/<int:cited_id>/", papers.citing, name="citing-passages"),
     path("papers/<int:paper_id>/genome/", editing.begin, name="genome-begin"),
+    path("genomes/<int:genome_id>/use/", editing.use_in_lineages, name="genome-use"),
     path("genomes/<int:genome_id>/edit/", editing.edit, name="genome-edit"),
     path("api/v1/papers/<int:paper_id>/genomes/", api.paper_genomes, name="api-paper-genomes"),
     path("", include("genomes.importing.urls")),

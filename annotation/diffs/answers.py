@@ -76,8 +76,9 @@ class _Check:
 
     def number(self, name: str, allowed: Any, what: str) -> int | None:
         value = self.raw.get(name)
-        if value is None or (type(value) is int and value in allowed):
-            return value
+        known = {str(number): number for number in allowed}
+        if value is None or str(value) in known:
+            return known.get(str(value))
         self.errors[name].append(f"`{name}` must be {what}, not {_shown(value)}.")
         return None
 

@@ -4,19 +4,20 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from importlib import resources
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import QueryDict
 from django.urls import reverse
 
+from annotation.blinding import yet_to_answer
 from annotation.diffs import answers, contradictions, export, fields, items, screen
 from annotation.fields import compare
 from annotation.kinds import Data, Fields, Kind, NewItem, about_papers
 from annotation.models import Campaign, Item
 from genomes.gene_json import gene_json
-from genomes.models import Diff, Lineage, Paper, Step
+from genomes.models import Diff, Genome, Lineage, Paper, Step
 from genomes.sheets import Column
 from genomes.vocabulary import Fate, GeneRole, Origin
-from ideagene.models import Project, Source
+from ideagene.models import Member, Project, Source
 from ideagene.stats.scales import Scale
 
 
@@ -100,6 +101,16 @@ class DiffKind(Kind):
 
     def carried_over(self, item: Item, answers: Sequence[Data]) -> Data:
         return fields.join(compare([{} if "unsure" in answer else fields.split(answer) for answer in answers])[0])
+
+    def spoilers(self, member: Member) -> Q:
+        """A step shows its papers' genes, which the member may still have to write unaided."""
+        unaided = yet_to_answer(member).filter(campaign__kind="genome", is_assisted=False).values("subject")
+        papers = Genome.objects.filter(pk__in=unaided).values("paper")
+        if not papers.exists():
+            return super().spoilers(member)
+        return Q(
+            subject__in=Step.objects.filter(Q(target__paper__in=papers) | Q(sources__paper__in=papers)).values("pk")
+        )
 
     def papers(self, campaign: Campaign) -> QuerySet[Paper]:
         return Paper.objects.filter(pk__in=items.nodes_of(campaign).values("paper"))

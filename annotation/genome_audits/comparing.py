@@ -5,7 +5,7 @@ from typing import Any
 
 from annotation.genome_audits.answers import genes_of, with_verdict
 from annotation.genome_audits.items import Subject
-from annotation.genome_audits.matching import Match, evidence_overlap, match
+from annotation.genome_audits.matching import Match, evidence_overlap, match, readings
 from annotation.kinds import Data, Fields
 from genomes.gene_json import gene_json, united
 
@@ -24,12 +24,13 @@ def lined_up(subject: Subject, answers: Sequence[Data]) -> dict[str, Match]:
 
 def align(subject: Subject, answers: Sequence[Data]) -> list[Fields]:
     rows = lined_up(subject, answers)
+    read = {key: readings(found, is_drafted=key in subject.drafted) for key, found in rows.items()}
     aligned = []
     for column, answer in enumerate(answers):
         own = {key: gene for key, found in rows.items() if (gene := found[column])}
         aligned.append(
             {
-                "genes": {key: gene["role"] for key, gene in own.items()},
+                "genes": {key: read[key][column] for key in own},
                 "wording": {key: [gene["content"], gene["constraints"]] for key, gene in own.items()},
                 "contribution_type": answer["contribution_type"],
             }
@@ -62,7 +63,7 @@ def draft_of(subject: Subject, key: str) -> Data | None:
 
 
 def gold(subject: Subject, answers: Sequence[Data]) -> Data:
-    """The answers keep the same genes in the same roles. A gene needs a wording, so the others are listed."""
+    """The answers say the same of each gene. It needs one wording, and the others are listed."""
     verdicts: Data = {}
     added: list[Data] = []
     unresolved = {}

@@ -48,8 +48,13 @@ def _in_lineage(project: Project) -> QuerySet[Node]:
     return Node.objects.filter(genome=OuterRef("pk"), lineage__in=project.lineages.all())
 
 
+def _outside_lineages(project: Project) -> Q:
+    """A paper in a lineage is audited on that lineage's genome alone, so that nobody reads it twice."""
+    return Q(~Exists(Node.objects.filter(paper=OuterRef("paper"), lineage__in=project.lineages.all())))
+
+
 def has_papers_outside_lineages(project: Project) -> bool:
-    return _without_genome(project).exists() or in_use(project.pk).filter(~Exists(_in_lineage(project))).exists()
+    return _without_genome(project).exists() or in_use(project.pk).filter(_outside_lineages(project)).exists()
 
 
 def for_groups(project: Project, groups: Collection[int] | None) -> Iterator[NewItem]:
@@ -60,7 +65,7 @@ def for_groups(project: Project, groups: Collection[int] | None) -> Iterator[New
             genes.genome_for_lineage(paper)
     nodes = _in_lineage(project)
     chosen = (nodes if groups is None else nodes.filter(lineage__in=groups)).order_by("lineage_id", "position")
-    wanted = Q(Exists(chosen)) | ~Exists(nodes) if takes_outside else Q(Exists(chosen))
+    wanted = Q(Exists(chosen)) | _outside_lineages(project) if takes_outside else Q(Exists(chosen))
     genomes = in_use(project.pk).filter(wanted, gold=None)
     places = genomes.values_list(Subquery(chosen.values("lineage")[:1]), Subquery(chosen.values("position")[:1]), "pk")
     for some in batches(sorted((group or OUTSIDE_LINEAGES, place or 0, pk) for group, place, pk in places), 100):

@@ -19,7 +19,7 @@ from genomes.gene_json import gene_json, record_of
 from genomes.models import Genome, GoldGenome, Paper, Step
 from genomes.vocabulary import ContributionType, GeneRole
 from ideagene.db.batches import batches
-from ideagene.models import Member, Project
+from ideagene.models import Member, Project, Source
 from ideagene.stats.scales import Scale
 
 
@@ -29,8 +29,8 @@ class GenomeKind(Kind):
     purpose = "Audit each paper's genes, or write them afresh, to get its gold genome."
     template = "genomes/board.html"
     match_options = {
-        "genes": "The genes and their roles (always)",
-        "wording": "The genes' wording",
+        "genes": "Which genes, in which roles, saying what (always)",
+        "wording": "The exact wording of added genes",
         "contribution_type": "Contribution type",
     }
     default_match = ["genes"]
@@ -142,6 +142,10 @@ class GenomeKind(Kind):
                 from_item=item.pk,
             )
             GoldGenome.objects.create(genome=genome, item=item.pk)
+            # A correction that was made while the item was out stays in use, and the item shows as outdated.
+            later = genes.versions_of(genome).filter(from_item=None, version__gt=subject.genome.version).last()
+            if later and later.source != Source.MODEL:
+                genes.add_copy(later, of=genome)
 
     def export(self, gold: Iterable[Item]) -> Iterator[tuple[str, Iterable[Data]]]:
         yield "genome_audits.jsonl", _rows(gold)

@@ -3,9 +3,13 @@
 from collections.abc import Hashable, Sequence
 
 from annotation.kinds import Data
+from ideagene.text import words_key
 
-# The share of the shorter evidence that the other must cover.
+# The share of the shorter evidence, or wording, that the other must cover.
 ENOUGH_OVERLAP = 0.5
+STEM = 5
+# "t" is what is left of "n't".
+NEGATIONS = frozenset({"no", "not", "cannot", "never", "without", "t"})
 
 # For each list of genes, the one that belongs here, if any.
 Match = list[Data | None]
@@ -48,6 +52,29 @@ def match(gene_lists: Sequence[Sequence[Data]]) -> list[Match]:
             [gene if other == column else None for other in range(len(gene_lists))] for gene in unplaced.values()
         ]
     return sorted(matches, key=_place)
+
+
+def readings(found: Match, *, is_drafted: bool) -> list[tuple[str, int] | None]:
+    """What each answer makes of one gene: its role, and a number that those who say the same thing share.
+
+    Whoever changes a draft's words disagrees with whoever keeps them. Added genes never have the same words, so
+    they differ only when they have little in common, or one is negated.
+    """
+
+    def says_the_same(one: Data, other: Data) -> bool:
+        first, second = (words_key(f"{gene['content']} {gene['constraints'] or ''}").split() for gene in (one, other))
+        if is_drafted:
+            return first == second
+        stems = [{word[:STEM] for word in words if len(word) > 3} or set(words) for words in (first, second)]
+        is_alike = len(stems[0] & stems[1]) >= ENOUGH_OVERLAP * min(map(len, stems))
+        return is_alike and NEGATIONS.isdisjoint(first) == NEGATIONS.isdisjoint(second)
+
+    return [
+        (gene["role"], next(n for n, other in enumerate(found) if other and says_the_same(gene, other)))
+        if gene
+        else None
+        for gene in found
+    ]
 
 
 def _place(found: Match) -> tuple[float, str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from annotation.genome_audits.comparing import draft_of, lined_up, merged
 from annotation.genome_audits.items import Subject
-from annotation.genome_audits.matching import Match
+from annotation.genome_audits.matching import Match, readings
 from annotation.kinds import Data
 from genomes import board
 from genomes.gene_json import gene_json
@@ -24,7 +24,7 @@ def context(subject: Subject, values: Data, answers: Sequence[Data]) -> dict[str
     for key, found in (lined_up(subject, answers) if answers else {}).items():
         notes[key] = {
             "needs_verdict": True,
-            "is_disputed": _is_disputed(found, answers),
+            "is_disputed": _is_disputed(found, answers, key in subject.drafted),
             "sides": _sides(found, answers),
         }
     types = [answer.get("contribution_type") for answer in answers]
@@ -38,12 +38,14 @@ def context(subject: Subject, values: Data, answers: Sequence[Data]) -> dict[str
     }
 
 
-def _is_disputed(found: Match, answers: Sequence[Data]) -> bool:
-    return any("unsure" in answer for answer in answers) or len({gene and gene["role"] for gene in found}) > 1
+def _is_disputed(found: Match, answers: Sequence[Data], is_drafted: bool) -> bool:
+    return any("unsure" in answer for answer in answers) or len(set(readings(found, is_drafted=is_drafted))) > 1
 
 
 def _words(gene: Data | None) -> str:
-    return f"{gene['role']}: {gene['content']}" if gene else "not in the genome"
+    if gene is None:
+        return "not in the genome"
+    return f"{gene['role']}: {gene['content']}" + (f" (when {gene['constraints']})" if gene["constraints"] else "")
 
 
 def _sides(found: Match, answers: Sequence[Data]) -> list[Data]:
@@ -62,7 +64,7 @@ def carried_over(subject: Subject, answers: Sequence[Data]) -> Data:
     values: Data = {"genes": {}, "added": []}
     for key, found in lined_up(subject, answers).items():
         genes, draft = [gene for gene in found if gene], draft_of(subject, key)
-        if _is_disputed(found, answers):
+        if _is_disputed(found, answers, key in subject.drafted):
             card = (draft or merged(genes, None)) | {"verdict": ""}
             if len(roles := {gene["role"] for gene in genes}) > 1 or (roles and card["role"] not in roles):
                 card["role"] = ""

@@ -113,6 +113,7 @@ class Merger:
             paper = Paper(project=self.project, title=record.title, title_key=key, is_guessed=is_guess)
             self.new.append(paper)
             self._warn_of_namesake(record, names[-1])
+            self._warn_of_other_year(record, key)
         before = handles(paper.title_key, paper) if paper.search_key else []
         for kind in IDENTIFIERS:
             self._check_identifier(paper, kind, record, key)
@@ -162,6 +163,14 @@ class Merger:
                 self.warnings.append(
                     f"“{paper.title}” stands under two {IDENTIFIERS[kind]}s, {getattr(paper, kind)} and "
                     f"{getattr(record, kind)}. They are kept as two papers."
+                )
+
+    def _warn_of_other_year(self, record: PaperRecord, key: str) -> None:
+        for paper in self._by_title[key][:1]:
+            if paper.year != record.year:
+                self.warnings.append(
+                    f"“{paper.title}” stands under two years, {paper.year or 'none'} and {record.year or 'none'}, "
+                    "with no shared identifier. They are kept as two papers."
                 )
 
     def _check_identifier(self, paper: Paper, kind: str, record: PaperRecord, key: str) -> None:

@@ -22,6 +22,14 @@ def begin(request: HttpRequest, paper_id: int) -> HttpResponse:
     return redirect("genome-edit", genes.genome_for_lineage(paper).pk)
 
 
+@require_POST
+def use_in_lineages(request: HttpRequest, genome_id: int) -> HttpResponse:
+    _, admin = access.load(request, Genome.objects.all(), genome_id, Role.ADMIN, via="paper__project")
+    genome = require_genome(admin, genome_id)
+    genes.use_in_lineages(genome=genome, by=admin)
+    return redirect(genome.paper)
+
+
 @require_http_methods(["GET", "POST"])
 @editor.problems_shown
 def edit(request: HttpRequest, genome_id: int) -> HttpResponse:
@@ -47,6 +55,8 @@ def edit(request: HttpRequest, genome_id: int) -> HttpResponse:
         "genome": genome,
         "frame": editor.frame(request),
         "script": "genome",
-        "storage_key": editor.storage_key("genome", genome.pk, text and text.pk, admin.pk, genome.created_at),
+        "storage_key": editor.storage_key(
+            "genome", genome.series, text and text.pk, admin.pk, admin.project.created_at
+        ),
     }
     return render(request, "genomes/edit.html", context)

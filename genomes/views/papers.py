@@ -36,6 +36,7 @@ def paper(request: HttpRequest, paper_id: int) -> HttpResponse:
             ([node.lineage for node in nodes if node.genome_id == pk], Column.numbered(genome))
             for pk, genome in sorted(genomes.items())
         ],
+        "is_in_lineages": bool(nodes),
         "is_blind": len(genomes) < len(ids),
     }
     return render(request, "genomes/paper.html", context)

@@ -10,7 +10,7 @@ from annotation.kinds import kind_of
 from genomes.importing.ingest import files_under, ingest, totals
 from genomes.models import Diff, Step
 from tests.support import samples
-from tests.support.lab import answer, answer_to, lease, signed_in, submit, with_token
+from tests.support.lab import answer, answer_to, lease, rule, signed_in, submit, with_token
 from tests.support.services import shared
 
 
@@ -40,6 +40,18 @@ def test_a_step_that_was_unlinked_while_items_were_being_made_gets_no_item(lab):
     Step.objects.latest("pk").delete()
 
     assert add_items(campaign, made) == 1
+
+
+def test_an_adjudicator_sees_the_imported_label_only_once_the_item_is_settled(lab):
+    campaign = lab.campaign()
+    answer(campaign, lab.ann)
+    answer(campaign, lab.bob, driver="niche")
+    judge, url = signed_in(lab.judge), f"/steps/{Step.objects.get().pk}/"
+    assert "As imported." not in judge.get(url).text
+
+    rule(campaign, lab.judge)
+
+    assert "As imported." in judge.get(url).text
 
 
 def test_a_chain_offers_no_pair_because_each_paper_descends_from_the_last(lab):

@@ -12,6 +12,8 @@ from annotation.kinds import kind_of
 from annotation.models import Answer, Item
 from annotation.validation import clean_answer
 from genomes.editing import save_genome
+from genomes.genes import add_draft
+from genomes.importing.records import GeneRecord
 from genomes.models import Genome, GoldGenome, Node
 from ideagene.errors import Invalid, Outdated
 from tests.support import samples
@@ -46,14 +48,14 @@ def test_matching_audits_give_the_gold_genome(lab, paper):
     drafted(paper)
     campaign = open_genomes(lab)
     answer(campaign, lab.ann, "keep", "keep", "reject", added=[gene("limitation", "It needs four tapes", "Four tapes")])
-    edit = {"content": "Pairwise merging"}
+    edit = {"evidence": [span("Merging runs in pairs"), span("halves the passes")]}
     last = answer(
         campaign, lab.bob, "keep", edit, "reject", added=[gene("limitation", "four tapes", "Needs four tapes")]
     )
 
     assert genes_of(paper) == [
         ("niche", "DRAFT sorting", ["sorting on tapes"]),
-        ("mechanism", "Pairwise merging", ["Merging runs in pairs"]),
+        ("mechanism", "DRAFT merging", ["Merging runs in pairs", "halves the passes"]),
         ("limitation", "Needs four tapes", ["It needs four tapes", "four tapes"]),
     ]
     assert (paper.genome.gold.item, paper.genome.version, paper.genome.source) == (item_of(last).pk, 2, "person")
@@ -69,6 +71,9 @@ def test_matching_audits_give_the_gold_genome(lab, paper):
         (["keep", "keep", "reject"], [gene("observation", "four tapes")]),
         (["keep", "keep", "reject"], [gene("limitation", "Speed doubles")]),
         (["keep", "keep", "reject"], []),
+        (["keep", {"content": "DRAFT merging fails"}, "reject"], [gene("limitation", "four tapes")]),
+        (["keep", "keep", "reject"], [gene("limitation", "four tapes", "Much hardware")]),
+        (["keep", "keep", "reject"], [gene("limitation", "four tapes", "Not about four tapes")]),
     ],
 )
 def test_a_different_verdict_role_or_addition_is_a_conflict(lab, paper, verdicts, added):
@@ -211,6 +216,38 @@ def test_any_gene_is_refused_or_has_true_quotes(lab, paper, changes):
     else:
         spans = [piece for piece in cleaned["added"][0]["evidence"] if "start" in piece]
         assert all(TEXT[piece["start"] : piece["end"]] == piece["quote"] for piece in spans)
+
+
+def test_a_step_waits_for_the_unaided_genome_that_it_would_give_away(lab):
+    lab.ingest(samples.lineage(steps=1))
+    draft = add_draft(
+        text=Node.objects.last().paper.best_text(),
+        genes=[GeneRecord("niche", "DRAFT")],
+        contribution_type="",
+        source_detail="",
+    )
+    assert open_genomes(lab, annotators=[lab.bob, lab.cat]).items.count() == 2
+    signed_in(lab.lead).post(f"/genomes/{draft.pk}/use/")
+    genomes, diffs = open_genomes(lab, assisted_share=0), lab.campaign()
+
+    assert lease(diffs, lab.ann) is None
+    assert "Do your genome campaign first." in signed_in(lab.ann).get(f"/campaigns/{diffs.pk}/work/").text
+    answer(genomes, lab.ann, *["keep"] * 4)
+    answer(genomes, lab.ann, added=[gene("claim", "We")])
+
+    assert payload(lease(diffs, lab.ann).item)["target"]["genes"][0]["content"] == "DRAFT"
+
+
+def test_gold_on_an_old_version_does_not_push_a_correction_out_of_use(lab, paper):
+    draft = drafted(paper)
+    campaign = open_genomes(lab)
+    save_genome(genome=draft, raw={"genes": [gene("niche", "tapes", "Corrected")]}, by=lab.lead)
+
+    for member in (lab.ann, lab.bob):
+        answer(campaign, member, "keep", "keep", "keep")
+
+    assert genes_of(paper) == [("niche", "Corrected", ["tapes"])]
+    assert campaigns.outdated_items(campaign) == [GoldGenome.objects.get().item]
 
 
 def test_two_genes_on_one_sentence_are_matched_by_role():

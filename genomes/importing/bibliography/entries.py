@@ -21,7 +21,7 @@ NAMES = {
         "titel", "titre", "título", "original title",
     ],
     "authors": [
-        "author", "author names", "author(s)", "au", "authorships",
+        "author", "author names", "author(s)", "au", "authorships", "authorships.author.display_name",
         "creators", "creator", "autoren", "auteurs", "autores", "first authors", "author list",
     ],
     "year": [
@@ -35,6 +35,7 @@ NAMES = {
     ],
     "abstract": [
         "abstract note", "ab", "abstract text", "paper abstract", "summary", "zusammenfassung", "résumé", "resumen",
+        "notes abstract",
     ],
     "doi": ["di", "item doi", "doi link", "doi url", "digital object identifier"],
     "arxiv_id": ["arxiv", "eprint"],

@@ -29,7 +29,7 @@ class Dialect:
 
 MEDLINE = Dialect(
     "MEDLINE",
-    re.compile(r"([A-Z]{4}(?=\s?[-–])|[A-Z]{2,3}(?=\s))\s*[-–](?:\s+(.*)|$)"),
+    re.compile(r"([A-Z]{4}(?=\s?[-–])|[A-Z]{2,3}(?=\s))\s*[-–](?:\s+(.*)|$)", re.IGNORECASE),
     "PMID",
     "",
     {
@@ -104,7 +104,7 @@ def _tagged(dialect: Dialect, line: str) -> tuple[str, str]:
     if not match:
         return "", line.strip()
     tag, *value = (group for group in match.groups() if group is not None)
-    return tag.upper() if dialect is RIS else tag, "".join(value).strip()
+    return tag.upper() if dialect in (RIS, MEDLINE) else tag, "".join(value).strip()
 
 
 def _entries(dialect: Dialect, lines: list[str]) -> Iterator[tuple[str, dict[str, Any] | Unreadable]]:

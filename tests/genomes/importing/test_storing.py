@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from genomes.importing import igbench
+from genomes.importing.readers import read_file
 from genomes.importing.records import PaperRecord
 from genomes.importing.storing import store, store_papers
 from genomes.models import Alias, Citation, Gene, Import, Lineage, Paper, PaperText
@@ -46,6 +47,23 @@ def test_one_title_and_year_under_two_ids_is_one_paper_unless_the_title_is_gener
 
     assert sorted(lab.project.papers.values_list("title", flat=True)) == ["Editorial", "Editorial", titles[0]]
     assert ["2002.00000" in stored.warnings[0], "2002.00001" in stored.warnings[1]] == [True, True]
+
+
+def test_one_title_under_two_years_is_two_papers_and_a_warning(lab):
+    stored = keep(lab, PaperRecord("Sorting on four tapes", 2023), PaperRecord("Sorting on four tapes", 2024))
+
+    assert (len(set(stored.papers)), len(stored.warnings), "2023 and 2024" in stored.warnings[0]) == (2, 1, True)
+
+
+def test_lower_case_medline_tags_and_screening_tools_columns_are_read(tmp_path):
+    files = [
+        "pmid- 1\nti  - Tapes\nab  - Text.\nau  - Able A",
+        "title,notes_abstract,authorships.author.display_name\nTapes,Text.,Able A",
+    ]
+    for content in files:
+        (tmp_path / "list").write_text(content)
+        [paper] = read_file(tmp_path / "list", "list").papers
+        assert (paper.title, paper.abstract, paper.authors) == ("Tapes", "Text.", ["Able A"])
 
 
 def test_a_caller_learns_which_paper_each_record_became(lab):
