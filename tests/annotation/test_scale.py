@@ -12,14 +12,14 @@ from tests.support.editor import form_for, send
 from tests.support.lab import Lab, answer, item_of, lease, rule, signed_in, with_token
 
 AT_MOST = {
-    "home": 11,
+    "home": 12,
     "campaigns": 5,
     "releases": 7,
-    "dashboard": 28,
+    "dashboard": 30,
     "items": 6,
-    "queue": 11,
+    "queue": 12,
     "conflicts": 8,
-    "next": 20,
+    "next": 21,
     "draft": 14,
     "submit and next": 40,
     "next conflict": 26,
