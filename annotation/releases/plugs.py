@@ -1,5 +1,19 @@
-from annotation.releases import gate, genomes, gold, igbench, judgments, making, reliability, schemas, splits, tables
+from annotation.releases import (
+    bundles,
+    gate,
+    genomes,
+    gold,
+    igbench,
+    judgments,
+    making,
+    reading,
+    reliability,
+    schemas,
+    splits,
+    tables,
+)
 from annotation.releases.draft import SECTIONS
+from genomes.importing.readers import BUNDLES, Bundle
 from ideagene.jobs.running import TASKS
 
 
@@ -14,4 +28,5 @@ def register() -> None:
     SECTIONS.add("tables", tables.write)
     SECTIONS.add("ig-bench", igbench.write)
     SECTIONS.add("schemas", schemas.write)
+    BUNDLES.add("IdeaGene releases", Bundle(bundles.holds_release, reading.read))
     TASKS.add(making.TASK, making.release_job)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from genomes.importing.readers import UnknownFormat, read_file
+from genomes.importing.readers import UnknownFormat, bundle_at, read_file
 from genomes.importing.storing import store
 from genomes.models import Step
 from ideagene.errors import Refusal
@@ -33,12 +33,17 @@ def files_under(paths: Iterable[Path]) -> list[File]:
     for path in paths:
         if not path.exists():
             raise Refusal(f"{path}: there is no such file or folder.")
-        if not path.is_dir():
-            files.append(File(path, clean_line(path.name)))
+        if not path.is_dir() or bundle_at(path):
+            files.append(File(path, clean_line(path.name or path.resolve().name)))
             continue
+        bundles: set[Path] = set()
         for found in sorted(path.rglob("*")):
             inner = found.relative_to(path)
-            if found.is_file() and not any(part.startswith(".") for part in inner.parts):
+            if any(part.startswith(".") for part in inner.parts) or not bundles.isdisjoint(found.parents):
+                continue
+            if found.is_dir() and bundle_at(found):
+                bundles.add(found)
+            if found.is_file() or found in bundles:
                 files.append(File(found, clean_line(inner.as_posix()), is_named=False))
     return files
 

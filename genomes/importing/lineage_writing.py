@@ -9,16 +9,17 @@ from itertools import count
 from django.db import transaction
 
 from genomes.genes import store_genes
-from genomes.importing.records import LineageRecord, Reading
-from genomes.models import Diff, Genome, Import, Lineage, Node, Paper, PaperText, Step
+from genomes.importing.genome_writing import GenomeWriter
+from genomes.importing.records import LineageRecord, Reading, StepRecord
+from genomes.models import Diff, Genome, Lineage, Node, Paper, PaperText, Step
 from ideagene.db.batches import batches
-from ideagene.models import Project, Source
+from ideagene.models import Project
 
 BATCH_PAPERS = 200
 
 
 def new_lineages(project: Project, reading: Reading, warnings: list[str]) -> Iterator[tuple[Lineage, LineageRecord]]:
-    stored = dict(project.lineages.values_list("key", "digest"))
+    stored = dict(Lineage._base_manager.filter(project=project).values_list("key", "digest"))
     digests = set(stored.values())
     for record in reading.lineages:
         digest = _digest(record)
@@ -33,20 +34,30 @@ def new_lineages(project: Project, reading: Reading, warnings: list[str]) -> Ite
         stored[key] = digest
         digests.add(digest)
         described = {"domain": record.domain, "question": record.question, "extra": record.extra}
-        yield Lineage(project=project, key=key, title=title, digest=digest, **described), record
+        yield (
+            Lineage(project=project, key=key, title=title, digest=digest, is_control=record.is_control, **described),
+            record,
+        )
 
 
 def _digest(record: LineageRecord) -> str:
     """Of the papers, genes and steps. A file that was renamed or saved another way has the same one."""
     nodes = [[asdict(node.paper), node.summary, [asdict(gene) for gene in node.genes]] for node in record.nodes]
-    content = [record.key, nodes, [asdict(step) for step in record.steps]]
+    content = [record.key, nodes, [_step_content(step) for step in record.steps]]
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
+def _step_content(step: StepRecord) -> dict[str, object]:
+    content = {name: getattr(step, name) for name in ("sources", "target", "dynamics", "rationale")}
+    return content | ({"detail": step.detail} if step.detail else {})
+
+
 class LineageWriter:
-    def __init__(self, batch: Import, source: Source, lineages: list[tuple[Lineage, LineageRecord]]) -> None:
-        self.batch = batch
-        self.source = source
+    def __init__(self, whole: GenomeWriter, lineages: list[tuple[Lineage, LineageRecord]]) -> None:
+        """`whole` has written the genomes that the records hold whole."""
+        self.whole = whole
+        self.batch = whole.batch
+        self.source = whole.provenance["source"]
         self.lineages = lineages
 
     def write(self, papers: list[Paper], advance: Callable[[int], None]) -> None:
@@ -68,21 +79,26 @@ class LineageWriter:
             lineage.batch = self.batch
         Lineage.objects.bulk_create([lineage for lineage, _ in lineages])
         places = [(lineage, position, node) for lineage, r in lineages for position, node in enumerate(r.nodes)]
-        texts, genomes, nodes = [], [], {}
+        texts, genomes, genes, nodes = [], [], [], {}
         for (lineage, position, node), paper in zip(places, papers, strict=True):
-            own = [
-                PaperText(paper=paper, batch=self.batch, kind=kind, source=self.source, content=content)
-                for kind, content in (("summary", node.summary), ("abstract", node.paper.abstract))
-                if content
-            ]
-            texts += own
-            genomes.append(Genome(paper=paper, batch=self.batch, text=own[0] if own else None, **self._provenance))
+            if node.genome:
+                genome = self.whole.genomes[node.genome.id]
+            else:
+                own = [
+                    PaperText(paper=paper, batch=self.batch, kind=kind, source=self.source, content=content)
+                    for kind, content in (("summary", node.summary), ("abstract", node.paper.abstract))
+                    if content
+                ]
+                texts += own
+                genome = Genome(paper=paper, batch=self.batch, text=own[0] if own else None, **self.whole.provenance)
+                genomes.append(genome)
+                genes.append((genome, node.genes))
             nodes[lineage.pk, position] = Node(
-                lineage=lineage, paper=paper, genome=genomes[-1], position=position, extra=node.extra
+                lineage=lineage, paper=paper, genome=genome, position=position, extra=node.extra
             )
         PaperText.objects.bulk_create(texts)
         Genome.objects.bulk_create(genomes)
-        store_genes([(genome, node.genes) for genome, (_, _, node) in zip(genomes, places, strict=True)])
+        store_genes(genes)
         Node.objects.bulk_create(nodes.values())
         self._write_steps(lineages, nodes)
 
@@ -96,14 +112,12 @@ class LineageWriter:
                 step = Step(lineage=lineage, target=target, topic=topic)
                 steps.append(step)
                 links += [Step.sources.through(step=step, node=source) for source in sources]
-                if edge.dynamics or edge.rationale:
-                    label = {"dynamics": edge.dynamics, "detail": {"rationale": edge.rationale}}
-                    genome_ids = [node.genome_id for node in [*sources, target]]
-                    diffs.append(Diff(step=step, genome_ids=genome_ids, **label, **self._provenance))
+                if edge.dynamics or edge.rationale or edge.detail:
+                    detail = self.whole.with_new_ids(edge.detail) | {"rationale": edge.rationale}
+                    label = {"dynamics": edge.dynamics, "detail": detail}
+                    stated = [self.whole.genomes[genome.id].pk for genome in edge.genomes]
+                    genome_ids = stated or [node.genome_id for node in [*sources, target]]
+                    diffs.append(Diff(step=step, genome_ids=genome_ids, **label, **self.whole.provenance))
         Step.objects.bulk_create(steps)
         Step.sources.through.objects.bulk_create(links)
         Diff.objects.bulk_create(diffs)
-
-    @property
-    def _provenance(self) -> dict[str, str]:
-        return {"source": self.source, "source_detail": self.batch.file_name}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from genomes.importing.records import Reading
 from ideagene.errors import Refusal
@@ -13,6 +14,20 @@ MAX_RECORDS = 200_000
 # Each is named for its format. It returns None for a file of another format, and raises Refusal for a
 # broken one of its own.
 READERS: Registry[Callable[[bytes, str], Reading | None]] = Registry()
+
+
+class Bundle(NamedTuple):
+    """A format of several files, which come as a folder or as a zip file."""
+
+    is_at: Callable[[Path], bool]
+    read: Callable[[Path], Reading]
+
+
+BUNDLES: Registry[Bundle] = Registry()
+
+
+def bundle_at(path: Path) -> Bundle | None:
+    return next((bundle for bundle in BUNDLES if bundle.is_at(path)), None)
 
 
 class UnknownFormat(Refusal):
@@ -31,6 +46,8 @@ def check_records(count: int) -> None:
 
 def read_file(path: Path, name: str) -> Reading:
     """A Refusal's message follows the file's name."""
+    if bundle := bundle_at(path):
+        return _unless_empty(bundle.read(path))
     try:
         check_size(path.stat().st_size)
         with path.open("rb") as file:
@@ -42,11 +59,15 @@ def read_file(path: Path, name: str) -> Reading:
         raise UnknownFormat("the file is empty.")
     for read in READERS:
         if (reading := read(content, name)) is not None:
-            if not reading.records:
-                raise Refusal(" ".join(["no paper could be read from it.", *reading.warnings[:5]]))
-            return reading
+            return _unless_empty(reading)
     raise UnknownFormat(unknown_format())
 
 
+def _unless_empty(reading: Reading) -> Reading:
+    if not reading.records:
+        raise Refusal(" ".join(["no paper could be read from it.", *reading.warnings[:5]]))
+    return reading
+
+
 def unknown_format() -> str:
-    return f"it is in none of the formats that can be imported: {', '.join(READERS.names())}."
+    return f"it is in none of the formats that can be imported: {', '.join(READERS.names() + BUNDLES.names())}."

@@ -54,11 +54,26 @@ class GeneRecord:
 
 
 @dataclass
+class GenomeRecord:
+    """A genome that a file holds whole. Its ids are the file's own."""
+
+    id: int
+    paper: PaperRecord
+    genes: list[GeneRecord]
+    gene_ids: list[int]
+    text_kind: str
+    text: str
+    contribution_type: str
+
+
+@dataclass
 class NodeRecord:
     paper: PaperRecord
     summary: str
     genes: list[GeneRecord]
     extra: dict[str, Any] = field(default_factory=dict)
+    # Stored in place of one made from `summary` and `genes`. Several lineages may share it.
+    genome: GenomeRecord | None = None
 
 
 @dataclass
@@ -69,6 +84,9 @@ class StepRecord:
     target: int
     dynamics: str = ""
     rationale: str = ""
+    # The other keys of an answer, and the genomes whose gene ids they use: sources first, the target last.
+    detail: dict[str, Any] = field(default_factory=dict)
+    genomes: list[GenomeRecord] = field(default_factory=list)
 
 
 @dataclass
@@ -80,6 +98,11 @@ class LineageRecord:
     domain: str = ""
     question: str = ""
     extra: dict[str, Any] = field(default_factory=dict)
+    is_control: bool = False
+
+    def genomes(self) -> list[GenomeRecord]:
+        of_nodes = [node.genome for node in self.nodes if node.genome]
+        return of_nodes + [genome for step in self.steps for genome in step.genomes]
 
 
 @dataclass
@@ -92,6 +115,9 @@ class Reading:
     papers: list[PaperRecord] = field(default_factory=list)
     # As people call it, such as "BibTeX".
     format: str = ""
+    # Those that no lineage uses. Each one's paper is among `papers`, or is that of a node.
+    genomes: list[GenomeRecord] = field(default_factory=list)
+    is_simulated: bool = False
 
     @property
     def records(self) -> int:

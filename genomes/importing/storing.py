@@ -8,6 +8,7 @@ from typing import Any
 from django.db import connection, transaction
 
 from genomes.importing import citing, folders
+from genomes.importing.genome_writing import GenomeWriter, not_yet_stored
 from genomes.importing.lineage_writing import LineageWriter, new_lineages
 from genomes.importing.merging import CHANGEABLE, Merger
 from genomes.importing.records import PaperRecord, Reading
@@ -78,17 +79,24 @@ class _Writer:
         self.warnings: list[str] = []
         self.lineages = list(new_lineages(batch.project, reading, self.warnings))
         in_lineages = [node.paper for _, record in self.lineages for node in record.nodes]
-        self.merger = Merger(batch.project, in_lineages + reading.papers)
+        self.merger = Merger(batch.project, in_lineages + reading.papers + [g.paper for g in reading.genomes])
         self.node_papers = [self.merger.paper_for(record) for record in in_lineages]
         self.listed = [(record, self.merger.paper_for(record)) for record in reading.papers]
+        whole = {genome.id: genome for _, record in self.lineages for genome in record.genomes()}
+        self.whole = [(genome, self.merger.paper_for(genome.paper)) for genome in whole.values()]
+        self.loose = [(genome, self.merger.paper_for(genome.paper)) for genome in reading.genomes]
+        detail = batch.file_name + (" (simulated labels)" if reading.is_simulated else "")
+        self.genomes = GenomeWriter(batch, {"source": self.source, "source_detail": detail})
         rows = (1 + bool(r.abstract) + bool(r.key) + len(r.references) for r in reading.papers)
         self.done, self.total = 0, 2 * len(in_lineages) + sum(rows)
 
     def write(self) -> Stored:
         self._create(self.merger.new)
-        if self.lineages:
+        self.loose = not_yet_stored(self.loose)
+        if self.lineages or self.loose:
             self._open()
-            LineageWriter(self.batch, self.source, self.lineages).write(self.node_papers, self._advance)
+            self.genomes.write(self.whole + self.loose)
+            LineageWriter(self.genomes, self.lineages).write(self.node_papers, self._advance)
         self._create(self._new_texts())
         self._create(self._new_aliases())
         pairs = citing.new_citations(self.batch.project, self.listed, self.warnings)
@@ -158,6 +166,8 @@ class _Writer:
         with transaction.atomic(), connection.cursor() as cursor:
             if rows:
                 cursor.executemany(f"UPDATE {Paper._meta.db_table} SET {assignments} WHERE id = %s", rows)
+            for record, paper in self.loose:
+                Paper._base_manager.filter(pk=paper.pk, genome=None).update(genome=self.genomes.genomes[record.id])
             self.batch.is_published = True
             self.batch.save()
             Event.record(self.batch.project_id, self.batch.by, "file.imported", file=self.batch.file_name)

@@ -1,0 +1,92 @@
+"""Finding a release in a folder or a zip file, and reading its rows as far as they fit their schemas."""
+
+import hashlib
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+
+from annotation.kinds import Data
+from annotation.releases import schemas
+from annotation.releases.archives import FORMAT_VERSION, MANIFEST, manifest_in
+from genomes.importing.readers import MAX_FILE_BYTES, check_records
+from ideagene.errors import Refusal
+from ideagene.jsonfiles import read_json
+
+Root = Path | zipfile.Path
+_DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
+
+
+@contextmanager
+def _root(path: Path) -> Iterator[Root]:
+    if path.is_dir():
+        yield path
+        return
+    with zipfile.ZipFile(path) as archive:
+        # Someone may have zipped the folder itself.
+        manifests = [name for name in archive.namelist() if PurePosixPath(name).name == MANIFEST]
+        yield zipfile.Path(archive, min(manifests, key=len, default="").removesuffix(MANIFEST))
+
+
+def _content(root: Root, name: str) -> bytes:
+    if not (root / name).is_file():
+        raise Refusal(f"the release lacks {name}.")
+    with (root / name).open("rb") as file:
+        content = file.read(MAX_FILE_BYTES + 1)
+    if len(content) > MAX_FILE_BYTES:
+        raise Refusal(f"its {name} is larger than {MAX_FILE_BYTES // 10**6} MB, which is the limit for a file.")
+    return content
+
+
+def holds_release(path: Path) -> bool:
+    try:
+        with _root(path) as root:
+            return manifest_in(_content(root, MANIFEST)) is not None
+    except (Refusal, *_DAMAGE):
+        return False
+
+
+def read_rows(path: Path, names: list[str], warnings: list[str]) -> tuple[Data, dict[str, list[tuple[str, Data]]]]:
+    """The manifest, and each file's rows after their places. A Refusal's message follows the release's name."""
+    try:
+        with _root(path) as root:
+            manifest = manifest_in(_content(root, MANIFEST)) or {}
+            if manifest.get("format_version") != FORMAT_VERSION:
+                raise Refusal("it is a release in a format that this version of IdeaGene does not know.")
+            contents = {name: _content(root, f"{name}.jsonl") for name in names}
+    except _DAMAGE:
+        raise Refusal("the release cannot be read: it is damaged or encrypted. Download it again.") from None
+    rows = {}
+    for name, content in contents.items():
+        check_records(content.count(b"\n"))
+        stated = manifest["files"].get(f"{name}.jsonl")
+        # Git and some unpackers change line ends.
+        digest = hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+        if not isinstance(stated, dict) or stated.get("sha256") != digest:
+            warnings.append(f"{name}.jsonl does not match its checksum, so it is not as it was released.")
+        rows[name] = list(_fitting(name, content, warnings))
+    return manifest, rows
+
+
+def _fitting(name: str, content: bytes, warnings: list[str]) -> Iterator[tuple[str, Data]]:
+    from jsonschema import Draft202012Validator, validators
+
+    # JSON Schema takes 1.0 for an integer, which an offset or an id must not be.
+    types = Draft202012Validator.TYPE_CHECKER.redefine("integer", lambda _, value: type(value) is int)
+    validator = validators.extend(Draft202012Validator, type_checker=types)(schemas.ROWS[name])
+    try:
+        file = read_json(content) if content.strip() else None
+    except Refusal as refusal:
+        raise Refusal(f"in {name}.jsonl, {refusal}") from None
+    if file is None:
+        return
+    warnings += [f"{name}.jsonl, {fault} The line is skipped." for fault in file.faults]
+    for line, row in file.values:
+        place = f"{name}.jsonl, line {line}"
+        if fault := next(validator.iter_errors(row), None):
+            # The validator's other messages quote the value, which may be a label.
+            cause = fault.message if fault.validator == "required" else f"{fault.json_path} does not fit the schema"
+            warnings.append(f"{place} is skipped: {cause}.")
+        else:
+            yield place, row

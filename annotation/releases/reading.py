@@ -1,0 +1,167 @@
+"""A release as records to import. Its labels arrive as imported ones, and never as gold."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+from annotation.kinds import Data
+from annotation.releases.bundles import read_rows
+from annotation.releases.genomes import ends_of
+from genomes.gene_json import clean_gene, record_of
+from genomes.genes import MAX_GENES
+from genomes.importing.igbench import MAX_SOURCES
+from genomes.importing.records import GenomeRecord, LineageRecord, NodeRecord, PaperRecord, Reading, StepRecord
+from genomes.importing.values import MAX_TEXT, MAX_TITLE, Unreadable, line_of, text_of, title_of, year_of
+from genomes.models import PaperText
+from ideagene.errors import Refusal
+from ideagene.text import clean_text, count_of
+
+_DETAIL = ("driver", "ecology", "fates", "origins", "donors", "driver_gene", "missing_parent")
+_GAP = "\n\n"
+
+
+def read(path: Path) -> Reading:
+    reading = Reading(format="IdeaGene release")
+    reader = _Reader(reading)
+    takers: dict[str, Callable[[Data], None]] = {
+        "papers": reader.paper,
+        "genomes": reader.genome,
+        "diffs": reader.diff,
+        "lineages": reader.lineage,
+    }
+    manifest, rows = read_rows(path, list(takers), reading.warnings)
+    for name, take in takers.items():
+        for place, row in rows[name]:
+            reader.place = place
+            try:
+                take(row)
+            except Unreadable as cause:
+                reading.warnings.append(f"{place} is skipped: {cause}.")
+    reader.finish()
+    if manifest.get("simulated"):
+        reading.is_simulated = True
+        reading.warnings.append("The release holds simulated labels. They are not people's judgments.")
+    return reading
+
+
+class _Reader:
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self.place = ""
+        self.papers: dict[int, PaperRecord] = {}
+        self.genomes: dict[int, GenomeRecord] = {}
+        self.gene_ids: set[int] = set()
+        # Each genome's series, and each series' newest version with its id.
+        self.series: dict[int, tuple[int, int]] = {}
+        self.newest: dict[tuple[int, int], tuple[int, int]] = {}
+        self.diffs: defaultdict[int, dict[tuple[int, ...], tuple[Data, Data]]] = defaultdict(dict)
+        self.quoted_only = 0
+
+    def paper(self, row: Data) -> None:
+        details = {key: line_of(row[key], key, MAX_TITLE) for key in ("short_name", "venue", "doi", "arxiv_id")}
+        authors = [line_of(author, "author", MAX_TEXT) for author in row["authors"]]
+        paper = PaperRecord(title_of(row["title"]), year_of(row["year"]), authors=authors)
+        vars(paper).update(details)
+        self.papers.setdefault(row["id"], paper)
+
+    def genome(self, row: Data) -> None:
+        ids = [gene["id"] for gene in row["genes"]]
+        if row["paper"] not in self.papers:
+            raise Unreadable("its paper is not in papers.jsonl")
+        if len(ids) > MAX_GENES:
+            raise Unreadable(f"it has more than {MAX_GENES} genes")
+        if row["id"] in self.genomes or len(set(ids) - self.gene_ids) < len(ids):
+            raise Unreadable("its id, or that of one of its genes, is used twice")
+        kind, text = self.text(row)
+        try:
+            genes = [record_of(clean_gene(gene, text)) for gene in row["genes"]]
+        except Refusal as refusal:
+            raise Unreadable(f"a gene {str(refusal).rstrip('.')}") from None
+        paper, contribution_type = self.papers[row["paper"]], row["contribution_type"] or ""
+        self.genomes[row["id"]] = GenomeRecord(row["id"], paper, genes, ids, kind, text, contribution_type)
+        self.gene_ids.update(ids)
+        series = self.series[row["id"]] = row["paper"], row["series"]
+        version = row["version"], row["id"]
+        self.newest[series] = max(self.newest.get(series, version), version)
+
+    def text(self, row: Data) -> tuple[str, str]:
+        """The text that the row's spans point into. Where it was withheld, the spans are moved into their quotes."""
+        kind, text = (row["text"]["kind"], row["text"]["content"] or "") if row["text"] else ("", "")
+        spans = [piece for gene in row["genes"] for piece in gene["evidence"] if "label" not in piece]
+        # The JSON reader trims a quote, so it is compared trimmed and then taken from the text.
+        quotes = [span.pop("quote", "") for span in spans]
+        found = [clean_text(text[span.get("start", 0) : span.get("end", 0)]) for span in spans]
+        if kind in PaperText.Kind.values and found == quotes:
+            return kind, text
+        self.quoted_only += bool(spans)
+        text = _GAP.join(dict.fromkeys(quotes))
+        for span, quote in zip(spans, quotes, strict=True):
+            span |= {"start": text.index(quote), "end": text.index(quote) + len(quote)}
+        return PaperText.Kind.SUMMARY, text
+
+    def diff(self, row: Data) -> None:
+        *sources, target = positions = tuple(end["position"] for end in ends_of(row))
+        if any(end["genome"] not in self.genomes for end in ends_of(row)):
+            raise Unreadable("one of its genomes is not in genomes.jsonl")
+        if not 0 < len(set(sources)) == len(sources) <= MAX_SOURCES or max(sources) >= target:
+            raise Unreadable(f"it needs 1 to {MAX_SOURCES} sources that stand before its target")
+        if positions in self.diffs[row["lineage"]]:
+            raise Unreadable("an earlier diff joins the same papers")
+        row["rationale"] = text_of(row["rationale"], "rationale", 20 * MAX_TEXT)
+        self.diffs[row["lineage"]][positions] = row, self.detail(row)
+
+    def detail(self, row: Data) -> Data:
+        *sources, target = ({str(pk) for pk in self.genomes[end["genome"]].gene_ids} for end in ends_of(row))
+        detail = {key: row[key] for key in _DETAIL if key in row}
+        links = ("targets", "addressed_by")
+        fates = detail["fates"] = {
+            gene: {key: fate[key] for key in ("fate", *links) if key in fate} for gene, fate in row["fates"].items()
+        }
+        linked = {str(pk) for fate in fates.values() for key in links for pk in fate.get(key) or []}
+        driver = set() if row.get("driver_gene") is None else {str(row["driver_gene"])}
+        if (
+            fates.keys() <= set().union(*sources)
+            and {*linked, *row["origins"], *row.get("donors", {})} <= target
+            and driver <= target.union(*sources)
+        ):
+            return detail
+        self.reading.warnings.append(f"{self.place} is kept without its fates: it names a gene that its genomes lack.")
+        return {key: row[key] for key in ("driver", "ecology")}
+
+    def lineage(self, row: Data) -> None:
+        key, title, domain = (line_of(row[name], name, 2 * MAX_TITLE) for name in ("key", "title", "domain"))
+        question = text_of(row["question"], "question", MAX_TEXT)
+        if not key or not (diffs := self.diffs.pop(row["id"], None)):
+            raise Unreadable("it has no key, or no readable diff")
+        shown: dict[int, int] = {}
+        for end in sorted((end for diff, _ in diffs.values() for end in ends_of(diff)), key=lambda end: end["genome"]):
+            shown[end["position"]] = self.newest[self.series[end["genome"]]][1]
+        index = {position: number for number, position in enumerate(sorted(shown))}
+        nodes = [NodeRecord(g.paper, g.text, g.genes, genome=g) for g in (self.genomes[shown[p]] for p in index)]
+        steps = [
+            StepRecord(
+                sources=[index[position] for position in sources],
+                target=index[target],
+                dynamics=diff["dynamics"] or "",
+                rationale=diff["rationale"],
+                detail=detail,
+                genomes=[self.genomes[end["genome"]] for end in ends_of(diff)],
+            )
+            for (*sources, target), (diff, detail) in diffs.items()
+        ]
+        lineage = LineageRecord(key, title or key, nodes, steps, domain, question, is_control=row["is_control"])
+        self.reading.lineages.append(lineage)
+
+    def finish(self) -> None:
+        reading = self.reading
+        placed = {genome.id for lineage in reading.lineages for genome in lineage.genomes()}
+        reading.genomes = [genome for pk, genome in self.genomes.items() if pk not in placed]
+        in_lineages = {id(node.paper) for lineage in reading.lineages for node in lineage.nodes}
+        reading.papers = [paper for paper in self.papers.values() if id(paper) not in in_lineages]
+        if lost := sum(map(len, self.diffs.values())):
+            reading.warnings.append(f"Skipped, since lineages.jsonl lacks their lineage: {count_of(lost, 'diff')}.")
+        if self.quoted_only:
+            reading.warnings.append(
+                f"The release lacks the text behind {count_of(self.quoted_only, 'genome')}. "
+                "The quotes are kept as a summary, and the evidence points into that."
+            )
