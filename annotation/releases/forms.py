@@ -12,7 +12,7 @@ class ReleaseForm(forms.Form):
     )
     license = LineField(label="Licence", required=False, max_length=LONGEST["license"], help_text="Such as CC-BY-4.0.")
     split = LineField(required=False, initial=DEFAULT_SPLIT, help_text="Percentages for train, dev and test.")
-    seed = forms.IntegerField(required=False, initial=0, help_text="Another seed deals the splits another way.")
+    seed = forms.IntegerField(required=False, initial=0, help_text="Sets the order in which small lineages are dealt.")
     waive = LineField(
         label="Reason for waiving audit errors",
         required=False,

@@ -70,7 +70,7 @@ def connected(ties: Iterable[set[int]]) -> Iterator[set[int]]:
     for tie in ties:
         largest, *others = sorted((group_of.setdefault(pk, {pk}) for pk in tie), key=len, reverse=True)
         for other in others:
-            if not other <= largest:
+            if next(iter(other)) not in largest:
                 largest |= other
                 group_of |= dict.fromkeys(other, largest)
     return iter({id(group): group for group in group_of.values()}.values())

@@ -27,7 +27,12 @@ class Command(ProductCommand):
         add("--include-single", action="store_true", help="also release items with one answer")
         add("--include-full-text", action="store_true", help="also release the full texts that evidence points into")
         add("--split", metavar="TRAIN/DEV/TEST", help=f"percentages of the gold (default: {DEFAULT_SPLIT})")
-        add("--seed", type=int, metavar="N", help="deal the splits another way (default: 0)")
+        add(
+            "--seed",
+            type=int,
+            metavar="N",
+            help="sets the order in which small lineages are dealt to splits (default: 0)",
+        )
 
     def run(self, **options: Any) -> Outcome:
         project = project_named(options["project"])
