@@ -7,7 +7,7 @@ from django.http import QueryDict
 from annotation.genome_audits.items import Subject
 from annotation.kinds import Data
 from annotation.validation import clean_note
-from genomes.gene_json import GENE_KEYS, cards_from, clean_gene, gene_json, key_of
+from genomes.gene_json import GENE_KEYS, cards_from, clean_gene, gene_json, key_of, united
 from genomes.genes import MAX_GENES
 from genomes.vocabulary import ContributionType
 from ideagene.errors import Invalid, Refusal
@@ -75,7 +75,7 @@ def _verdict(draft: Data, entry: Any, text: str) -> Data:
 
 def with_verdict(gene: Data, draft: Data) -> Data:
     is_same = all(gene[name] == draft[name] for name in ("role", "content", "constraints"))
-    is_same &= sorted(map(repr, gene["evidence"])) == sorted(map(repr, draft["evidence"]))
+    is_same &= united([gene["evidence"]]) == united([draft["evidence"]])
     return {"verdict": "keep" if is_same else "edit", **gene}
 
 

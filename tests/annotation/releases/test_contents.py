@@ -145,7 +145,7 @@ def test_gold_genomes_are_released_with_quotes_and_full_text_only_on_request(lab
     [genome] = files["genomes"]
     assert (genome["is_gold"], genome["text"]["content"], files["papers"][0]["id"]) == (True, None, paper.pk)
     assert genome["genes"][-1]["evidence"][0]["quote"] == "four tapes"
-    assert "Speed doubles" in TEXT
+    assert [entry["verdict"] for entry in files["genome_audits"][0]["genes"].values()] == ["keep", "keep", "reject"]
     assert not any(json.dumps(TEXT, ensure_ascii=False).encode() in content for content in files_in(out).values())
     assert release("--include-full-text")[1]["genomes"][0]["text"]["content"] == TEXT
 
