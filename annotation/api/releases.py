@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from annotation import releases
 from annotation.kinds import Data
 from annotation.models import Release
-from annotation.releases import comparing
+from annotation.releases import comparing, sight
 from annotation.views.releases import archive_response, compared_with, release_for
 from genomes.importing.views.api import JOB, job_data
 from ideagene.models import Role
@@ -30,7 +30,7 @@ class NewReleaseSerializer(serializers.Serializer):
     seed = serializers.IntegerField(required=False)
 
 
-_HEAD = {"id": INTEGER, "number": INTEGER, "name": TEXT, "checksum": TEXT, "gold": INTEGER, "download": TEXT}
+_HEAD = {"id": INTEGER, "number": INTEGER, "name": maybe(TEXT), "checksum": TEXT, "gold": INTEGER, "download": TEXT}
 _PAIRS = a_list(an_object({"name": TEXT, "old": maybe(TEXT), "new": maybe(TEXT)}))
 _CHANGE = an_object({"change": TEXT, "kind": TEXT, "item": INTEGER, "title": TEXT, "fields": _PAIRS})
 _COMPARISON = an_object(
@@ -61,8 +61,9 @@ def release_list(request: Request, slug: str) -> Response:
 @extend_schema(**operation("release", {200: an_object(_HEAD | {"manifest": {"type": "object"}})}))
 @api_view(["GET"])
 def release(request: Request, release_id: int) -> Response:
-    """A release with its manifest, which holds no label."""
-    found, _ = release_for(request, release_id)
+    """A release with its manifest. Its figures follow the labels, so it is refused to an admin who must stay blind."""
+    found, admin = release_for(request, release_id)
+    sight.require_sight(admin, found)
     return Response(_head(found) | {"manifest": found.manifest})
 
 

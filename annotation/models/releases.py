@@ -23,9 +23,12 @@ class Release(models.Model):
             models.UniqueConstraint(fields=["project", "checksum"], name="one_release_per_content"),
         ]
 
+    def __str__(self) -> str:
+        return f"Release {self.number}" + (f": {self.name}" if self.name else "")
+
     @property
-    def name(self) -> str:
-        return self.manifest.get("name") or f"release-{self.number}"
+    def name(self) -> str | None:
+        return self.manifest.get("name")
 
     @property
     def archive(self) -> Path:

@@ -26,7 +26,7 @@ def write(draft: Draft) -> None:
         "Licence and citation": _terms(draft),
     }
     parts = [
-        f"# {prose.plain(draft.manifest['name'])}",
+        f"# {prose.plain(draft.title)}",
         notice and f"> **{notice}**",
         prose.plain(overview(draft)),
         *(f"## {heading}\n\n{text}" for heading, text in sections.items() if text),
@@ -97,7 +97,7 @@ def _front_matter(draft: Draft) -> str:
     """JSON values are YAML, and keep people's text from changing its structure."""
     found = draft.configurations
     fields = {
-        "pretty_name": draft.manifest["name"],
+        "pretty_name": draft.title,
         "tags": ["ideagene", *["simulated"] * draft.is_simulated],
         "configs": [
             {"config_name": name, "data_files": [{"split": split, "path": path} for split, path in files.items()]}

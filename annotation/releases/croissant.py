@@ -35,7 +35,7 @@ def write(draft: Draft) -> None:
         "@context": _CONTEXT,
         "@type": "sc:Dataset",
         "conformsTo": "http://mlcommons.org/croissant/1.0",
-        "name": draft.manifest["name"],
+        "name": draft.title,
         "description": " ".join(filter(None, [card.simulation_notice(draft), card.overview(draft)])),
         **({"license": draft.options.license} if draft.options.license else {}),
         "distribution": [

@@ -24,7 +24,7 @@ class Draft:
     project: Project
     options: Options
     folder: Path
-    # Any admin may read the manifest, so it holds no label. The card may.
+    # Pages show its counts to any admin, so it holds no label. The card may.
     manifest: Data = field(default_factory=dict)
     files: dict[str, Data] = field(default_factory=dict)
     # The card's parts in Markdown, by heading.
@@ -35,6 +35,10 @@ class Draft:
     tables: dict[str, Mapping[str, type]] = field(default_factory=dict)
     # For Hugging Face, by configuration: the schema of a row, and each split's file.
     configurations: dict[str, tuple[Data, dict[str, str]]] = field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        return " ".join(filter(None, [self.project.name, self.options.name]))
 
     @property
     def gold(self) -> QuerySet[Item]:

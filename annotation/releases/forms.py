@@ -8,7 +8,7 @@ class ReleaseForm(forms.Form):
     name = LineField(
         required=False,
         max_length=LONGEST["name"],
-        help_text="What readers will cite, such as v1.0. Without one, it is named after its content.",
+        help_text="What readers will cite, such as v1.0. It can never be used again.",
     )
     license = LineField(label="Licence", required=False, max_length=LONGEST["license"], help_text="Such as CC-BY-4.0.")
     split = LineField(required=False, initial=DEFAULT_SPLIT, help_text="Percentages for train, dev and test.")

@@ -67,7 +67,7 @@ def build(*, project: Project, **choices: Any) -> Release:
                 section(draft)
         manifest = _finish(draft)
         release = Release(project=project, manifest=manifest, checksum=_digest(manifest))
-        _check_name(project, release.name, release.checksum)
+        _check_name(project, options.name, release.checksum)
         (draft.folder / archives.MANIFEST).write_bytes(as_json(manifest))
         archives.pack(draft.folder, [archives.MANIFEST, *manifest["files"]], release.archive)
     return release
@@ -78,7 +78,7 @@ def record(release: Release, *, by: Member | None) -> Release:
     project = Project.objects.select_for_update(no_key=True).get(pk=release.project_id)
     if same := project.releases.filter(checksum=release.checksum).first():
         return same
-    _check_name(project, release.name)
+    _check_name(project, release.name or "")
     release.number, release.by = project.releases.count() + 1, by
     release.save()
     Event.record(release.project_id, by, "release.made", release=release.pk)
@@ -90,7 +90,7 @@ def _finish(draft: Draft) -> dict[str, Any]:
     options = draft.options
     chosen = {key: value for key, value in asdict(options).items() if key not in ("name", "license", "waive")}
     body = {"project": draft.project.name, "license": options.license or None, "options": chosen, **draft.manifest}
-    name = options.name or f"{draft.project.slug}-{_digest([body, draft.files])[:8]}"
+    name = options.name or None
     draft.manifest = {"format": archives.FORMAT, "format_version": archives.FORMAT_VERSION, "name": name, **body}
     croissant.write(draft)
     card.write(draft)
@@ -103,7 +103,7 @@ def _digest(value: Any) -> str:
 
 
 def _check_name(project: Project, name: str, checksum: str = "") -> None:
-    for number, taken in project.releases.exclude(checksum=checksum).values_list("number", "manifest__name"):
-        if name and name_key(str(taken)) == name_key(name):
-            message = f"Release {number} is already named “{taken}”, and a release never changes. Choose a new name."
+    for other in project.releases.exclude(checksum=checksum) if name else []:
+        if name_key(other.name or "") == name_key(name):
+            message = f"Release {other.number} is already named “{other.name}”, and never changes. Choose a new name."
             raise Invalid({"name": [message]})

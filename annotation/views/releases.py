@@ -68,7 +68,7 @@ def compare(request: HttpRequest, release_id: int) -> HttpResponse:
     other = compared_with(request, release)
     old, new = sorted([release, other], key=lambda each: each.number)
     found = comparing.compare(old, new, admin)
-    others = admin.project.releases.exclude(pk=release.pk).order_by("-number").values_list("number", "manifest__name")
+    others = admin.project.releases.exclude(pk=release.pk).order_by("-number")
     context = {"release": release, "other": other, "old": old, "new": new, "others": others, **found}
     return render(request, "annotation/release_comparison.html", context | {"page": page_of(request, found["changes"])})
 

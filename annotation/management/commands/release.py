@@ -21,7 +21,7 @@ class Command(ProductCommand):
         add_project(parser)
         add = parser.add_argument
         add("--out", required=True, type=Path, metavar="DIR")
-        add("--name", help="what readers will cite (default: a name made from the content)")
+        add("--name", help="what readers will cite, such as v1.0")
         add("--license", metavar="LICENCE", help="for the card, such as CC-BY-4.0")
         add("--waive", metavar="REASON", help="release despite the audit's errors, and record why")
         add("--include-single", action="store_true", help="also release items with one answer")
@@ -49,7 +49,7 @@ class Command(ProductCommand):
         releases.unpack(release, options["out"])
         manifest, audit = built.manifest, built.manifest["audit"]
         lines = [
-            f"Release {release.number}, {release.name}, is in {options['out']}: "
+            f"{release} is in {options['out']}: "
             f"{count_of(manifest['gold'], 'gold item')} and {count_of(manifest['answers'], 'answer')}.",
             f"Audit: {count_of(audit['errors'], 'waived error')}, {count_of(audit['warnings'], 'warning')}.",
             *(f"Left out, {releases.REASONS[code]}: {n:,}" for code, n in manifest["left_out"].items() if n),

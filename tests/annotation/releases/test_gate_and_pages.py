@@ -106,7 +106,7 @@ def test_an_admin_who_could_be_asked_for_a_papers_genes_sees_nothing_of_a_releas
 
     with pytest.raises(Forbidden, match="2 items"):
         releases.archive_for(made, both)
-    for route in ("release", "release-compare", "api-release-download", "api-release-compare"):
+    for route in ("release", "release-compare", "api-release", "api-release-download", "api-release-compare"):
         sign_in = with_token if route.startswith("api") else signed_in
         codes = [sign_in(each).get(reverse(route, args=[made.pk])).status_code for each in (both, lab.ann, lab.lead)]
         assert codes == [403, 403, 200], route
