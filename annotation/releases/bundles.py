@@ -15,6 +15,8 @@ from ideagene.errors import Refusal
 from ideagene.jsonfiles import read_json
 
 Root = Path | zipfile.Path
+# How gold came about is not imported, so a fault there costs no diff.
+_UNREAD = {"rationales", "answers", "guideline_versions", "suggestion_shown", "saw_earlier_label", "unresolved"}
 _DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
 
 
@@ -74,7 +76,10 @@ def _fitting(name: str, content: bytes, warnings: list[str]) -> Iterator[tuple[s
 
     # JSON Schema takes 1.0 for an integer, which an offset or an id must not be.
     types = Draft202012Validator.TYPE_CHECKER.redefine("integer", lambda _, value: type(value) is int)
-    validator = validators.extend(Draft202012Validator, type_checker=types)(schemas.ROWS[name])
+    schema = schemas.ROWS[name]
+    read = {key: part for key, part in schema["properties"].items() if key not in _UNREAD}
+    schema = schema | {"properties": read, "required": [key for key in schema["required"] if key in read]}
+    validator = validators.extend(Draft202012Validator, type_checker=types)(schema)
     try:
         file = read_json(content) if content.strip() else None
     except Refusal as refusal:
@@ -82,8 +87,8 @@ def _fitting(name: str, content: bytes, warnings: list[str]) -> Iterator[tuple[s
     if file is None:
         return
     warnings += [f"{name}.jsonl, {fault} The line is skipped." for fault in file.faults]
-    for line, row in file.values:
-        place = f"{name}.jsonl, line {line}"
+    for where, row in file.entries():
+        place = f"{name}.jsonl, {where or 'line 1'}"
         if fault := next(validator.iter_errors(row), None):
             # The validator's other messages quote the value, which may be a label.
             cause = fault.message if fault.validator == "required" else f"{fault.json_path} does not fit the schema"

@@ -117,6 +117,7 @@ def test_a_changed_release_is_named_and_loses_only_what_cannot_be_read(lab, rele
     rows[0]["dynamics"] = "SECRET"
     rows[1]["target"]["position"] = 0
     rows[2]["origins"] = {"987654": "novel"}
+    rows[3]["answers"] = "n/a"
     (out / "diffs.jsonl").write_text("\n".join(map(json.dumps, rows)) + "\n{cut off")
     papers = out / "papers.jsonl"
     papers.write_bytes(papers.read_bytes().replace(b"\n", b"\r\n"))
