@@ -1,12 +1,12 @@
 """Opening and steering campaigns."""
 
 import random
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Max
+from django.db.models import F, Max, QuerySet
 
 from annotation import places
 from annotation.guidelines import current_guideline
@@ -18,7 +18,7 @@ from annotation.settling import move, settle_unfinished
 from ideagene.db.batches import batches
 from ideagene.errors import Invalid, Outdated, Refusal
 from ideagene.models import Event, Member, Project
-from ideagene.text import clean_line
+from ideagene.text import clean_line, count_of
 
 DEFAULT_OVERLAP = 2
 MAX_OVERLAP = 50
@@ -57,7 +57,7 @@ def open_campaign(
     extra_overlap = _extra_overlap(overlap, extra_share, extra_overlap)
     _check_settings(project.pk, name, lease_minutes, annotators, extra_overlap or overlap)
     planned = (plan or Plan()).columns(project)
-    items = KINDS[kind].make_items(project, groups)
+    items = _unless_piloted(project, kind, groups)
     if (first := next(items, None)) is None:
         raise Refusal(f"There is nothing to ask about yet. Import {KINDS[kind].groups_title.lower()} first.")
     with transaction.atomic():
@@ -79,6 +79,31 @@ def open_campaign(
         campaign.annotators.set(annotators)
     add_items(campaign, chain([first], items))
     return set_status(campaign=campaign, status=Campaign.Status.OPEN, by=by)
+
+
+def _piloted(project_id: int, kind: str) -> QuerySet[Item]:
+    return Item.objects.filter(campaign__project=project_id, campaign__kind=kind, campaign__is_pilot=True)
+
+
+def _unless_piloted(project: Project, kind: str, groups: Collection[int] | None) -> Iterator[NewItem]:
+    """People have discussed a pilot's items or will train on them, so few could still answer them blind.
+
+    They are left out unless nothing else is there.
+    """
+    piloted = set(_piloted(project.pk, kind).values_list("topic", flat=True))
+    fresh = (item for item in KINDS[kind].make_items(project, groups) if item.topic not in piloted)
+    first = next(fresh, None)
+    return chain([first], fresh) if first else KINDS[kind].make_items(project, groups)
+
+
+def item_warnings(campaign: Campaign) -> list[str]:
+    """What an admin should know about the items when opening or extending the campaign."""
+    piloted = _piloted(campaign.project_id, campaign.kind).filter(group__in=campaign.items.values("group"))
+    left_out = piloted.exclude(topic__in=campaign.items.values("topic")).values("topic").distinct().count()
+    note = (
+        f"Left out: {count_of(left_out, 'item')} that a pilot had. Extend adds them, for people who have not met them."
+    )
+    return kind_of(campaign).warnings(campaign) + ([note] if left_out else [])
 
 
 def default_name(project: Project, kind: str) -> str:

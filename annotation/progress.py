@@ -87,6 +87,13 @@ def stranded(campaign: Campaign) -> list[int]:
     ]
 
 
+def backlog_cautions(campaign: Campaign) -> list[str]:
+    """The pace alone would promise a date for items that nobody can finish."""
+    stuck = 0 if campaign.is_closed else len(stranded(campaign))
+    note = f"Too few people are left for {count_of(stuck, 'open item')}. The expected dates assume that you add some."
+    return cautions(campaign) + ([note] if stuck else [])
+
+
 def cautions(campaign: Campaign) -> list[str]:
     """What the lead should know about the people in a campaign."""
     if campaign.is_closed:

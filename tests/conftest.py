@@ -9,10 +9,24 @@ from ideagene.db.setup import prepare
 from tests.support.lab import Lab
 from tests.support.literature import staged_services
 from tests.support.model_server import model_server  # noqa: F401
+from tests.support.services import IS_SERVER_SETUP
 from tests.support.site import new_site
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(config, items):
+    """The run on PostgreSQL and Celery leaves out the tests that could not tell it from the other."""
+    if IS_SERVER_SETUP:
+        unaffected = [item for item in items if not _touches_the_setup(item)]
+        config.hook.pytest_deselected(items=unaffected)
+        items[:] = filter(_touches_the_setup, items)
+
+
+def _touches_the_setup(item):
+    uses_database = {"db", "transactional_db", "site"} & set(item.fixturenames) or item.get_closest_marker("django_db")
+    return bool(uses_database) or item.path.parent.name == "processes"
 
 
 @pytest.hookimpl(wrapper=True)

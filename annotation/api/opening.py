@@ -8,14 +8,15 @@ from rest_framework.response import Response
 
 from annotation import access, campaigns, progress
 from annotation.diffs.controls import add_controls
-from annotation.kinds import KINDS, kind_of
+from annotation.kinds import KINDS
+from annotation.models import Campaign
 from annotation.routing.api import PlanSerializer, take_plan
 from annotation.routing.plans import Plan
 from annotation.training.forecast import expected_load
 from ideagene.models import Role
 from ideagene.projects.access import member_of
 from ideagene.projects.membership import member_named
-from ideagene.web.openapi import INTEGER, TEXT, a_list, an_object, operation
+from ideagene.web.openapi import INTEGER, TEXT, a_list, an_object, operation, refusal
 
 
 class NewCampaignSerializer(PlanSerializer):
@@ -36,6 +37,10 @@ class ControlsSerializer(serializers.Serializer):
     unrelated = serializers.IntegerField(default=0)
 
 
+class StatusSerializer(serializers.Serializer):
+    status = serializers.ChoiceField(Campaign.Status.values)
+
+
 _OPENED = an_object({"id": INTEGER, "items": INTEGER, "warnings": a_list(TEXT)})
 
 
@@ -50,7 +55,7 @@ def open_campaign(request: Request, slug: str) -> Response:
     options["annotators"] = {member_named(admin.project, name) for name in options.get("annotators", [])}
     plan = Plan(**take_plan(admin.project, options))
     campaign = campaigns.open_campaign(project=admin.project, plan=plan, by=admin, **options)
-    warnings = kind_of(campaign).warnings(campaign) + progress.cautions(campaign) + expected_load(campaign)
+    warnings = campaigns.item_warnings(campaign) + progress.cautions(campaign) + expected_load(campaign)
     return Response({"id": campaign.pk, "items": campaign.items.count(), "warnings": warnings}, status=201)
 
 
@@ -62,3 +67,14 @@ def controls(request: Request, campaign_id: int) -> Response:
     body = ControlsSerializer(data=request.data)
     body.is_valid(raise_exception=True)
     return Response(add_controls(campaign=campaign, by=admin, **body.validated_data))
+
+
+@extend_schema(**operation("set_status", {200: StatusSerializer, 409: refusal("It is closed.")}, StatusSerializer))
+@api_view(["POST"])
+def set_status(request: Request, campaign_id: int) -> Response:
+    """Pause, resume or close a campaign or a pilot. Closing is for good."""
+    campaign, admin = access.campaign_for(request, campaign_id, Role.ADMIN)
+    body = StatusSerializer(data=request.data)
+    body.is_valid(raise_exception=True)
+    campaigns.set_status(campaign=campaign, status=Campaign.Status(body.validated_data["status"]), by=admin)
+    return Response(body.data)

@@ -8,6 +8,7 @@ urlpatterns = [
     path("releases/<int:release_id>/", releases.release, name="api-release"),
     path("releases/<int:release_id>/download/", releases.download, name="api-release-download"),
     path("releases/<int:release_id>/compare/", releases.compare, name="api-release-compare"),
+    path("campaigns/<int:campaign_id>/status/", opening.set_status, name="api-campaign-status"),
     path("campaigns/<int:campaign_id>/controls/", opening.controls, name="api-controls"),
     path("campaigns/<int:campaign_id>/", views.campaign, name="api-campaign"),
     path("campaigns/<int:campaign_id>/agreement/", views.campaign_agreement, name="api-agreement"),

@@ -73,7 +73,9 @@ def workload(request: Request, campaign_id: int) -> Response:
         campaign = change_plan(campaign=campaign, by=admin, **take_plan(admin.project, body.validated_data))
     rows = backlog(campaign, admin)
     figures = {"backlog": [asdict(row) for row in rows], "overall": asdict(overall(campaign, rows))}
-    return Response({**PlanSerializer(plan_of(campaign)).data, **figures, "warnings": progress.cautions(campaign)})
+    return Response(
+        {**PlanSerializer(plan_of(campaign)).data, **figures, "warnings": progress.backlog_cautions(campaign)}
+    )
 
 
 @extend_schema(methods=["GET"], **operation("domains", {200: _DOMAINS}))

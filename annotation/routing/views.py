@@ -33,7 +33,7 @@ def workload(request: HttpRequest, campaign_id: int) -> HttpResponse:
         "overall": overall(campaign, rows),
         "is_blind": is_blind,
         "pace_days": PACE_DAYS,
-        "cautions": progress.cautions(campaign),
+        "cautions": progress.backlog_cautions(campaign),
         "without_expert": campaign.routes_by_domain and not is_blind and adjudication.without_expert(campaign).count(),
     }
     return render(request, "annotation/routing/workload.html", context, status=status_of(form))

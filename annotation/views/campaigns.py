@@ -26,7 +26,7 @@ def kind_named(code: str) -> Kind:
 
 
 def _with_warnings(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    for warning in kind_of(campaign).warnings(campaign):
+    for warning in campaigns.item_warnings(campaign):
         messages.warning(request, warning)
     return redirect(campaign)
 

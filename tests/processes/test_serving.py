@@ -15,7 +15,9 @@ FILES = {"files": ("alpha.json", json.dumps(samples.lineage()))}
 def import_a_file(lead, prefix=""):
     """Create a project, upload a lineage, and return the job's page once a worker has finished it."""
     lead.submit(f"{prefix}/", name="Lab")
-    job = lead.submit(f"{prefix}/p/lab/import/", files=FILES).url
+    preview = lead.submit(f"{prefix}/p/lab/import/", files=FILES).url
+    eventually(lambda: "Import 3 records" in lead.get(preview).text)
+    job = lead.submit(preview).url
     eventually(lambda: "tag done" in lead.get(job).text)
     return lead.get(job).text
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from annotation import campaigns, progress
 from annotation.diffs.controls import add_controls, check_controls, controls_report
-from annotation.kinds import KINDS, kind_of
+from annotation.kinds import KINDS
 from annotation.routing.options import add_plan_options, plan_from
 from annotation.training.forecast import expected_load
 from ideagene.errors import Refusal
@@ -52,7 +52,7 @@ class Command(ProductCommand):
                 for name in ("kind", "name", "overlap", "lease_minutes", "must_match", "assisted_share")
             },
         )
-        cautions = kind_of(campaign).warnings(campaign) + progress.cautions(campaign) + expected_load(campaign)
+        cautions = campaigns.item_warnings(campaign) + progress.cautions(campaign) + expected_load(campaign)
         if any(controls.values()):
             cautions += controls_report(controls, add_controls(campaign=campaign, by=None, **controls))[1:]
         items = campaign.items.count()

@@ -12,6 +12,7 @@ from annotation.models import Campaign, Item
 from annotation.training import discussion, forecast, pilots
 from annotation.training.forms import PilotForm
 from annotation.views.campaigns import kind_named
+from genomes.models import Sighting
 from genomes.sight import show_genomes
 from ideagene.errors import Invalid
 from ideagene.models import Role
@@ -37,6 +38,9 @@ def pilot(request: HttpRequest, campaign_id: int) -> HttpResponse:
     items = campaign.items.exclude(state=Item.State.SUPERSEDED).order_by("position").only("title", "campaign")
     seen_state = Case(When(in_sight(member), then=F("state")), default=Value("hidden"))
     context = {"campaign": campaign, "pilot": campaign}
+    if campaign.is_closed:
+        # "Agreed" tells a person what the others said.
+        Sighting.record(member, items.filter(in_sight(member)).values_list("topic", flat=True), Sighting.Of.LABEL)
     more = {
         "items": items.annotate(seen_state=seen_state, said=Count("comments")),
         "forecasts": forecast.forecasts(campaign) if member.is_admin else [],

@@ -40,6 +40,20 @@ def pilot(lab):
     return pilot
 
 
+def test_a_later_campaign_leaves_the_pilots_items_out_and_marks_those_who_saw_how_they_ended(lab, pilot):
+    api = with_token(lab.lead)
+    api.post(f"/api/v1/campaigns/{pilot.pk}/status/", {"status": "closed"}, "application/json")
+    page(signed_in(lab.ann), "pilot", pilot)
+
+    opened = api.post("/api/v1/projects/lab/campaigns/", {"kind": "diff"}, "application/json").json()
+
+    assert opened["items"] == 2
+    assert any(warning.startswith("Left out: 3 items that a pilot had") for warning in opened["warnings"])
+    campaign = Campaign.objects.get(pk=opened["id"])
+    assert campaigns.extend(campaign=campaign, groups=[lab.project.lineages.get().pk], by=None) == 3
+    assert sum(answer(campaign, lab.ann).saw_earlier_label for _ in range(5)) == 3
+
+
 def test_closing_opens_the_answers_to_those_who_took_part(lab, pilot):
     first, second, _ = pilot.items.order_by("position")
     url, cat = reverse("pilot-item", args=[second.pk]), signed_in(lab.cat)
@@ -70,6 +84,7 @@ def test_closing_opens_the_answers_to_those_who_took_part(lab, pilot):
     assert cat.get(url).context["legend"] == []
 
     campaign = lab.campaign()
+    campaigns.extend(campaign=campaign, groups=[lab.project.lineages.get().pk], by=None)
     assert cat.get(reverse("pilot-item", args=[first.pk])).status_code == 403
     given = {answer(campaign, lab.cat).assignment.item.topic for _ in range(4)}
     assert lease(campaign, lab.cat) is None
@@ -108,7 +123,8 @@ def test_the_forecast_counts_pairs_and_is_shown_when_opening_a_campaign(lab, pil
     assert "<strong>22</strong>" in page(lead, "pilot", pilot).text
     url = reverse("campaign-new", args=[lab.project.slug, "diff"])
     assert "<strong>22</strong>" in lead.get(url).text
-    form = {"name": "Main", "groups": [lab.project.lineages.get().pk], "overlap": 2, "lease_minutes": 5}
+    lab.ingest(samples.lineage("beta", steps=5))
+    form = {"name": "Main", "groups": [lab.project.lineages.get(key="beta").pk], "overlap": 2, "lease_minutes": 5}
     assert "about 1 of 5 items" in lead.post(url, form | {"must_match": "driver"}, follow=True).text
     assert "about 0 of 5 items" in lead.post(url, form | {"must_match": "dynamics"}, follow=True).text
 
