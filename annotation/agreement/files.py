@@ -1,6 +1,7 @@
 """Reading anyone's label file: a table or JSON with an item, an annotator and a label in each row."""
 
 import re
+import shlex
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
@@ -24,6 +25,8 @@ _HEADINGS = {
     "annotator": ["annotator id", "rater", "coder", "worker", "worker id", "judge"],
     "label": ["rating", "score", "value", "answer"],
 }
+# Columns that are read unasked, because they may tell apart labels that would pass for repeats.
+_DIVIDERS = ("field", "campaign", "unit")
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,12 @@ def read_labels(content: bytes, options: Options) -> LabelFile:
         for row in rows
     }
     _warn_of_odd_ids({str(label.item) for label in labels.values()}, warnings)
+    _require_one_question(rows, labels)
+    campaigns = _values_in(rows, "campaign")
+    if len(campaigns) > 1 and "campaign" not in [*options.by, *columns.values()]:
+        warnings.append(
+            f"the figures pool {len(campaigns):,} campaigns. Choose one with {_choices('campaign', campaigns)}."
+        )
     found = Labels.of(_without_repeats(labels, options.repeats, warnings), scale)
     if options.level == "ratio" and len(found.values) > MOST_RATIO_VALUES:
         raise Refusal(f"it has more than {MOST_RATIO_VALUES:,} distinct labels, the limit at ratio level. Round them.")
@@ -83,7 +92,7 @@ def read_labels(content: bytes, options: Options) -> LabelFile:
 
 def _table_rows(content: bytes, wanted: Mapping[str, list[str]]) -> tuple[list[Row], list[str]]:
     try:
-        table = read_table(content, wanted, list(wanted))
+        table = read_table(content, {name: [] for name in _DIVIDERS} | dict(wanted), list(wanted))
     except NoHeader:
         # JSON below a comment or a fence, which the JSON reader can point to.
         if re.search(rb'^\s*\{"', content[:2000], re.MULTILINE):
@@ -112,13 +121,16 @@ def _json_rows(content: bytes, wanted: Mapping[str, list[str]]) -> tuple[list[Ro
         places[name] = [key for heading in [name, *others] for key in keys if keys[key] == words_key(heading)]
         if not places[name]:
             raise Refusal(f"no row has the key {name}. The keys are: {few(keys, 12) or 'none'}.")
-    return [Row(number, dict(_json_cells(number, record, places))) for number, record in records], []
+    unasked = {name: [key for key in keys if keys[key] == name] for name in _DIVIDERS if name not in wanted}
+    return [Row(number, dict(_json_cells(number, record, places | unasked, wanted))) for number, record in records], []
 
 
-def _json_cells(number: int, record: dict[str, object], places: Mapping[str, list[str]]) -> Iterator[tuple[str, str]]:
+def _json_cells(
+    number: int, record: dict[str, object], places: Mapping[str, list[str]], wanted: Collection[str]
+) -> Iterator[tuple[str, str]]:
     for name, keys in places.items():
         value = next((record[key] for key in keys if key in record), None)
-        if isinstance(value, list | dict):
+        if isinstance(value, list | dict) and name in wanted:
             raise Refusal(f"row {number} has a list or an object as its {name}. It must be text or a number.")
         yield name, "" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
 
@@ -141,6 +153,25 @@ def _warn_of_odd_ids(items: Collection[str], warnings: list[str]) -> None:
         warnings.append(f"items that differ only in letter case or a final .0 are read as different: {few(twins)}.")
     if gaps := sorted(item for item in items if item.casefold() in MISSING):
         warnings.append(f"these look like missing values, and each is read as one item: {few(gaps)}.")
+
+
+def _values_in(rows: Sequence[Row], column: str) -> list[str]:
+    texts = dict.fromkeys(row.cells[column] for row in rows)
+    return list({name_key(text): clean_line(text) for text in texts if text}.values())
+
+
+def _choices(column: str, values: Sequence[str]) -> str:
+    return few([f"--where {shlex.quote(f'{column}={value}')}" for value in values], 12, quoted=False)
+
+
+def _require_one_question(rows: Sequence[Row], labels: Mapping[int, Label]) -> None:
+    """Keeping one of a person's labels for different questions would give figures for an arbitrary one."""
+    distinct = len({label[:3] for label in labels.values()})
+    for column in _DIVIDERS if distinct < len(labels) else ():
+        values = _values_in(rows, column)
+        if len(values) > 1 and len({(labels[r.number][:3], name_key(r.cells[column])) for r in rows}) > distinct:
+            advice = "Add --unit unit" if column == "unit" else f"Choose one with {_choices(column, values)}"
+            raise Refusal(f"an annotator has several labels for one item, because the {column} differs. {advice}.")
 
 
 def _without_repeats(labels: Mapping[int, Label], rule: str, warnings: list[str]) -> Iterable[Label]:

@@ -1,4 +1,5 @@
 import re
+import shlex
 from argparse import ArgumentParser
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -6,7 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from annotation.agreement import exhibits, measure_campaign
+from annotation.kinds import KINDS
 from annotation.models import Campaign
+from annotation.releases.bundles import holds_release
+from annotation.releases.reliability import LABELS
 from ideagene.charts.exhibits import Exhibit
 from ideagene.errors import Refusal
 from ideagene.management.base import Outcome, ProductCommand
@@ -90,13 +94,15 @@ def _of_file(options: Mapping[str, Any]) -> tuple[Outcome, dict[str, Exhibit]]:
         raise Refusal("--pairs cannot be negative.")
     how = Options(
         level=options["level"] or "nominal",
-        points=_points(options["scale"] or ""),
+        points=_points(options["scale"] or "")
+        or ([] if options["label"] or options["level"] else _released_points(path)),
         headings={name: options[name] for name in _COLUMNS if options[name]},
         where=[_condition(text) for text in options["where"] or ()],
         by=options["by"] or (),
         missing=options["missing"] or (),
         repeats=options["repeats"] or "first",
     )
+    _require_file(path)
     with path.open("rb") as file:
         content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
@@ -117,6 +123,25 @@ def _of_file(options: Mapping[str, Any]) -> tuple[Outcome, dict[str, Exhibit]]:
     ]
     data = {**figures, "annotators": len(labels.annotators), **details, "warnings": warnings}
     return Outcome(data, "\n\n".join(parts)), shown
+
+
+def _require_file(path: Path) -> None:
+    if (path.is_dir() or path.suffix.lower() == ".zip") and holds_release(path):
+        labels = shlex.quote(str(path / LABELS)) if path.is_dir() else f"its {LABELS}, unpacked,"
+        raise Refusal(
+            f"{path} is a release. Give {labels} with --unit unit --where campaign=ID --where field=FIELD. "
+            "Its README.md has the whole command for each figure, under Agreement."
+        )
+    if path.is_dir():
+        raise Refusal(f"{path} is a folder. Give a label file: CSV, XLSX or JSON Lines with item, annotator and label.")
+
+
+def _released_points(path: Path) -> list[str]:
+    """The labels in a release's answers are the diffs' dynamics. AC1 and the intervals depend on the whole scale."""
+    if path.name != "answers.jsonl" or not holds_release(path.parent):
+        return []
+    kind = KINDS["diff"]
+    return [str(point) for point in kind.scale(next(iter(kind.agreement_fields))).points]
 
 
 def _points(text: str) -> list[str]:

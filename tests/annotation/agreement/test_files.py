@@ -170,3 +170,13 @@ def test_the_summary_says_why_a_figure_is_undefined_and_out_holds_tables_and_cha
     assert {path.name for path in (tmp_path / "out").iterdir()} == {
         f"{name}.{ending}" for name in ("coefficients", "shares", "confusion", "pairs") for ending in ("csv", "svg")
     }
+
+
+def test_a_field_or_campaign_column_stops_a_file_only_where_it_explains_the_repeats(of):
+    rounds = "item,annotator,label,Campaign\n1,a,x,first round\n1,b,x,first round\n1,a,y,second\n"
+    with pytest.raises(Refusal, match="--where 'campaign=first round', --where campaign=second"):
+        of(rounds)
+    assert of(rounds, "--where", "campaign=first round")["warnings"] == []
+    [warning] = of("item,annotator,label,field\n1,a,x,law\n1,a,y,Law\n1,b,x,law\n2,a,x,art\n")["warnings"]
+    assert "1 repeated label" in warning
+    assert of('{"item": 1, "annotator": "a", "label": "x", "field": ["law"]}')["labels"] == 1
