@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import replace
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
 from annotation.auditing import corpus as form
 from annotation.auditing.corpus import DRAFTED, GOLD, IMPORTED, Corpus, Data, Node, Place, object_of, objects_in
 from annotation.auditing.findings import Finding
 from annotation.auditing.running import findings_in
 from annotation.auditing.wording import paper_place, step_name, title_of
+from annotation.gold import gold_of
 from annotation.models import Item
 from annotation.models.campaigns import WITH_GOLD
 from genomes import models
@@ -31,13 +32,10 @@ def audit_gold(project: Project, items: QuerySet[Item]) -> list[Finding]:
 
 
 def read_project(project: Project) -> Corpus:
-    """Each subject's latest gold, and then every paper, genome in use, and imported or drafted label."""
-    gold = Item.objects.filter(campaign__project=project, campaign__is_pilot=False, state__in=WITH_GOLD)
-    same = {name: OuterRef(name) for name in ("topic", "subject", "campaign__kind")}
-    newer = gold.filter(campaign__gt=OuterRef("campaign"), **same)
+    """Each subject's standing gold, and then every paper, genome in use, and imported or drafted label."""
     reader = _Reader(project)
     with snapshot():
-        reader.read_gold(gold.filter(~Exists(newer)))
+        reader.read_gold(gold_of(project, include_single=True))
         reader.read_rest()
         return reader.finished()
 

@@ -1,6 +1,7 @@
 """Freezing a project's gold into a release. The same data gives the same bytes."""
 
 from annotation.releases.archives import check_destination, unpack
+from annotation.releases.cautions import warnings_about
 from annotation.releases.making import TASK, build, record, release_job, start_release
 from annotation.releases.selection import REASONS
 from annotation.releases.sight import archive_for
@@ -15,4 +16,5 @@ __all__ = [
     "release_job",
     "start_release",
     "unpack",
+    "warnings_about",
 ]

@@ -87,9 +87,10 @@ def _terms(draft: Draft) -> str:
         if draft.options.include_full_text
         else "No full text is included"
     )
+    title = "its name" if draft.options.name else "the project's name"
     return (
         f"{licence} {texts}; abstracts and quotes remain their authors'. People appear under pseudonyms, which are the "
-        f"same in every release of the project. Cite this release by its name and the SHA-256 of `{MANIFEST}`."
+        f"same in every release of the project. Cite this release by {title} and the SHA-256 of `{MANIFEST}`."
     )
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from annotation.gold import gold_of
 from annotation.kinds import Data
 from annotation.models import Campaign, Item
 from annotation.releases import selection
@@ -42,7 +43,7 @@ class Draft:
 
     @property
     def gold(self) -> QuerySet[Item]:
-        return selection.gold_of(self.project, self.options.include_single).filter(is_released=True)
+        return gold_of(self.project, self.options.include_single).filter(is_released=True)
 
     def answered_in(self, campaign: Campaign) -> QuerySet[Item]:
         return selection.answered_in(campaign, self.options.include_single).filter(is_released=True)

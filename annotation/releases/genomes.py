@@ -16,11 +16,15 @@ def write(draft: Draft) -> None:
     shown = {genome for row in draft.rows("items.jsonl") for genome in row["genomes"]}
     draft.write_rows("genomes.jsonl", _genomes(draft, used, audited))
     draft.write_rows("other_genomes.jsonl", _genomes(draft, shown - used, audited))
-    draft.write_rows("papers.jsonl", _papers(draft, {row["paper"] for row in draft.rows("genomes.jsonl")}))
+    papers, others = ({row["paper"] for row in draft.rows(name)} for name in ("genomes.jsonl", "other_genomes.jsonl"))
+    draft.write_rows("papers.jsonl", _papers(draft, papers))
+    # Apart, because the splits and an import take all of papers.jsonl.
+    draft.write_rows("other_papers.jsonl", _papers(draft, others - papers))
     draft.contents |= {
         "genomes.jsonl": "the gold genomes and those that gold diffs are about, with genes and evidence",
         "other_genomes.jsonl": "genomes that only answers refer to: audited drafts, and those of items without gold",
         "papers.jsonl": "the papers of the gold",
+        "other_papers.jsonl": "the papers that only `other_genomes.jsonl` names, which are in no split",
     }
 
 

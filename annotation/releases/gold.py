@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from django.db.models import QuerySet
 
+from annotation.gold import campaigns_of
 from annotation.kinds import KINDS
 from annotation.models import Item
 from annotation.releases import selection
@@ -24,7 +25,7 @@ def write(draft: Draft) -> None:
     for kind in KINDS:
         for name, rows in kind.export(tallied(draft.gold.filter(campaign__kind=kind.code))):
             draft.write_rows(name, rows)
-    campaigns = selection.campaigns_of(draft.project)
+    campaigns = campaigns_of(draft.project)
     draft.manifest |= {
         "gold": tally["gold"],
         "resolutions": {name: tally[name] for name in ("agreed", "adjudicated", "single")},
@@ -33,7 +34,9 @@ def write(draft: Draft) -> None:
         "saw_earlier_label": tally["saw_earlier_label"],
         "left_out": selection.left_out(draft.project, draft.options.include_single, tally["gold"]),
         "left_out_reasons": selection.REASONS,
-        "campaigns": list(campaigns.values("id", "name", "kind", "overlap", "must_match")),
+        "campaigns": list(
+            campaigns.values("id", "name", "kind", "overlap", "extra_share", "extra_overlap", "must_match")
+        ),
     }
     draft.contents |= {
         "diffs.jsonl": "one gold diff per step",

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from django.db.models import Max, Min, QuerySet
 
+from annotation.gold import campaigns_of
 from annotation.kinds import Data, kind_of
 from annotation.models import Answer, Campaign, Guideline, Item, Ruling
 from annotation.progress import counted
 from annotation.releases.draft import Draft
-from annotation.releases.selection import campaigns_of
 from ideagene.models import Source
 
 

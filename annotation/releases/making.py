@@ -10,8 +10,10 @@ from django.conf import settings
 from django.db import transaction
 from django.urls import reverse
 
+from annotation.gold import gold_of
 from annotation.models import Release
 from annotation.releases import archives, card, croissant, gate, selection
+from annotation.releases.cautions import warnings_about
 from annotation.releases.draft import SECTIONS, Draft, as_json
 from annotation.releases.options import Options
 from ideagene.db.locks import snapshot
@@ -36,6 +38,7 @@ def start_release(*, by: Member, **choices: Any) -> Job:
 
 def release_job(run: Run) -> Commit:
     built = build(project=run.job.project, **run.job.arguments)
+    warnings = warnings_about(built)
 
     def commit() -> dict[str, Any]:
         release = record(built, by=run.job.started_by)
@@ -43,6 +46,7 @@ def release_job(run: Run) -> Commit:
         return {
             "summary": f"Release {release.number} {is_new}: {count_of(release.manifest['gold'], 'gold item')}.",
             "release": release.pk,
+            "warnings": warnings,
             "url": reverse("releases", args=[run.job.project.slug]),
             "url_label": "Go to the download",
         }
@@ -58,7 +62,7 @@ def build(*, project: Project, **choices: Any) -> Release:
         _check_name(project, options.name)
         if not options.waive:
             with snapshot():
-                gate.audit(project, selection.gold_of(project, options.include_single), "")
+                gate.audit(project, gold_of(project, options.include_single), "")
         selection.freeze(unreleased)
     with tempfile.TemporaryDirectory(dir=make_folder(settings.DATA_DIR / "releases")) as scratch:
         draft = Draft(project, options, Path(scratch))

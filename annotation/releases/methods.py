@@ -43,6 +43,11 @@ def _design(campaign: Data, items: list[Data], answers: list[Data]) -> Iterator[
         f"{count_of(len(items), campaign['kind'] + ' item')} under version{'s' * (len(versions) > 1)} "
         f"{prose.listed(versions)} of the guidelines; {each}."
     )
+    if campaign["extra_share"]:
+        yield (
+            f"By design, a random {campaign['extra_share']}% of the campaign's items were to get "
+            f"{count_of(campaign['extra_overlap'], 'answer')}, and the others {campaign['overlap']}."
+        )
     if sizes[-1][0] > 1:
         yield "The tool showed no annotator the others' answers to an item before their own was final."
 

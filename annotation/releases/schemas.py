@@ -48,6 +48,10 @@ _GENOME = _row(
     | {"series": INTEGER, "contribution_type": _TYPE, "genes": a_list(an_object({"id": INTEGER} | _GENE))}
     | {"text": _or_null(an_object({"kind": TEXT, "source": _SOURCE, "content": _NOTE}))}
 )
+_PAPER = _row(
+    {"id": INTEGER, "title": TEXT, "year": _YEAR, "authors": a_list(TEXT)}
+    | dict.fromkeys(["short_name", "venue", "doi", "arxiv_id"], _NOTE)
+)
 _LINKS = {"targets": _or_null(_IDS), "addressed_by": _or_null(_IDS)}
 _STEP = an_object({"item": INTEGER, "sources": _IDS, "target": INTEGER, "dynamics": a_code(Dynamics.values)})
 
@@ -67,10 +71,8 @@ ROWS = {
     ),
     "genomes": _GENOME,
     "other_genomes": _GENOME,
-    "papers": _row(
-        {"id": INTEGER, "title": TEXT, "year": _YEAR, "authors": a_list(TEXT)}
-        | dict.fromkeys(["short_name", "venue", "doi", "arxiv_id"], _NOTE)
-    ),
+    "papers": _PAPER,
+    "other_papers": _PAPER,
     "lineages": _row(
         {"id": INTEGER, "key": TEXT, "title": TEXT, "domain": _NOTE, "question": _NOTE, "is_control": BOOLEAN}
         | {"papers": _IDS, "steps": a_list(_STEP), "traces_truncated": BOOLEAN}

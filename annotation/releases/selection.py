@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
+from annotation.gold import SINGLE, campaigns_of, contenders, gold_of, not_withdrawn, unless_single
 from annotation.models import Answer, Assignment, Campaign, Item
 from annotation.models.campaigns import WITH_GOLD
 from annotation.progress import counted
@@ -15,6 +16,8 @@ REASONS = {
     "excluded": "items that an adjudicator excluded as ambiguous",
     "superseded": "items that were replaced by a requeued one",
     "single": "items with one answer, which are released only on request",
+    "withdrawn": "items whose subject was excluded in a later campaign",
+    "firmer_gold": "items with one answer whose subject has agreed or adjudicated gold",
     "newer_gold": "items whose subject has gold in a later campaign",
     "just_settled": "items that were settled while this release was being built",
     "open_answers": "answers to items that still need more",
@@ -23,31 +26,10 @@ REASONS = {
 }
 
 
-def campaigns_of(project: Project) -> QuerySet[Campaign]:
-    """Those that a release draws on. A pilot only teaches and forecasts."""
-    return project.campaigns.filter(is_pilot=False).order_by("pk")
-
-
-def _unless_single(items: QuerySet[Item], include_single: bool) -> QuerySet[Item]:
-    return items if include_single else items.exclude(state=Item.State.AGREED, overlap=1)
-
-
-def gold_of(project: Project, include_single: bool) -> QuerySet[Item]:
-    """The gold to release: for each subject, that of the latest campaign."""
-    gold = _unless_single(Item.objects.filter(campaign__in=campaigns_of(project), state__in=WITH_GOLD), include_single)
-    newer = gold.filter(
-        topic=OuterRef("topic"),
-        subject=OuterRef("subject"),
-        campaign__kind=OuterRef("campaign__kind"),
-        campaign__gt=OuterRef("campaign"),
-    )
-    return gold.filter(~Exists(newer))
-
-
 def answered_in(campaign: Campaign, include_single: bool) -> QuerySet[Item]:
     """The items that have all their answers. Without those still in conflict, agreement would look too good."""
     items = campaign.items.filter(pk__in=counted(campaign).values("item")).exclude(state=Item.State.OPEN)
-    return _unless_single(items, include_single)
+    return unless_single(items, include_single)
 
 
 def unreleased(project: Project, include_single: bool) -> dict[Campaign, list[int]]:
@@ -70,13 +52,17 @@ def freeze(items: dict[Campaign, list[int]]) -> None:
 def left_out(project: Project, include_single: bool, released: int) -> dict[str, int]:
     candidates = gold_of(project, include_single).count()
     items = Item.objects.filter(campaign__in=campaigns_of(project))
-    single = 0 if include_single else items.filter(state=Item.State.AGREED, overlap=1).count()
+    single = 0 if include_single else items.filter(SINGLE).count()
+    standing = unless_single(not_withdrawn(project), include_single).count()
+    contending = contenders(project, include_single).count()
     uncounted = Assignment.objects.filter(campaign__in=campaigns_of(project), item__is_trial=False, answer=None)
     has_answers = Exists(Answer.objects.filter(assignment=OuterRef("pk")))
     return {
         **{state: items.filter(state=state).count() for state in ("open", "conflict", "excluded", "superseded")},
         "single": single,
-        "newer_gold": items.filter(state__in=WITH_GOLD).count() - single - candidates,
+        "withdrawn": items.filter(state__in=WITH_GOLD).count() - single - standing,
+        "firmer_gold": standing - contending,
+        "newer_gold": contending - candidates,
         "just_settled": candidates - released,
         "open_answers": sum(counted(c).filter(item__state=Item.State.OPEN).count() for c in campaigns_of(project)),
         "drafts": uncounted.filter(~has_answers).exclude(draft={}).count(),

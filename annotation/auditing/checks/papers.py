@@ -1,5 +1,6 @@
 """Whether each paper is there once, and each identifier means one thing."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 from annotation.auditing.corpus import Corpus, Fault, Lineage, Node, Paper
@@ -12,9 +13,10 @@ from ideagene.text import words_key
 def duplicates(corpus: Corpus) -> Iterator[Fault]:
     yield from _alike(corpus)
     first: dict[Hashable, tuple[Lineage, Node]] = {}
+    stepped = _nodes_in_steps(corpus)
     for lineage in corpus.lineages:
         listed = set()
-        for node in lineage.nodes:
+        for node in lineage.nodes or stepped[lineage].values():
             other, theirs = first.setdefault(node.paper, (lineage, node))
             title = title_of(corpus, node.paper)
             if node.paper in listed:
@@ -23,6 +25,16 @@ def duplicates(corpus: Corpus) -> Iterator[Fault]:
                 places = [lineage.place, other.place, *(corpus.genomes[n.genome].place for n in (node, theirs))]
                 yield Fault(places, f"{title} is also in {other.place.id}, with other genes.")
             listed.add(node.paper)
+
+
+def _nodes_in_steps(corpus: Corpus) -> defaultdict[Lineage, dict[Hashable, Node]]:
+    """Gold by itself lists no lineage's papers. Each has the genome that the lineage's last step with it showed."""
+    nodes: defaultdict[Lineage, dict[Hashable, Node]] = defaultdict(dict)
+    for step in corpus.steps:
+        for node in step.nodes:
+            if node.paper in corpus.papers and node.genome in corpus.genomes:
+                nodes[step.lineage][node.paper] = node
+    return nodes
 
 
 def _genes(corpus: Corpus, node: Node) -> list[tuple[str, str]]:

@@ -55,4 +55,7 @@ class Command(ProductCommand):
             *(f"Left out, {releases.REASONS[code]}: {n:,}" for code, n in manifest["left_out"].items() if n),
             f"SHA-256 of the manifest: {release.checksum}",
         ]
-        return Outcome(manifest, "\n".join(lines))
+        warnings = [f"Warning: {warning}" for warning in releases.warnings_about(release)]
+        for warning in warnings if self.as_json else []:
+            self.progress(warning)
+        return Outcome(manifest, "\n".join(lines + warnings))

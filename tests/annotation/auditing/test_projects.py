@@ -121,8 +121,9 @@ def test_the_gold_of_a_pilot_or_an_earlier_campaign_is_left_out(lab):
     Campaign.objects.update(is_pilot=True)
     assert findings_in(read_project(lab.project)) == []
     Campaign.objects.update(is_pilot=False, status=Campaign.Status.CLOSED)
-    later = lab.campaign(overlap=1)
-    answer(later, lab.cat)
+    answer(lab.campaign(overlap=1), lab.cat)
+    assert kinds(findings_in(read_project(lab.project))) == [("schema", "error")]
+    agree(lab, lab.campaign())
     assert findings_in(read_project(lab.project)) == []
 
 

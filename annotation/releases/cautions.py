@@ -1,0 +1,83 @@
+"""What its maker should know before publishing a release. It can name people, so none of it goes into the release."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from annotation.kinds import KINDS
+from annotation.models import Release
+from annotation.releases.archives import MANIFEST, lines_of, rows_of
+from ideagene.models import Source
+from ideagene.text import count_of, words_key
+
+PLACES_SHOWN = 5
+SHORTEST_PART = 3
+# Where people's own words first stand. The gold and the tables repeat them.
+_TYPED = {
+    "answers.jsonl": ["answer"],
+    "rulings.jsonl": ["ruling", "reopened_because"],
+    "lineages.jsonl": ["title", "question"],
+    "genomes.jsonl": ["genes"],
+    "other_genomes.jsonl": ["genes"],
+}
+# Codes, and the papers' own words.
+_NOT_TYPED = {"dynamics", "driver", "ecology", "fate", "origins", "verdict", "role", "contribution_type", "evidence"}
+
+
+def warnings_about(release: Release) -> list[str]:
+    return [*_without_gold(release), *_names(release)]
+
+
+def _without_gold(release: Release) -> Iterator[str]:
+    if not release.manifest["gold"]:
+        singles = release.manifest["left_out"]["single"]
+        advice = f" It leaves out {count_of(singles, 'item')} with one answer, which --include-single would release."
+        yield "This release holds no gold." + advice * bool(singles)
+
+
+def _names(release: Release) -> Iterator[str]:
+    people = release.project.members.filter(user__is_simulated=False).order_by("pk")
+    spellings = {name: _spellings(name) for name in people.values_list("user__username", flat=True)}
+    places: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for place, text in _free_text(release):
+        words = f" {words_key(text)} "
+        for name, forms in spellings.items():
+            if any(form in words for form in forms):
+                places[name][place] = None
+    for name, found in places.items():
+        more = f" and {len(found) - PLACES_SHOWN:,} more" if len(found) > PLACES_SHOWN else ""
+        yield (
+            f"The name of the member “{name}”, or a part of it, is a word in released text: "
+            f"{'; '.join(list(found)[:PLACES_SHOWN])}{more}. Read it before you publish."
+        )
+
+
+def _spellings(name: str) -> set[str]:
+    """Between spaces, so that only whole words match. Colleagues seldom write out a full name or an address."""
+    whole = words_key(name.partition("@")[0] or name)
+    parts = [part for part in whole.split() if part.isalpha() and len(part) >= SHORTEST_PART]
+    return {f" {form} " for form in [whole, *parts] if form}
+
+
+def _free_text(release: Release) -> Iterator[tuple[str, str]]:
+    manifest = release.manifest
+    named = [manifest["project"], manifest["name"], manifest["audit"]["waiver"]]
+    yield from ((MANIFEST, text) for text in _texts(named + [each["name"] for each in manifest["campaigns"]]))
+    for file, keys in _TYPED.items():
+        for number, row in enumerate(rows_of(release, file), 1):
+            if row.get("source") not in (Source.IMPORT, Source.MODEL):
+                yield from ((f"{file}, line {number}", text) for text in _texts([row[key] for key in keys]))
+    built_in = {line for kind in KINDS for line in kind.default_guidelines().splitlines()}
+    for file in (name for name in manifest["files"] if name.startswith("guidelines/")):
+        lines = enumerate((line.decode().rstrip("\r\n") for line in lines_of(release, file)), 1)
+        yield from ((f"{file}, line {number}", line) for number, line in lines if line not in built_in)
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        value = [entry for key, entry in value.items() if key not in _NOT_TYPED]
+    if isinstance(value, list):
+        for entry in value:
+            yield from _texts(entry)
+    elif value and isinstance(value, str):
+        yield value
