@@ -8,7 +8,7 @@ from genomes.importing.records import GeneRecord
 from genomes.models import Gene, Genome
 from genomes.vocabulary import ContributionType, EvidenceKind, GeneRole
 from ideagene.errors import Invalid, Refusal
-from ideagene.text import clean_line
+from ideagene.text import clean_line, words_key
 
 MAX_CONTENT = 20_000
 MAX_LABEL = 200
@@ -54,7 +54,8 @@ def clean_gene(raw: Any, text: str) -> Data:
     """A Refusal's message follows the gene's name. Evidence comes back sorted, with its quotes."""
     if not isinstance(raw, dict):
         raise Refusal("must be an object.")
-    if raw.get("role") not in GeneRole.values:
+    role = words_key(raw["role"]) if isinstance(raw.get("role"), str) else ""
+    if role not in GeneRole.values:
         raise Refusal(f"needs a role: {', '.join(GeneRole.values)}.")
     content, constraints = _line(raw.get("content"), "content"), _line(raw.get("constraints"), "constraints")
     if not content:
@@ -63,7 +64,7 @@ def clean_gene(raw: Any, text: str) -> Data:
     if not isinstance(pieces, list) or len(pieces) > MAX_EVIDENCE:
         raise Refusal(f"needs its evidence as a list of at most {MAX_EVIDENCE} pieces.")
     evidence = united([[_evidence(piece, text) for piece in pieces]])
-    return {"role": raw["role"], "content": content, "constraints": constraints or None, "evidence": evidence}
+    return {"role": role, "content": content, "constraints": constraints or None, "evidence": evidence}
 
 
 def united(evidence: list[list[Data]]) -> list[Data]:

@@ -4,8 +4,10 @@ import re
 import unicodedata
 
 _BREAKS = re.compile("\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
-# Controls, lone surrogates (PostgreSQL refuses them and NUL), byte-order marks and direction overrides.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff\u200b\u202a-\u202e]")
+# Terminal colours, controls, lone surrogates (PostgreSQL refuses them and NUL), byte-order marks, direction overrides.
+_UNPRINTABLE = re.compile(
+    "\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff\u200b\u202a-\u202e]"
+)
 
 
 def clean_text(text: str) -> str:

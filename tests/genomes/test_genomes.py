@@ -64,9 +64,12 @@ def test_a_new_draft_replaces_a_draft_but_never_a_persons_genome(lab):
 
 def test_the_command_sets_a_genome_from_a_file_and_names_a_fault(lab, tmp_path, capsys):
     paper = paper_with_text(lab.project)
-    path = samples.write_json(tmp_path / "genome.json", {"genes": [gene("claim", "Speed doubles")]})
+    path = samples.write_json(
+        tmp_path / "genome.json", {"genes": [gene("Claim", "Speed doubles", "\x1b[32mFast\x1b[0m")]}
+    )
     call_command("genome", "lab", paper.pk, "--set", path, "--json")
-    assert json.loads(capsys.readouterr().out)["genomes"][0]["genes"][0]["evidence"][0]["quote"] == "Speed doubles"
+    [saved] = json.loads(capsys.readouterr().out)["genomes"][0]["genes"]
+    assert (saved["role"], saved["content"], saved["evidence"][0]["quote"]) == ("claim", "Fast", "Speed doubles")
 
     samples.write_json(path, {"genes": [{"role": "claim"}]})
     with pytest.raises(Refusal, match="Gene 1 needs its content"):
