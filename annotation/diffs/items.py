@@ -45,7 +45,7 @@ def outdated(items: QuerySet[Item]) -> list[int]:
             items.filter(subject__in=touched.values("pk")).only("subject", "shown", "group", "campaign")
         )
         for item, new in zip(some, remake(some), strict=True)
-        if item.shown != new.shown
+        if set(item.shown["genomes"]) != set(new.shown["genomes"])
     ]
 
 
@@ -63,7 +63,7 @@ def new_items(steps: QuerySet[Step]) -> Iterator[NewItem]:
     gold_items = dict(marks.values_list("genome", "item"))
     for step, (*sources, target) in nodes.items():
         genomes = [node.genome_id for node in [*sources, target]]
-        draft = next((diff for diff in vars(step)["drafts"] if diff.genome_ids == genomes), None)
+        draft = next((diff for diff in vars(step)["drafts"] if set(diff.genome_ids) == set(genomes)), None)
         yield NewItem(
             title=f"{' + '.join(str(source.paper) for source in sources)} → {target.paper}",
             subject=step.pk,

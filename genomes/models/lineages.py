@@ -68,8 +68,8 @@ class Step(models.Model):
     topic = models.CharField(max_length=200, db_index=True)
 
     def nodes(self) -> list[Node]:
-        """Sources first and the target last, in an order that rearranging the lineage does not change."""
-        return [*sorted(self.sources.all(), key=lambda node: node.pk), self.target]
+        """Sources first and the target last. Rearranging the lineage can reorder the sources."""
+        return [*self.sources.all(), self.target]
 
     @staticmethod
     def topic_of(source_papers: Iterable[int], target_paper: int) -> str:

@@ -56,7 +56,7 @@ def step(request: HttpRequest, step_id: int) -> HttpResponse:
         "step": step,
         "diffs": diffs,
         "outcomes": sheet.outcomes(detailed.detail if detailed else {}) if sheet else [],
-        "is_outdated": detailed is not None and detailed.genome_ids != current,
+        "is_outdated": detailed is not None and set(detailed.genome_ids) != set(current),
         "is_blind": not labels.steps_in_sight(member).filter(pk=step.pk).exists(),
     }
     if is_fragment(request):

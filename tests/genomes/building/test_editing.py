@@ -145,7 +145,7 @@ def test_imported_genes_outlive_their_lineage_and_reach_a_campaign(lab):
     for paper in lab.project.papers.all():
         bench.add(paper)
     bench.link("AB", "C")
-    assert [item.title for item in lab.campaign().items.all()] == ["B + A → C"]
+    assert [item.title for item in lab.campaign().items.all()] == ["A + B → C"]
 
 
 def test_two_admins_cannot_close_a_cycle_between_them(committing_db):
