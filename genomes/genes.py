@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from genomes.importing.records import GeneRecord
-from genomes.models import Evidence, Gene, Genome, Lineage, Node, Paper, PaperText
+from genomes.models import Evidence, Gene, Genome, Lineage, Node, Paper, PaperText, Step
 from genomes.vocabulary import EvidenceKind
 from ideagene.errors import Outdated, Refusal
 from ideagene.models import Event, Member, Source
@@ -55,6 +55,12 @@ def records_of(genome: Genome) -> list[GeneRecord]:
         )
         for gene in genome.genes.all()
     ]
+
+
+def steps_with_genes(lineages: QuerySet[Lineage] | Sequence[int]) -> QuerySet[Step]:
+    """The steps whose papers all have genes, so that a diff can be asked for."""
+    empty = Node.objects.filter(~Exists(Gene.objects.filter(genome=OuterRef("genome"))), lineage__in=lineages)
+    return Step.objects.filter(lineage__in=lineages).exclude(target__in=empty).exclude(sources__in=empty)
 
 
 def genome_for_lineage(paper: Paper) -> Genome:

@@ -2,7 +2,17 @@
 
 import heapq
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
+
+
+def reach(start: int, neighbours: Mapping[int, set[int]]) -> set[int]:
+    """The start, and every node that its edges lead to."""
+    reached, frontier = {start}, [start]
+    while frontier:
+        new = neighbours.get(frontier.pop(), set()) - reached
+        reached |= new
+        frontier += new
+    return reached
 
 
 class Dag:
@@ -11,12 +21,7 @@ class Dag:
 
     def join(self, sources: Collection[int], target: int) -> bool:
         """Add edges from each source to the target, unless that would close a cycle."""
-        reached, frontier = {target}, [target]
-        while frontier:
-            new = self._children.get(frontier.pop(), set()) - reached
-            reached |= new
-            frontier += new
-        if not reached.isdisjoint(sources):
+        if not reach(target, self._children).isdisjoint(sources):
             return False
         for source in sources:
             self._children[source].add(target)

@@ -15,6 +15,7 @@ from django.db import transaction
 from annotation import campaigns
 from annotation.diffs.items import new_items
 from annotation.models import Campaign, Item
+from genomes.graphs import reach
 from genomes.models import Gene, Lineage, Node, Step
 from genomes.vocabulary import GeneRole
 from ideagene.errors import Invalid, Refusal
@@ -87,7 +88,7 @@ def _pairs(campaign: Campaign, chance: random.Random) -> Iterator[_Pair]:
     parents, children = _family(campaign)
     for target in targets:
         paper = target.node.paper
-        kin = _reach(paper.pk, parents) | _reach(paper.pk, children)
+        kin = reach(paper.pk, parents) | reach(paper.pk, children)
         asked = set(Step.objects.filter(target__paper=paper).values_list("sources__paper", flat=True))
         for source in sources:
             if source.node.paper_id not in kin | asked and (source.node.paper.year or 0) <= (paper.year or 9999):
@@ -111,15 +112,6 @@ def _family(campaign: Campaign) -> tuple[dict[int, set[int]], dict[int, set[int]
         parents[target].add(source)
         children[source].add(target)
     return parents, children
-
-
-def _reach(paper: int, neighbours: dict[int, set[int]]) -> set[int]:
-    reached, frontier = {paper}, [paper]
-    while frontier:
-        new = neighbours.get(frontier.pop(), set()) - reached
-        reached |= new
-        frontier += new
-    return reached
 
 
 def _spread(ranked: list[_Pair], wanted: int, taken: set[frozenset[int]]) -> list[_Pair]:

@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 
 from annotation.kinds import Data, NewItem
 from annotation.models import Campaign, Item
-from genomes.models import Diff, Gene, Genome, GoldGenome, Node, Step
+from genomes.genes import steps_with_genes
+from genomes.models import Diff, Genome, GoldGenome, Node, Step
 from genomes.sheets import Sheet
 from ideagene.db.batches import batches
 from ideagene.models import Project, Source
@@ -23,11 +24,8 @@ def sheet_of(item: Item) -> Sheet:
 def for_lineages(project: Project, lineage_ids: Collection[int] | None) -> Iterator[NewItem]:
     """Steps with a paper that has no genes yet are left out."""
     known = list(project.lineages.order_by("pk").values_list("pk", flat=True))
-    empty = Node.objects.filter(~Exists(Gene.objects.filter(genome=OuterRef("genome"))))
     for ids in batches(known if lineage_ids is None else sorted(set(known) & set(lineage_ids)), 50):
-        unready = empty.filter(lineage__in=ids)
-        steps = Step.objects.filter(lineage__in=ids).exclude(target__in=unready).exclude(sources__in=unready)
-        yield from new_items(steps.order_by("lineage_id", "target__position", "pk"))
+        yield from new_items(steps_with_genes(ids).order_by("lineage_id", "target__position", "pk"))
 
 
 def remake(items: Sequence[Item]) -> list[NewItem]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from genomes.extraction import tasks, wording
+from genomes.genes import steps_with_genes
 from genomes.models import Gene, Node, Paper, PaperText, Step
 from ideagene.errors import Invalid, Refusal
 from ideagene.llm import runs
@@ -98,9 +99,7 @@ def count_without_text(project: Project, choice: Choice) -> int:
 
 
 def ready_steps(project: Project) -> QuerySet[Step]:
-    lineages = project.lineages.all()
-    empty = Node.objects.filter(~Exists(Gene.objects.filter(genome=OuterRef("genome"))), lineage__in=lineages)
-    return Step.objects.filter(lineage__in=lineages).exclude(target__in=empty).exclude(sources__in=empty)
+    return steps_with_genes(project.lineages.all())
 
 
 def _papers(project: Project, choice: Choice, detail: str) -> Iterator[tuple[int, str, bool]]:
