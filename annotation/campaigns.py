@@ -20,7 +20,6 @@ from ideagene.errors import Invalid, Outdated, Refusal
 from ideagene.models import Event, Member, Project
 from ideagene.text import clean_line, count_of
 
-DEFAULT_OVERLAP = 2
 MAX_OVERLAP = 50
 DEFAULT_LEASE_MINUTES = 60
 MAX_LEASE_MINUTES = 14 * 24 * 60
@@ -34,7 +33,8 @@ def open_campaign(
     name: str = "",
     groups: Collection[int] | None = None,
     annotators: Collection[Member] = (),
-    overlap: int = DEFAULT_OVERLAP,
+    items: Iterable[NewItem] | None = None,
+    overlap: int | None = None,
     extra_share: int | None = None,
     extra_overlap: int | None = None,
     plan: Plan | None = None,
@@ -43,10 +43,18 @@ def open_campaign(
     assisted_share: int | None = None,
     by: Member | None = None,
 ) -> Campaign:
-    """No `groups` means all of them, and no `annotators` means all, also those who join later."""
+    """No `groups` means all of them, and no `annotators` means all, also those who join later.
+
+    `items` takes the place of `groups`, for a caller that makes its own choice among the kind's items.
+    """
+    if overlap is None:
+        overlap = KINDS[kind].default_overlap
+        extra_share = KINDS[kind].default_extra_share if extra_share is None else extra_share
     options = KINDS[kind].match_options
     must_match = KINDS[kind].default_match if must_match is None else must_match
-    if not must_match or not set(must_match) <= set(options):
+    if KINDS[kind].is_opinion and must_match:
+        raise Invalid({"must_match": ["Nothing has to match in this kind of campaign: every answer is kept."]})
+    if options and not (must_match and set(must_match) <= set(options)):
         raise Invalid({"must_match": [f"The fields that must match are one or more of: {', '.join(options)}."]})
     if not 1 <= overlap <= MAX_OVERLAP:
         raise Invalid({"overlap": [f"Overlap must be from 1 to {MAX_OVERLAP}."]})
@@ -57,9 +65,9 @@ def open_campaign(
     extra_overlap = _extra_overlap(overlap, extra_share, extra_overlap)
     _check_settings(project.pk, name, lease_minutes, annotators, extra_overlap or overlap)
     planned = (plan or Plan()).columns(project)
-    items = _unless_piloted(project, kind, groups)
+    items = _unless_piloted(project, kind, groups) if items is None else iter(items)
     if (first := next(items, None)) is None:
-        raise Refusal(f"There is nothing to ask about yet. Import {KINDS[kind].groups_title.lower()} first.")
+        raise Refusal(KINDS[kind].why_no_items(project))
     with transaction.atomic():
         current_guideline(project.pk, kind)
         # Paused while its items are written. If that is cut short, an admin can extend and resume it.

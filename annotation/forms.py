@@ -47,9 +47,7 @@ def groups_field(kind: Kind, choices: list[tuple[int, str]]) -> forms.Field:
 
 
 class CampaignForm(SettingsForm):
-    overlap = forms.IntegerField(
-        initial=campaigns.DEFAULT_OVERLAP, help_text="How many people answer each item, blind to each other."
-    )
+    overlap = forms.IntegerField(help_text="How many people answer each item, blind to each other.")
     extra_share = forms.IntegerField(
         label="Share with more overlap, in percent",
         required=False,
@@ -71,6 +69,8 @@ class CampaignForm(SettingsForm):
         initial = {
             "name": campaigns.default_name(project, kind.code),
             "groups": [pk for pk, _ in groups],
+            "overlap": kind.default_overlap,
+            "extra_share": kind.default_extra_share or None,
             "must_match": kind.default_match,
             "assisted_share": kind.default_assisted_share,
         }
@@ -83,6 +83,8 @@ class CampaignForm(SettingsForm):
             help_text="Answers that differ on one of these go to an adjudicator. Other differences are released "
             "as unresolved. Ticking everything sends most items to adjudication.",
         )
+        if kind.is_opinion:
+            del self.fields["must_match"], self.fields["assisted_share"]
         self.fields.update(plan_fields())
         overlap = ["overlap", "extra_share", "extra_overlap"]
         self.order_fields(["name", "groups", "annotators", *overlap, "lease_minutes", "must_match"])

@@ -48,6 +48,11 @@ class Kind(ABC):
     default_match: list[str]
     agreement_fields: list[str]
     groups_title: str
+    # Its answers are all kept as they are. It has no conflicts and no gold.
+    is_opinion = False
+    default_overlap = 2
+    # The percentage of items that get one more answer than the rest.
+    default_extra_share = 0
     # The percentage of items with a suggestion that show it.
     default_assisted_share = 0
     rationale_hint = "Optional, unless your answer goes against a definition"
@@ -63,6 +68,9 @@ class Kind(ABC):
     @abstractmethod
     def make_items(self, project: Project, groups: Collection[int] | None) -> Iterator[NewItem]:
         """In the order in which they are best answered. None means every group."""
+
+    def why_no_items(self, project: Project) -> str:
+        return f"There is nothing to ask about yet. Import {self.groups_title.lower()} first."
 
     def hold(self, items: list[NewItem]) -> list[NewItem]:
         """Those whose subjects still exist. They must stay so until the transaction has stored the items."""
@@ -123,6 +131,14 @@ class Kind(ABC):
         """A condition for items that would show the member what another campaign is hiding from them."""
         return Q(pk__in=[])
 
+    def barred(self, member: Member) -> Q:
+        """A condition for items that the member is never given, such as those about their own work."""
+        return Q(pk__in=[])
+
+    def choose(self, campaign: Campaign, member: Member, offered: QuerySet[Item]) -> Item | None:
+        """The member's next item, under the campaign's lock. None leaves the choice to the engine."""
+        return None
+
     def has_met_label(self, member: Member, item: Item) -> bool:
         """Whether other work has shown the member a label for this item."""
         return False
@@ -166,6 +182,42 @@ class Kind(ABC):
     @abstractmethod
     def export(self, gold: Iterable[Item]) -> Iterator[tuple[str, Iterable[Data]]]:
         """A release's files by name, each with its rows. Each is written before the next is asked for."""
+
+
+class OpinionKind(Kind):
+    """A question without one right answer, or whose answer is not for people to settle."""
+
+    is_opinion = True
+    match_options: dict[str, str] = {}
+    default_match: list[str] = []
+    rationale_hint = "Optional"
+
+    def remake(self, old: Sequence[Item]) -> list[NewItem]:
+        return [NewItem(item.title, item.subject, item.group, item.topic, item.shown) for item in old]
+
+    def outdated(self, live: QuerySet[Item]) -> list[int]:
+        return []
+
+    def papers(self, campaign: Campaign) -> QuerySet[Paper]:
+        return Paper.objects.none()
+
+    def align(self, item: Item, answers: Sequence[Data]) -> list[Fields]:
+        return [{f"{field}.{unit}": label for field, unit, label in self.labels(answer)} for answer in answers]
+
+    def must_match(self, item: Item, options: Collection[str]) -> set[str]:
+        return set()
+
+    def gold(self, item: Item, answers: Sequence[Data]) -> Data:
+        raise TypeError("An opinion never becomes gold.")
+
+    def carried_over(self, item: Item, answers: Sequence[Data]) -> Data:
+        raise TypeError("An opinion is never ruled on.")
+
+    def publish(self, item: Item) -> None:
+        return None
+
+    def export(self, gold: Iterable[Item]) -> Iterator[tuple[str, Iterable[Data]]]:
+        return iter(())
 
 
 def about_papers(papers: QuerySet[Paper], what: str, advice: str) -> list[str]:

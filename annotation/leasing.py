@@ -50,7 +50,8 @@ def next_assignment(*, campaign: Campaign, member: Member) -> Assignment | None:
 def unanswered_by(member: Member, campaign: Campaign) -> QuerySet[Item]:
     """Open items that the member has neither had nor seen the answers to."""
     had = Assignment.objects.filter(item=OuterRef("pk"), member=member)
-    return campaign.items.filter(~Exists(had), ~has_seen_answers(member), offers.in_domains(member, campaign))
+    is_theirs = offers.in_domains(member, campaign), ~kind_of(campaign).barred(member)
+    return campaign.items.filter(~Exists(had), ~has_seen_answers(member), *is_theirs)
 
 
 def _new_assignment(campaign: Campaign, member: Member) -> Assignment | None:
@@ -63,7 +64,7 @@ def _new_assignment(campaign: Campaign, member: Member) -> Assignment | None:
     real = campaign.assignments.filter(member=member, item__is_trial=False)
     last = real.order_by("-pk").values_list("item__group", flat=True)
     best = offered.order_by("queue_rank", "position").values_list("group", flat=True)
-    item = first_in(last.first()) or first_in(best.first())
+    item = kind_of(campaign).choose(campaign, member, offered) or first_in(last.first()) or first_in(best.first())
     if item is None:
         return None
     guideline = current_guideline(campaign.project_id, campaign.kind)
@@ -184,6 +185,7 @@ def _outlook(campaign: Campaign, member: Member) -> Outlook:
     own = campaign.assignments.filter(~IS_LESSON, member=member)
     finished = own.filter(item=OuterRef("pk"), state__in=[State.ANSWERED, State.SKIPPED])
     possible = campaign.items.filter(~Exists(finished), ~has_seen_answers(member), state=Item.State.OPEN)
+    possible = possible.filter(~kind_of(campaign).barred(member))
     why_empty = offers.why_no_items(member, campaign, possible)
     possible = offers.routed_to(member, campaign, possible)
     spoilers = kind_of(campaign).spoilers(member)

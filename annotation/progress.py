@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, Sum
 
+from annotation.kinds import kind_of
 from annotation.models import Assignment, Campaign, Flag, Item
 from annotation.participants import adjudicators_of, annotators_of
 from annotation.routing import staffing
@@ -41,7 +42,7 @@ def with_totals(campaigns: QuerySet[Campaign]) -> QuerySet[Campaign]:
         open_flags=Subquery(flags.annotate(number=Count("pk")).values("number")),
         size=Count("items", filter=~Q(items__state=Item.State.SUPERSEDED) & Q(items__is_trial=False)),
         in_conflict=Count("items", filter=Q(items__state=Item.State.CONFLICT)),
-        settled=Count("items", filter=Q(items__state__in=["agreed", "adjudicated", "excluded"])),
+        settled=Count("items", filter=Q(items__state__in=["agreed", "adjudicated", "excluded", "collected"])),
     )
 
 
@@ -107,7 +108,7 @@ def cautions(campaign: Campaign) -> list[str]:
             f"{which} {count_of(needed, 'answer')}, and the campaign has "
             f"{count_of(number, 'annotator')}. Invite more people."
         )
-    if not adjudicators_of(campaign).exists():
+    if not kind_of(campaign).is_opinion and not adjudicators_of(campaign).exists():
         found.append("The project has no adjudicator yet, so conflicts will wait.")
     found += staffing.cautions(campaign) + standing.cautions(campaign)
     topics = campaign.items.filter(state=Item.State.OPEN).values("topic")

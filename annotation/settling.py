@@ -46,6 +46,9 @@ def settle_unfinished(pilot: Campaign) -> None:
 
 def _decide(item: Item, answers: Sequence[Answer]) -> None:
     kind = kind_of(item.campaign)
+    if kind.is_opinion:
+        move(item, Item.State.COLLECTED)
+        return
     given = [answer.data for answer in answers]
     decisive = kind.must_match(item, item.campaign.must_match)
     if any(answer.is_unsure for answer in answers) or not decisive.isdisjoint(disputed_paths(item, given)):

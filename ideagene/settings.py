@@ -16,7 +16,7 @@ DEBUG = False
 DATABASES = {"default": environment.database(DATA_DIR)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-PRODUCT_APPS = ["ideagene", "genomes", "annotation"]
+PRODUCT_APPS = ["ideagene", "genomes", "annotation", "arena", "exam", "ideation"]
 INSTALLED_APPS = [
     *PRODUCT_APPS,
     "django.contrib.auth",

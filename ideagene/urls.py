@@ -27,6 +27,9 @@ urlpatterns = [
     path("", include("genomes.urls")),
     path("", include("annotation.urls")),
     path("", include("annotation.auditing.urls")),
+    path("", include("arena.urls")),
+    path("", include("exam.urls")),
+    path("", include("ideation.urls")),
     path("api/v1/", include("annotation.api.urls")),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path(

@@ -20,6 +20,7 @@ WORDS = ["canary", *LABELS]
 VOLATILE = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.+]+|[\w-]{40,}|\b[0-9a-f]{16,}\b")
 # Their purpose is to end a person's blindness, at a price. `test_rules.py` tests that.
 UNBLINDING = {"item-final"}
+PARTS = ["core", "arena", "exam", "ideation"]
 PUBLIC = {"healthz", "sign-in", "link", "switch-role", "api-schema", "api-reference"}
 
 
@@ -56,13 +57,21 @@ def differences(first, second):
     return found
 
 
+def routes_of(part):
+    """The routes of one of the apps above the engine, or all the others."""
+    return {route.name for route in routes() if (route.app if route.app in PARTS else "core") == part}
+
+
+@pytest.mark.parametrize("part", PARTS)
 @pytest.mark.parametrize("roles", [["annotator"], ["annotator", "adjudicator", "admin"]], ids="+".join)
-def test_no_route_tells_a_blind_person_what_others_said(roles):
-    first, second = in_each_scene(roles, lambda scene: walk_as(scene.viewer, scene.project))
+def test_no_route_tells_a_blind_person_what_others_said(roles, part):
+    first, second = in_each_scene(roles, lambda scene: walk_as(scene.viewer, scene.project, only=routes_of(part)))
 
     assert canaries_in(first + second) == {}
     assert differences(first, second) == {}
     assert [visit.request for visit in first if visit.status >= 500] == []
+    if part != "core":
+        return
     reached = {visit.route.name for visit in first if visit.status == 200}
     assert reached >= {"assignment", "next-assignment", "api-next", "lineage", "step", "papers"}
     assert any(visit.request.endswith("as fragment") and visit.route.name == "step" for visit in first)

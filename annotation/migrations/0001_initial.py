@@ -271,6 +271,7 @@ class Migration(migrations.Migration):
                             ("agreed", "Agreed"),
                             ("adjudicated", "Adjudicated"),
                             ("excluded", "Excluded"),
+                            ("collected", "Collected"),
                             ("superseded", "Superseded"),
                         ],
                         default="open",

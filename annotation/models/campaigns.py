@@ -105,6 +105,8 @@ class Item(models.Model):
         AGREED = "agreed"
         ADJUDICATED = "adjudicated"
         EXCLUDED = "excluded"
+        # An opinion item that has all its answers.
+        COLLECTED = "collected"
         SUPERSEDED = "superseded"
 
     campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="items")

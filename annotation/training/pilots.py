@@ -39,7 +39,7 @@ def open_pilot(
         raise Invalid({"annotators": [f"A pilot needs 2 to {MAX_PEOPLE} annotators, and this has {len(people)}."]})
     by_topic = {item.topic: item for item in KINDS[kind].make_items(project, groups)}
     if not by_topic:
-        raise Refusal(f"There is nothing to ask about yet. Import {KINDS[kind].groups_title.lower()} first.")
+        raise Refusal(KINDS[kind].why_no_items(project))
     drawn = set(random.sample(list(by_topic), min(size, len(by_topic))))
     with transaction.atomic():
         current_guideline(project.pk, kind)

@@ -27,6 +27,7 @@ from tests.support.drafting import draft
 from tests.support.genomes import gene, paper_with_text
 from tests.support.lab import Lab, answer, item_of, lease, rule
 from tests.support.model_server import ModelServer, invent, says
+from tests.support.planting import AREAS
 
 CANARY = re.compile(r"CANARY-[\w-]+")
 # Two things that the others could have said. They differ in every field, and both differ from the default answer.
@@ -166,6 +167,7 @@ PLANTERS = [
     open_campaign,
     unaided_genome_campaign,
     closed_pilot_as_known_items,
+    *(area.plant for area in AREAS),
     audit,
     agreement_reports,
 ]

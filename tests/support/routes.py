@@ -9,7 +9,7 @@ import re
 import zipfile
 from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from unittest import mock
 
@@ -24,6 +24,7 @@ from annotation.kinds import KINDS
 from annotation.views.items import SELECTIONS
 from genomes.models import Paper, PaperText
 from ideagene.models import ApiToken
+from tests.support.planting import AREAS
 
 PARAMETER = re.compile(r"<(?:(\w+):)?(\w+)>")
 # By parameter name: a function from the project to the values to try.
@@ -44,6 +45,9 @@ QUERIES = {
     "version": [],
     "script": [],
 }
+for area in AREAS:
+    FILLERS |= area.FILLERS
+    QUERIES |= area.QUERIES
 FORM = {"note": "A note.", "reason": "A reason."}
 
 
@@ -51,6 +55,7 @@ FORM = {"note": "A note.", "reason": "A reason."}
 class Route:
     name: str
     pattern: str
+    app: str = field(default="", compare=False)
 
     @property
     def is_api(self):
@@ -100,7 +105,7 @@ def routes(resolver=None, prefix=""):
         if isinstance(entry, URLResolver):
             yield from routes(entry, pattern)
         else:
-            yield Route(entry.name, pattern)
+            yield Route(entry.name, pattern, entry.callback.__module__.partition(".")[0])
 
 
 def walk(client, project, *, words=(), methods=("GET", "POST"), follow=lambda route: True, only=None):

@@ -21,7 +21,7 @@ class Command(ProductCommand):
         add_project(parser)
         parser.add_argument("--kind", required=True, type=str.lower, choices=KINDS.names())
         parser.add_argument("--name", default="")
-        parser.add_argument("--overlap", type=int, default=campaigns.DEFAULT_OVERLAP, help="default: %(default)s")
+        parser.add_argument("--overlap", type=int, help="default: the kind's own, which for most is 2")
         parser.add_argument("--extra-share", type=int, metavar="PERCENT", help="items drawn to get more overlap")
         parser.add_argument("--extra-overlap", type=int, metavar="N", help="theirs; default: one more than the rest")
         add_plan_options(parser)

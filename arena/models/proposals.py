@@ -1,0 +1,74 @@
+from django.db import models
+from django.db.models import Q
+
+from genomes.models import Lineage, Paper
+from ideagene.models import Member, Project, Source
+
+
+class Setting(models.TextChoices):
+    """What a system saw while it wrote."""
+
+    QUESTION = "question"
+    LIBRARY = "library"
+    LINEAGE = "lineage"
+
+
+class Question(models.Model):
+    project = models.ForeignKey(Project, models.PROTECT, related_name="questions")
+    key = models.TextField()
+    title = models.TextField()
+    text = models.TextField()
+    domain = models.TextField(blank=True)
+    lineage = models.ForeignKey(Lineage, models.PROTECT, null=True, related_name="questions")
+    # The core paper, when the question is what should follow it.
+    paper = models.ForeignKey(Paper, models.PROTECT, null=True, related_name="questions")
+    # What judges are to weigh, if not the proposal as a whole.
+    criterion = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_question_per_key")]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class System(models.Model):
+    """Whoever writes proposals: a model, an agent or a person."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="systems")
+    name = models.TextField()
+    # The model behind it, as its server knows it, so that a model which judges its own proposals is marked.
+    model_id = models.TextField(blank=True)
+    # They are given no battle that it is in.
+    authors = models.ManyToManyField(Member, related_name="systems")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_system_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Proposal(models.Model):
+    """Its content never changes. A new version is a new row, and withdraws the old one."""
+
+    question = models.ForeignKey(Question, models.PROTECT, related_name="proposals")
+    system = models.ForeignKey(System, models.PROTECT, related_name="proposals")
+    setting = models.CharField(max_length=10, choices=Setting)
+    # As it was written: Markdown, or structured JSON.
+    content = models.TextField()
+    # What readers and judges are shown, in Markdown.
+    text = models.TextField()
+    source = models.CharField(max_length=10, choices=Source)
+    source_detail = models.TextField(blank=True)
+    # The words in which it names its own system, if it does.
+    self_naming = models.TextField(blank=True)
+    is_withdrawn = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["question", "system", "setting"], condition=Q(is_withdrawn=False), name="one_live_proposal"
+            )
+        ]

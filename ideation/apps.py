@@ -1,0 +1,14 @@
+from django.apps import AppConfig
+
+
+class IdeationConfig(AppConfig):
+    name = "ideation"
+
+    def ready(self) -> None:
+        from ideation.knowledge import plugs as knowledge
+        from ideation.rating import plugs as rating
+        from ideation.writing import plugs as writing
+
+        knowledge.register()
+        writing.register()
+        rating.register()

@@ -1,0 +1,6 @@
+FILLERS = {}
+QUERIES = {}
+
+
+def plant(scene):
+    pass
