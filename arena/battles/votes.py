@@ -1,0 +1,134 @@
+"""The votes that count, people's and models', in one shape."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import QuerySet
+from django.db.models.functions import Length
+
+from annotation.models import Assignment, Item
+from arena.models.battles import Battle, ModelVote
+from arena.models.proposals import Proposal, Question
+from arena.sight import BATTLE
+from ideagene.models import Source
+
+LEFT, RIGHT, TIE = "left", "right", "tie"
+DIMENSIONS = ("heredity", "variation", "selection")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Vote:
+    question: int
+    domain: str
+    setting: str
+    # The battle's id. Votes with one pair are on the same two proposals, with the same sides.
+    pair: int
+    left_proposal: int
+    right_proposal: int
+    # The systems' names.
+    left: str
+    right: str
+    # In characters.
+    left_length: int
+    right_length: int
+    # `left`, `right` or `tie`. For a model, a side only if it won in both orders.
+    winner: str
+    heredity: str | None = None
+    variation: str | None = None
+    selection: str | None = None
+    reason: str = ""
+    # A member's id, or a model's name as its server knows it.
+    judge: int | str
+    source: str
+    # One of the two proposals names its own system.
+    names_itself: bool = False
+    # One of them has since been withdrawn or replaced.
+    is_withdrawn: bool = False
+    judges_own: bool = False
+    saw_authors: bool = False
+    # A model's winners with the left proposal shown first, and with the right one. `(left, right)` thus means that
+    # it chose whichever came first.
+    orders: tuple[str, str] | None = None
+    campaign: int | None = None
+    item: int | None = None
+
+    @property
+    def is_model(self) -> bool:
+        return self.source == Source.MODEL
+
+
+def counted_votes() -> QuerySet[Assignment]:
+    """Answers to battles, “cannot tell” included. A pilot's are practice."""
+    answered = Assignment.objects.filter(campaign__kind=BATTLE, state=Assignment.State.ANSWERED)
+    return answered.filter(campaign__is_pilot=False, item__is_trial=False).exclude(item__state=Item.State.SUPERSEDED)
+
+
+def votes_on(questions: QuerySet[Question]) -> list[Vote]:
+    """People's votes, then models', each in the order of their making. A judge has one vote on a pair."""
+    answers = counted_votes().filter(item__group__in=questions.values("pk"))
+    by_models = ModelVote.objects.filter(battle__left__question__in=questions)
+    # Votes are read first, so that whatever they name exists by the time it is read.
+    columns = "item__subject", "member", "campaign", "item", "answer__data", "answer__source"
+    answer_rows = list(answers.order_by("pk").values_list(*columns, "answer__saw_earlier_label"))
+    model_rows = list(by_models.order_by("pk").values_list("battle", "model_id", "left_first", "right_first"))
+    battles = Battle.objects.filter(pk__in=answers.values("item__subject"))
+    facts, models = _facts(battles | Battle.objects.filter(pk__in=by_models.values("battle")), questions)
+    votes: dict[tuple[int, int | str], Vote] = {}
+    for pair, member, campaign, item, data, source, saw in answer_rows:
+        if "winner" in data and pair in facts and (pair, member) not in votes:
+            votes[pair, member] = Vote(
+                **facts[pair],
+                **{field: data.get(field) for field in ("winner", *DIMENSIONS)},
+                reason=data["rationale"],
+                judge=member,
+                source=source,
+                saw_authors=saw,
+                campaign=campaign,
+                item=item,
+            )
+    for pair, model, first, second in model_rows:
+        if pair in facts:
+            votes[pair, model] = Vote(
+                **facts[pair],
+                **{field: _of_both(first.get(field), second.get(field)) for field in ("winner", *DIMENSIONS)},
+                reason=f"With the left one as A: {first['rationale']}\nWith the right one as A: {second['rationale']}",
+                judge=model,
+                source=Source.MODEL.value,
+                judges_own=model in models[pair],
+                orders=(first["winner"], second["winner"]),
+            )
+    return list(votes.values())
+
+
+def _of_both(first: str | None, second: str | None) -> Any:
+    return first if first == second else TIE
+
+
+def _facts(
+    battles: QuerySet[Battle], questions: QuerySet[Question]
+) -> tuple[dict[int, dict[str, Any]], dict[int, set[str]]]:
+    """By battle: what all votes on it share, and the models behind its two systems."""
+    pairs = list(battles.values_list("pk", "left", "right"))
+    columns = "pk", "question", "question__domain", "setting", "system__name", "system__model_id", "self_naming"
+    rows = Proposal.objects.filter(question__in=questions).values(*columns, "is_withdrawn", length=Length("text"))
+    proposals = {row["pk"]: row for row in rows}
+    facts, models = {}, {}
+    for pair, left_id, right_id in pairs:
+        if not (left := proposals.get(left_id)) or not (right := proposals.get(right_id)):
+            continue
+        models[pair] = {side["system__model_id"] or side["system__name"] for side in (left, right)}
+        facts[pair] = {
+            "question": left["question"],
+            "domain": left["question__domain"],
+            "setting": left["setting"],
+            "pair": pair,
+            "left_proposal": left_id,
+            "right_proposal": right_id,
+            "left": left["system__name"],
+            "right": right["system__name"],
+            "left_length": left["length"],
+            "right_length": right["length"],
+            "names_itself": bool(left["self_naming"] or right["self_naming"]),
+            "is_withdrawn": left["is_withdrawn"] or right["is_withdrawn"],
+        }
+    return facts, models
