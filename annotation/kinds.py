@@ -56,7 +56,17 @@ class Kind(ABC):
     # The percentage of items with a suggestion that show it.
     default_assisted_share = 0
     rationale_hint = "Optional, unless your answer goes against a definition"
+    unsure_hint = (
+        "This counts as your answer and sends the item to an adjudicator. "
+        "If it is only outside your field, skip it instead."
+    )
     has_texts_dialog = False
+    # It has `js/<code>.js`, `css/<code>.css` and `editor/<code>_keys.html`. Plain choices need none of them.
+    has_script = True
+
+    @property
+    def a_code(self) -> str:
+        return f"{'an' if self.code[0] in 'aeiou' else 'a'} {self.code}"
 
     @abstractmethod
     def default_guidelines(self) -> str: ...
@@ -86,6 +96,10 @@ class Kind(ABC):
 
     @abstractmethod
     def subject_url(self, item: Item) -> str: ...
+
+    def results_url(self, campaign: Campaign) -> str:
+        """Where the kind's own app shows what the answers add up to, if anywhere."""
+        return ""
 
     @abstractmethod
     def payload(self, item: Item) -> Data:
@@ -191,6 +205,7 @@ class OpinionKind(Kind):
     match_options: dict[str, str] = {}
     default_match: list[str] = []
     rationale_hint = "Optional"
+    unsure_hint = "This counts as your answer. If the item is only outside your field, skip it instead."
 
     def remake(self, old: Sequence[Item]) -> list[NewItem]:
         return [NewItem(item.title, item.subject, item.group, item.topic, item.shown) for item in old]

@@ -68,13 +68,21 @@ def by_person(campaign: Campaign) -> list[dict[str, Any]]:
 
 
 def stranded(campaign: Campaign) -> list[int]:
-    """Open items that too few people are left to finish, because the others skipped them or saw answers."""
-    annotators = set(annotators_of(campaign).values_list("pk", flat=True))
+    """Open items that too few people are left to finish, because the others skipped, saw answers or are barred."""
+    people = list(annotators_of(campaign))
+    annotators = {member.pk for member in people}
     items = campaign.items.filter(state=Item.State.OPEN)
     skipped = campaign.assignments.filter(state=State.SKIPPED, item__in=items)
     seen = Sighting.objects.filter(of=Sighting.Of.ANSWERS, member__in=annotators, topic__in=items.values("topic"))
-    doubtful = items.filter(Q(pk__in=skipped.values("item")) | Q(topic__in=seen.values("topic")))
+    is_doubtful = Q(pk__in=skipped.values("item")) | Q(topic__in=seen.values("topic"))
     barred: defaultdict[object, set[int]] = defaultdict(set)
+    for person in people:
+        # A kind that bars nobody costs no query here.
+        if own := list(items.filter(rule := kind_of(campaign).barred(person)).values_list("pk", flat=True)):
+            is_doubtful |= rule
+            for item in own:
+                barred[item].add(person.pk)
+    doubtful = items.filter(is_doubtful)
     for subject, member in [*skipped.values_list("item", "member"), *seen.values_list("topic", "member")]:
         barred[subject].add(member)
     authors: defaultdict[int, set[int]] = defaultdict(set)

@@ -24,6 +24,7 @@ _ITEM = {
     "anyOf": [
         an_object({"id": INTEGER, "sources": a_list(_PAPER), "target": _PAPER}, {"suggestion": {"type": "object"}}),
         an_object({"id": INTEGER} | _PAPER["properties"]),
+        an_object({"id": INTEGER}) | {"description": "An item of an opinion kind, with that kind's own keys."},
     ]
 }
 _FATE = an_object({"fate": a_code(Fate.values)}, {"targets": a_list(INTEGER), "addressed_by": a_list(INTEGER)})
@@ -74,6 +75,7 @@ _FIGURES = an_object(
 _REPORT = an_object({"fields": a_map(_FIGURES, "field"), "is_current": {"type": "boolean"}})
 _TIMED: dict[str, Schema] = {"active_seconds": NUMBER}
 _SENT = _TIMED | {"revises": INTEGER}
+_OPINION = an_object({}, _SENT | {"rationale": TEXT}) | {"description": "An opinion, with its kind's own keys."}
 CAMPAIGN_FIELDS = {
     "id": INTEGER,
     "name": TEXT,
@@ -102,7 +104,7 @@ ANSWER = operation(
         200: an_object({"id": INTEGER, "revision": INTEGER}, {"feedback": _FEEDBACK}),
         409: refusal("It can no longer count, or it differs from the stored answer and does not revise it."),
     },
-    {"oneOf": [_diff(**_SENT), _genome(**_SENT), an_object({"unsure": TEXT}, _SENT)]},
+    {"anyOf": [_diff(**_SENT), _genome(**_SENT), an_object({"unsure": TEXT}, _SENT), _OPINION]},
 )
 SKIP = operation("skip", {204: NO_CONTENT, 409: refusal("The item is already answered.")})
 FLAG = operation("flag", {200: an_object({"id": INTEGER})}, an_object({"note": TEXT}))

@@ -15,11 +15,12 @@ def paragraph(draft: Draft, campaign: Data, answers: list[Data], fields: Data) -
         [row for row in draft.rows(name) if row["campaign"] == campaign["id"]]
         for name in ("items.jsonl", "rulings.jsonl")
     )
+    is_opinion = KINDS[campaign["kind"]].is_opinion
     sentences = [
         *_design(campaign, items, answers),
         *_caveats(answers),
-        _agreement(*next(iter(fields.items()))),
-        *_outcome(campaign, items, rulings),
+        _agreement(*next(iter(fields.items())), is_opinion),
+        *(["Every answer is kept, and none was ruled on."] if is_opinion else _outcome(campaign, items, rulings)),
     ]
     return " ".join(sentences)
 
@@ -63,7 +64,7 @@ def _caveats(answers: list[Data]) -> Iterator[str]:
             yield f"Of the {count_of(len(answers), 'answer')}, {number:,} {'was' if number == 1 else 'were'} {what}."
 
 
-def _agreement(field: str, figures: Data) -> str:
+def _agreement(field: str, figures: Data, is_opinion: bool) -> str:
     name = prose.plain(field.replace("_", " "))
     if not figures["pairable_items"]:
         return f"Agreement on {name} could not be measured, because nothing was labelled twice."
@@ -71,8 +72,8 @@ def _agreement(field: str, figures: Data) -> str:
     alpha = Figure(figures["alpha"], figures["alpha_ci"])
     detail = f"95% interval {alpha.interval}" if alpha.ci else figures["undefined"] or "no interval"
     return (
-        f"Before adjudication, raw agreement on {name} was {raw} and Krippendorff's α was {alpha.text} "
-        f"({detail}; n = {figures['pairable_items']:,})."
+        f"{'Raw' if is_opinion else 'Before adjudication, raw'} agreement on {name} was {raw} "
+        f"and Krippendorff's α was {alpha.text} ({detail}; n = {figures['pairable_items']:,})."
     )
 
 

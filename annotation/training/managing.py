@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from annotation import places
 from annotation.blinding import in_sight
+from annotation.kinds import kind_of
 from annotation.models import Campaign, Item
 from annotation.models.campaigns import WITH_GOLD
 from annotation.participants import annotators_of
@@ -29,6 +30,8 @@ def _begin(campaign: Campaign) -> Training:
     current = campaign.lock()
     if current.is_pilot:
         raise Refusal("A pilot has no practice, qualification or checks.")
+    if kind_of(current).is_opinion:
+        raise Refusal("This kind of campaign has no gold, so it has no practice, qualification or checks.")
     if current.is_closed:
         raise Outdated("The campaign is closed.")
     campaign.has_training = True

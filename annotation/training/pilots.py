@@ -32,6 +32,8 @@ def open_pilot(
     by: Member | None = None,
 ) -> Campaign:
     """Its items are drawn at random, so that they speak for the rest. No `annotators` means all of today's."""
+    if KINDS[kind].is_opinion:
+        raise Refusal("A pilot is for kinds whose conflicts are ruled on. Open a small campaign instead.")
     if not 1 <= size <= MAX_SIZE:
         raise Invalid({"size": [f"A pilot has from 1 to {MAX_SIZE} items."]})
     people = list(annotators or Member.objects.active().filter(project=project, is_annotator=True))

@@ -50,6 +50,7 @@ def new(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
             return _with_warnings(request, campaign)
     pilot = forecast.latest_pilot(admin.project_id, kind)
     context = {"form": form, "kind": KINDS[kind], "pilot": pilot, "forecasts": pilot and forecast.forecasts(pilot)}
+    context["why_no_items"] = KINDS[kind].why_no_items(admin.project)
     return render(request, "annotation/new_campaign.html", context, status=status_of(form))
 
 

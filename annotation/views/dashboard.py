@@ -19,6 +19,7 @@ BAR_ORDER = [
     Item.State.CONFLICT,
     Item.State.OPEN,
 ]
+OPINION_BAR_ORDER = [Item.State.COLLECTED, Item.State.OPEN]
 
 
 @require_safe
@@ -27,15 +28,18 @@ def dashboard(request: HttpRequest, campaign_id: int) -> HttpResponse:
     if not agreement.is_current(agreement.stored_report(campaign), campaign):
         agreement.ask_for_report(campaign)
     counts = progress.counts(campaign)
-    size = sum(counts[state] for state in BAR_ORDER)
+    kind = kind_of(campaign)
+    states = OPINION_BAR_ORDER if kind.is_opinion else BAR_ORDER
+    size = sum(counts[state] for state in states)
     flags = show_flags(admin, MAX_FLAGS, item__campaign=campaign, is_resolved=False)
     answers = progress.counted(campaign)
     context = {
+        "results_url": kind.results_url(campaign),
         "counts": counts,
         "size": size,
         "needed_answers": progress.needed_answers(campaign, size),
-        "bar": _bar(counts, size),
-        "must_match": [kind_of(campaign).match_options[option].lower() for option in campaign.must_match],
+        "bar": _bar({state: counts[state] for state in states}, size),
+        "must_match": [kind.match_options[option].lower() for option in campaign.must_match],
         "people": progress.by_person(campaign),
         "cautions": progress.cautions(campaign),
         "flags": flags,
@@ -59,12 +63,13 @@ def _agreement(campaign: Campaign) -> dict[str, Any]:
     # The job first: if it ends in between, the page asks once more instead of keeping the old report.
     job = agreement.last_job(campaign)
     report = agreement.stored_report(campaign)
-    return {"campaign": campaign, "job": job, "report": report, "summary": report and summary_of(campaign, report)}
+    summary = report and summary_of(campaign, report)
+    return {"campaign": campaign, "kind": kind_of(campaign), "job": job, "report": report, "summary": summary}
 
 
-def _bar(counts: dict[str, int], size: int) -> list[dict[str, Any]]:
+def _bar(counts: dict[Item.State, int], size: int) -> list[dict[str, Any]]:
     parts, start = [], 0.0
-    for state in BAR_ORDER:
+    for state in counts:
         width = 100 * counts[state] / max(size, 1)
         parts.append({"state": state, "count": counts[state], "x": f"{start:.2f}%", "width": f"{width:.2f}%"})
         start += width

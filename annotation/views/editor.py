@@ -23,7 +23,7 @@ def show(
         "item": item,
         "campaign": work.campaign,
         "kind": kind,
-        "script": kind.code,
+        "script": kind.code if kind.has_script else "",
         "frame": frame(request),
         "unseen_since": unseen_since(work),
         "contradictions": kind.contradictions(item, values),

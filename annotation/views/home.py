@@ -3,6 +3,7 @@
 from typing import Any
 
 from annotation import adjudication, leasing, progress
+from annotation.kinds import KINDS
 from annotation.models import Campaign
 from annotation.participants import campaigns_annotated_by
 from genomes.models import Gene
@@ -12,7 +13,8 @@ from ideagene.models import Member
 def work_panel(member: Member) -> dict[str, Any]:
     own = campaigns_annotated_by(member).exclude(status=Campaign.Status.CLOSED, is_pilot=False).order_by("pk")
     annotating = [campaign for campaign in own if not campaign.is_closed]
-    adjudicating = member.project.campaigns.order_by("pk") if member.is_adjudicator else []
+    ruled_on = member.project.campaigns.exclude(kind__in=[kind.code for kind in KINDS if kind.is_opinion])
+    adjudicating = ruled_on.order_by("pk") if member.is_adjudicator else []
     conflicts = [(campaign, adjudication.outlook(campaign=campaign, member=member)) for campaign in adjudicating]
     return {
         "annotating": [(campaign, leasing.outlook(campaign=campaign, member=member)) for campaign in annotating],

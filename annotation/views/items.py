@@ -20,6 +20,7 @@ SELECTIONS = {
     "no-third-person": "No third person",
     "stranded": "Too few people left",
 }
+ALWAYS = {"open", "superseded", "stranded"}
 
 
 @require_safe
@@ -30,11 +31,16 @@ def item_list(request: HttpRequest, campaign_id: int) -> HttpResponse:
     items = items.annotate(seen_state=Case(When(blinding.in_sight(admin), then=F("state")), default=Value("hidden")))
     context = {
         "campaign": campaign,
-        "selections": SELECTIONS,
+        "selections": _selections(campaign),
         "selection": selection,
         "page": page_of(request, items),
     }
     return render(request, "annotation/items.html", context)
+
+
+def _selections(campaign: Campaign) -> dict[str, str]:
+    is_opinion = kind_of(campaign).is_opinion
+    return {code: name for code, name in SELECTIONS.items() if code in ALWAYS or (code == "collected") == is_opinion}
 
 
 def _selected(campaign: Campaign, admin: Member, selection: str) -> QuerySet[Item]:
