@@ -1,5 +1,6 @@
 from django.db import models
 from django.db.models import Q
+from django.urls import reverse
 
 from genomes.models import Lineage, Paper
 from ideagene.models import Member, Project, Source
@@ -30,6 +31,14 @@ class Question(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("question", args=[self.pk])
+
+    @property
+    def topic(self) -> str:
+        """What a sighting of its proposals' systems is recorded under."""
+        return f"question:{self.pk}"
 
 
 class System(models.Model):
@@ -72,3 +81,6 @@ class Proposal(models.Model):
                 fields=["question", "system", "setting"], condition=Q(is_withdrawn=False), name="one_live_proposal"
             )
         ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("proposal", args=[self.pk])

@@ -6,6 +6,7 @@ from typing import Any
 from django import template
 from django.utils.safestring import SafeString, mark_safe
 
+from ideagene import richtext
 from ideagene.text import count_of
 
 register = template.Library()
@@ -26,6 +27,12 @@ def words(code: str | None) -> str:
 def markdown(text: str) -> SafeString:
     """Raw HTML stays text, script links are dropped, and no image is fetched."""
     return mark_safe(_parser().render(text))
+
+
+@register.filter
+def rich_markdown(text: str) -> SafeString:
+    """With mathematics, and in one style whoever wrote it. It goes inside `.proposal`, from css/proposal.css."""
+    return mark_safe(richtext.render(text))
 
 
 @cache

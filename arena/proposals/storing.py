@@ -1,0 +1,89 @@
+"""Adding and withdrawing proposals, and the systems that write them."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+
+from arena.models.proposals import Proposal, Question, Setting, System
+from arena.proposals.naming import find_self_naming
+from arena.proposals.structure import readable_text
+from ideagene.errors import Outdated, Refusal
+from ideagene.models import Event, Member, Project
+from ideagene.text import clean_line, clean_text, name_key
+
+MAX_LENGTH = 200_000
+MAX_NAME = 200
+
+
+def checked_name(name: str) -> str:
+    if not 0 < len(name := clean_line(name)) <= MAX_NAME:
+        raise Refusal(f"A system needs a name of at most {MAX_NAME} characters.")
+    return name
+
+
+def checked_text(content: str) -> str:
+    """What readers would be shown of it."""
+    if len(content) > MAX_LENGTH:
+        raise Refusal(f"The proposal has {len(content):,} characters, and the limit is {MAX_LENGTH:,}.")
+    if not (text := readable_text(clean_text(content))):
+        raise Refusal("The proposal has no text.")
+    return text
+
+
+def system_named(project: Project, name: str, *, model_id: str = "") -> System:
+    """It is made if it is new. Case and spacing do not make a new system."""
+    name = checked_name(name)
+    known = (system for system in System.objects.filter(project=project) if name_key(system.name) == name_key(name))
+    system = next(known, None) or System.objects.get_or_create(project=project, name=name)[0]
+    if model_id and not system.model_id:
+        system.model_id = model_id
+        system.save(update_fields=["model_id"])
+    return system
+
+
+@transaction.atomic
+def add_proposal(
+    *,
+    question: Question,
+    system: System,
+    setting: str,
+    content: str,
+    source: str,
+    source_detail: str = "",
+    by: Member | None = None,
+) -> Proposal:
+    """The same content again adds nothing. Other content withdraws the proposal that was there."""
+    text, content = checked_text(content), clean_text(content)
+    # Two writers of one proposal take turns.
+    System.objects.select_for_update(no_key=True).get(pk=system.pk)
+    place = {"question": question, "system": system, "setting": Setting(setting).value}
+    if old := Proposal.objects.filter(**place, is_withdrawn=False).first():
+        if old.content == content:
+            return old
+        withdraw(proposal=old, by=by)
+    proposal = Proposal.objects.create(
+        **place,
+        content=content,
+        text=text,
+        source=source,
+        source_detail=source_detail,
+        self_naming=find_self_naming(text, name=system.name, model_id=system.model_id),
+    )
+    if by:
+        Event.record(question.project_id, by, "proposal.added", proposal=proposal.pk)
+    return proposal
+
+
+@transaction.atomic
+def withdraw(*, proposal: Proposal, by: Member | None) -> None:
+    """It stays on record, with whatever was said of it."""
+    if not Proposal.objects.filter(pk=proposal.pk, is_withdrawn=False).update(is_withdrawn=True):
+        raise Outdated("This proposal has already been withdrawn or replaced.")
+    proposal.is_withdrawn = True
+    Event.record(proposal.question.project_id, by, "proposal.withdrawn", proposal=proposal.pk)
+
+
+@transaction.atomic
+def set_authors(*, system: System, authors: Iterable[Member], by: Member | None) -> None:
+    system.authors.set(authors := list(authors))
+    Event.record(system.project_id, by, "system.authors", system=system.pk, members=[member.pk for member in authors])
