@@ -21,7 +21,7 @@ class Point:
     hue: str = "blue"
 
 
-class _Axis:
+class Axis:
     """Round ticks that span the points, their intervals and `span`."""
 
     def __init__(self, points: Sequence[Point], span: Sequence[float], start: float, end: float) -> None:
@@ -44,8 +44,8 @@ def intervals(
     """A row for each point: a dot on the line of its interval."""
     bottom = ROW * len(points)
     chart = Chart(title, WIDTH, bottom + 24)
-    left = _name_rows(chart, [point.name for point in points]) + 8
-    axis = _Axis(points, span, left, WIDTH - 22)
+    left = name_rows(chart, [point.name for point in points]) + 8
+    axis = Axis(points, span, left, WIDTH - 22)
     for value in axis.ticks:
         chart.line(axis.at(value), 0, axis.at(value), bottom, "line" if value else "control")
         chart.text(axis.at(value), bottom + 13, tick(value), anchor="middle", fill="quiet")
@@ -64,7 +64,7 @@ def timeline(title: str, points: Sequence[Point], *, span: Sequence[float] = (0,
     """A column for each period, in the order given. The line breaks where a value is undefined."""
     left, bottom = 40, 190
     chart = Chart(title, WIDTH, bottom + 28)
-    axis = _Axis(points, span, bottom, 10)
+    axis = Axis(points, span, bottom, 10)
     for value in axis.ticks:
         chart.line(left, axis.at(value), WIDTH, axis.at(value), "line" if value else "control")
         chart.text(left - 8, axis.at(value), f"{value:g}", anchor="end", fill="quiet")
@@ -88,7 +88,7 @@ def timeline(title: str, points: Sequence[Point], *, span: Sequence[float] = (0,
 def bars(title: str, shares: Sequence[Point]) -> Chart:
     """Shares from 0 to 1."""
     chart = Chart(title, WIDTH, ROW * len(shares))
-    left = _name_rows(chart, [point.name for point in shares])
+    left = name_rows(chart, [point.name for point in shares])
     longest = max((point.value or 0 for point in shares), default=0) or 1
     for row, point in enumerate(shares):
         length = (WIDTH - left - 48) * (point.value or 0) / longest
@@ -102,7 +102,7 @@ def matrix(title: str, names: Sequence[str], counts: Sequence[Sequence[int]]) ->
     cell = max(52, len(f"{max(map(max, counts), default=0):,}") * LETTER_WIDTH + 12)
     bottom = ROW * len(names)
     chart = Chart(title, 0, 0)
-    left = _name_rows(chart, names)
+    left = name_rows(chart, names)
     chart.width, chart.height = left + cell * len(names), bottom + left * 0.75 + 10
     for row, heats in enumerate(heat_of(counts)):
         for column, heat in enumerate(heats[: row + 1]):
@@ -127,11 +127,12 @@ def heat_of(counts: Sequence[Sequence[int]]) -> list[list[int]]:
     ]
 
 
-def _name_rows(chart: Chart, names: Sequence[str]) -> float:
+def name_rows(chart: Chart, names: Sequence[str], *, height: float = ROW, least: float = 0) -> float:
     """Write the names down the left side, and return where they end."""
     short = [shorten(name, LONGEST_NAME) for name in names]
     # Letters of East Asian scripts are twice as wide.
     edge = max((sum(1 + (letter >= "\u2e80") for letter in name) for name in short), default=0) * LETTER_WIDTH + 4
+    edge = max(edge, least)
     for row, name in enumerate(short):
-        chart.text(edge, ROW * (row + 0.5), name, anchor="end")
+        chart.text(edge, height * (row + 0.5), name, anchor="end")
     return edge + 10
