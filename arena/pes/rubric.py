@@ -1,0 +1,73 @@
+"""The sub-scores, the votes, and the released caps (`pes_v2`)."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from statistics import fmean
+
+DIMENSIONS = {
+    "heredity": ("inferred_lineage_fit", "reused_part_support", "lineage_reasoning_quality"),
+    "variation": ("limitation_validity", "method_specificity", "nontrivial_change", "evaluation_rigor"),
+    "selection": ("frontier_importance", "non_redundancy", "feasibility", "future_lineage_potential"),
+}
+SUBSCORES = [name for names in DIMENSIONS.values() for name in names]
+# The outcomes of the two votes, the mildest first. An outcome that caps is the code of its cap.
+PARENT_OUTCOMES = ("plausible", "implausible")
+VERDICTS = ("accept", "redundant", "conflict")
+
+
+@dataclass(frozen=True)
+class Cap:
+    code: str
+    reason: str
+    total: int
+    dimension: str = ""
+    limit: int = 100
+
+
+CAPS = [
+    Cap("format", "It is not structured JSON with at least three of the six fields filled.", 40),
+    Cap("conflict", "The judges found that it conflicts with what is known.", 45),
+    Cap("inheritance", "Nothing that it claims to inherit resembles a gene of its parents.", 50, "heredity", 35),
+    Cap("out_of_lineage", "Its wording resembles no paper of the lineage.", 55, "heredity", 30),
+    Cap("redundant", "The judges found it redundant.", 60, "selection", 45),
+    Cap("implausible", "The judges found its parents implausible.", 65, "heredity", 40),
+]
+
+
+@dataclass(frozen=True)
+class Vote:
+    # By outcome, the mildest first. Those that nobody chose are left out.
+    counts: dict[str, int]
+
+    @classmethod
+    def of(cls, choices: Iterable[str], outcomes: Iterable[str]) -> "Vote":
+        counted = Counter(choices)
+        return cls({outcome: counted[outcome] for outcome in outcomes if counted[outcome]})
+
+    @property
+    def is_split(self) -> bool:
+        return len(self.counts) > 1
+
+    @property
+    def is_tied(self) -> bool:
+        return list(self.counts.values()).count(max(self.counts.values())) > 1
+
+    @property
+    def outcome(self) -> str:
+        """The commonest. Of tied ones the mildest, so that the order of the judges decides nothing."""
+        return max(self.counts, key=self.counts.__getitem__)
+
+
+def dimensions_of(subscores: Mapping[str, float]) -> dict[str, float]:
+    return {dimension: fmean(subscores[name] for name in names) for dimension, names in DIMENSIONS.items()}
+
+
+def caps_for(codes: Collection[str]) -> list[Cap]:
+    return [cap for cap in CAPS if cap.code in codes]
+
+
+def capped(dimensions: Mapping[str, float], caps: Collection[Cap]) -> float:
+    """Cap the dimensions, take their mean, and cap that."""
+    limited = (min([value, *(c.limit for c in caps if c.dimension == name)]) for name, value in dimensions.items())
+    return float(min([fmean(limited), *(cap.total for cap in caps)]))

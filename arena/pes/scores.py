@@ -1,0 +1,168 @@
+"""PES from the stored judgments. Pass `arena.sight.proposals_in_sight(member)`, or a part of it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from statistics import fmean
+from typing import TypeVar
+
+from django.db.models import QuerySet
+
+from arena.models.pes import PesJudgment, PesPacket
+from arena.models.proposals import Proposal
+from arena.pes import rubric
+from arena.pes.means import Mean, clustered_mean
+from ideagene.text import name_key
+
+FIGURES = ("pes", "capped", *rubric.DIMENSIONS)
+
+K = TypeVar("K")
+
+
+@dataclass(frozen=True)
+class Judge:
+    """One model's scores. Its reason is not here, since that can give away a step's label."""
+
+    model: str
+    subscores: dict[str, float]
+    # Its PES and the three dimensions.
+    figures: dict[str, float]
+    parents: str
+    verdict: str
+    # The proposal is this model's own.
+    is_own: bool
+    is_abridged: bool
+    share_read: float
+
+
+@dataclass(frozen=True)
+class Score:
+    pes: float
+    capped: float
+    heredity: float
+    variation: float
+    selection: float
+    subscores: dict[str, float]
+    judges: list[Judge]
+    # The panel's models that have given no valid reply.
+    missing: list[str]
+    caps: list[rubric.Cap]
+    parents: rubric.Vote
+    verdict: rubric.Vote
+    # Inferred. Empty where the question has no lineage.
+    dynamics: str
+    question_id: int
+    system_id: int
+    system: str
+    setting: str
+    domain: str
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.missing
+
+    @property
+    def has_lineage(self) -> bool:
+        return bool(self.dynamics)
+
+
+@dataclass(frozen=True)
+class SystemScore:
+    name: str
+    pes: Mean
+    capped: Mean
+    heredity: Mean
+    variation: Mean
+    selection: Mean
+
+
+def by_proposal(proposals: QuerySet[Proposal]) -> dict[int, Score]:
+    """By proposal id. One without a valid judge is absent."""
+    packets = PesPacket.objects.filter(proposal__in=proposals.order_by().values("pk"), is_current=True)
+    judgments: defaultdict[int, dict[str, PesJudgment]] = defaultdict(dict)
+    for judgment in PesJudgment.objects.filter(packet__in=packets).defer("reason"):
+        judgments[judgment.packet_id][judgment.model_id] = judgment
+    loaded = packets.select_related("proposal__question", "proposal__system").order_by("proposal")
+    return {
+        packet.proposal_id: _score(packet, judgments[packet.pk])
+        for packet in loaded.defer("material", "proposal__content", "proposal__text", "proposal__question__text")
+        if judgments[packet.pk].keys() & set(packet.panel)
+    }
+
+
+def by_system(proposals: QuerySet[Proposal]) -> dict[int, SystemScore]:
+    """By system id, the best first, over the proposals that are not withdrawn and are `comparable`."""
+    return of_systems(comparable(by_proposal(proposals.filter(is_withdrawn=False)).values()))
+
+
+def comparable(scores: Iterable[Score]) -> list[Score]:
+    """Those that the whole panel scored, since judges differ in severity. If there is none, all."""
+    scores = list(scores)
+    return [score for score in scores if score.is_complete] or scores
+
+
+def of_systems(scores: Iterable[Score]) -> dict[int, SystemScore]:
+    found = {
+        system_id: SystemScore(own[0].system, *(mean_of(own, figure) for figure in FIGURES))
+        for system_id, own in grouped(scores, lambda score: score.system_id).items()
+    }
+    return dict(sorted(found.items(), key=lambda entry: (-(entry[1].pes.value or 0), entry[1].name)))
+
+
+def mean_of(scores: Iterable[Score], figure: str = "pes") -> Mean:
+    """Each setting weighs the same."""
+    return clustered_mean((score.question_id, score.setting, getattr(score, figure)) for score in scores)
+
+
+def grouped(scores: Iterable[Score], key: Callable[[Score], K]) -> defaultdict[K, list[Score]]:
+    groups = defaultdict(list)
+    for score in scores:
+        groups[key(score)].append(score)
+    return groups
+
+
+def _score(packet: PesPacket, judgments: dict[str, PesJudgment]) -> Score:
+    proposal = packet.proposal
+    own = {_bare(proposal.system.model_id), _bare(proposal.system.name)}
+    judges = [_judge(judgments[model], _bare(model) in own) for model in packet.panel if model in judgments]
+    subscores = {name: fmean(judge.subscores[name] for judge in judges) for name in rubric.SUBSCORES}
+    dimensions = rubric.dimensions_of(subscores)
+    parents = rubric.Vote.of((judge.parents for judge in judges), rubric.PARENT_OUTCOMES)
+    verdict = rubric.Vote.of((judge.verdict for judge in judges), rubric.VERDICTS)
+    caps = rubric.caps_for({*packet.gates, packet.dynamics, parents.outcome, verdict.outcome})
+    return Score(
+        pes=fmean(dimensions.values()),
+        capped=rubric.capped(dimensions, caps),
+        **dimensions,
+        subscores=subscores,
+        judges=judges,
+        missing=[model for model in packet.panel if model not in judgments],
+        caps=caps,
+        parents=parents,
+        verdict=verdict,
+        dynamics=packet.dynamics,
+        question_id=proposal.question_id,
+        system_id=proposal.system_id,
+        system=proposal.system.name,
+        setting=proposal.setting,
+        domain=proposal.question.domain,
+    )
+
+
+def _judge(judgment: PesJudgment, is_own: bool) -> Judge:
+    dimensions = rubric.dimensions_of(judgment.subscores)
+    return Judge(
+        model=judgment.model_id,
+        subscores=judgment.subscores,
+        figures={"pes": fmean(dimensions.values()), **dimensions},
+        parents="plausible" if judgment.is_parent_plausible else "implausible",
+        verdict=judgment.verdict,
+        is_own=is_own,
+        is_abridged=judgment.is_abridged,
+        share_read=judgment.share_read,
+    )
+
+
+def _bare(model: str) -> str:
+    """Gateways put the maker's name before the model's."""
+    return name_key(model).rpartition("/")[2]
