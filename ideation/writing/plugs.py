@@ -1,2 +1,7 @@
+from ideagene.db import guards
+from ideation.models.ideas import DraftReview, IdeaDraft, Steer
+
+
 def register() -> None:
-    pass
+    for model in (IdeaDraft, DraftReview, Steer):
+        guards.append_only(model)

@@ -1,0 +1,24 @@
+"""One reviewer: a score and feedback for one text on one criterion. It loads pydantic, so import it late."""
+
+from pydantic import BaseModel, Field
+
+from ideagene.llm.client import Client
+from ideagene.llm.schemas import Line
+from ideation.writing.fitting import fit
+from ideation.writing.wording import REVIEW
+
+MAX_FEEDBACK = 1500
+
+
+class Verdict(BaseModel):
+    # First, so that the score follows from the reasons.
+    feedback: Line = Field(min_length=1, max_length=MAX_FEEDBACK)
+    score: int = Field(ge=1, le=5)
+
+
+def review(client: Client, *, stage: str, criterion: str, rubric: str, text: str, background: str = "") -> Verdict:
+    """Raises ModelFailure, and never makes a score up. `briefing.background_of` gives a draft's background."""
+    names = {"stage": stage, "criterion": criterion}
+    room = client.room(REVIEW, Verdict, rubric="", text="", background="", **names)
+    parts = fit(room, rubric=(rubric, 6), text=(text, 6), background=(background or "None.", 2))
+    return client.ask(REVIEW, Verdict, temperature=0, sample=0, **names, **parts)
