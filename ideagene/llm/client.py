@@ -7,7 +7,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from django.db.models import F
@@ -26,6 +26,8 @@ from ideagene.text import clean_text, shorten
 MARGIN_TOKENS = 150
 THINKING_TOKENS = 12_000
 MAX_FAULT = 250
+# Ends a kept reply that was cut off. Cleaning a text drops it.
+_CUT = "\x00"
 
 T = TypeVar("T")
 
@@ -37,6 +39,7 @@ class Question:
     shape: type[BaseModel] | None
     temperature: float
     sample: int
+    may_be_cut_off: bool = False
 
 
 @dataclass
@@ -58,6 +61,13 @@ class Client:
 
     def ask_text(self, prompt: Prompt, *, temperature: float = 0, sample: int = 0, **values: object) -> str:
         return self._answer(Question(prompt, _worded(prompt, None, values), None, temperature, sample), _prose)
+
+    def ask_at_length(
+        self, prompt: Prompt, *, temperature: float = 0, sample: int = 0, **values: object
+    ) -> tuple[str, bool]:
+        """Prose that is of use without its end, and whether it was cut off."""
+        question = Question(prompt, _worded(prompt, None, values), None, temperature, sample, may_be_cut_off=True)
+        return self._answer(question, lambda content: (_prose(content), content.endswith(_CUT)))
 
     def room(self, prompt: Prompt, shape: type[BaseModel] | None, **values: object) -> int:
         """How many more tokens would fit into this question."""
@@ -103,7 +113,9 @@ class Client:
             completion = self._call(question, text, cap, bill)
             if completion.is_refused:
                 raise ModelFailure(Cause.REFUSED, "The model, or its provider's filter, declined to answer.")
-            if completion.is_cut_off:
+            if completion.is_cut_off and question.may_be_cut_off and not completion.has_thought:
+                completion = replace(completion, content=completion.content + _CUT)
+            elif completion.is_cut_off:
                 if not completion.has_thought or self.model.max_output or cap > self.model.reply_tokens:
                     advice = "The operator can raise `context` or `max_output`."
                     raise ModelFailure(Cause.CUT_OFF, f"The reply was cut off at {cap:,} tokens. {advice}")

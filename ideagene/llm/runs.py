@@ -36,10 +36,15 @@ def start_run(
     units: Iterable[ModelUnit],
     budget: int = DEFAULT_BUDGET,
     by: Member | None = None,
+    alone: bool = True,
 ) -> ModelRun:
-    """`units` are unsaved, each with its `subject` and `title`. One that needs no work comes as done."""
+    """`units` are unsaved, each with its `subject` and `title`. One that needs no work comes as done.
+
+    Runs that never share a subject need not be `alone`.
+    """
     _check_budget(budget, spent=0)
-    _check_alone(project, task, model.name)
+    if alone:
+        _check_alone(project, task, model.name)
     run = ModelRun.objects.create(
         project=project,
         started_by=by,
@@ -86,9 +91,14 @@ def cancel_run(*, run: ModelRun, by: Member | None = None) -> None:
 
 
 @transaction.atomic
-def retry_run(*, run: ModelRun, budget: int | None = None, by: Member | None = None) -> None:
+def retry_run(*, run: ModelRun, budget: int | None = None, by: Member | None = None, alone: bool = True) -> None:
     """Take up again whatever is not done. `budget` is the new total."""
-    _check_alone(run.project, run.task, run.model_name)
+    if alone:
+        _check_alone(run.project, run.task, run.model_name)
+    else:
+        ModelRun.objects.select_for_update(no_key=True).get(pk=run.pk)
+        if run.unfinished_jobs().exists():
+            raise Outdated("This run is still at work.")
     run.refresh_from_db()
     if budget is not None:
         _check_budget(budget, spent=run.tokens + run.held_tokens)
@@ -97,6 +107,13 @@ def retry_run(*, run: ModelRun, budget: int | None = None, by: Member | None = N
     run.budget, run.stopped_because = budget or run.budget, ""
     run.save(update_fields=["budget", "stopped_because"])
     Event.record(run.project_id, by, "run.retried", run=run.pk)
+    queue_next(run)
+
+
+@transaction.atomic
+def reopen_unit(run: ModelRun, subject: int) -> None:
+    """There is more to do for one subject. A job that is under way is left to notice; a stopped run stays stopped."""
+    run.units.filter(subject=subject).exclude(job__state__in=UNFINISHED).update(job=None, is_done=False, cause="")
     queue_next(run)
 
 
