@@ -56,8 +56,8 @@ class Client:
 
     service: ClassVar[Service]
 
-    def __init__(self, note: Callable[[str], None] = lambda _: None) -> None:
-        self.note = note
+    def __init__(self, note: Callable[[str], None] = lambda _: None, *, tries: int = TRIES) -> None:
+        self.note, self.tries = note, tries
         self._http: Any = None
 
     def __enter__(self) -> Self:
@@ -100,8 +100,8 @@ class Client:
                 if failure.wait > LONGEST_WAIT_SECONDS:
                     minutes = math.ceil(failure.wait / 60)
                     raise ServiceFailure(f"{name} {failure}, and asks for a pause of {minutes} minutes.") from None
-                if tried == TRIES:
-                    raise ServiceFailure(f"{name} {failure}. It was tried {TRIES} times; try again later.") from None
+                if tried == self.tries:
+                    raise ServiceFailure(f"{name} {failure}. It was tried {tried} times; try again later.") from None
                 wait = max(failure.wait, FIRST_WAIT_SECONDS * 2 ** (tried - 1) * random.uniform(1, 1.25))
                 self.note(f"{name} {failure}. Trying again in {wait:.0f} s")
                 sleep(wait)

@@ -73,6 +73,10 @@ class OpenAlex(Client):
         hits = [work for work in map(_work, page["results"]) if work and is_same_paper(work.record, paper)]
         return max(hits, key=lambda work: work.citation_count, default=None)
 
+    def search(self, words: str, most: int) -> list[Work]:
+        page = self.call("/works", {"search": words, "per_page": most, "select": _SELECT}, self._read_page)
+        return [work for work in map(_work, page["results"][:most]) if work]
+
     def relatives(self, work: Work, kinship: Kinship) -> Listing:
         entries, is_whole = self._pages({"filter": f"{_FILTERS[kinship]}:{work.id}", "sort": "cited_by_count:desc"})
         links = [Link(relative) for relative in map(_work, entries) if relative]

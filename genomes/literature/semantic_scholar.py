@@ -53,6 +53,12 @@ class SemanticScholar(Client):
         hits = self.call("/paper/search/match", {"query": paper.title, "fields": _BRIEF}, self._read_match)
         return next((work for work in hits if work and is_same_paper(work.record, paper)), None)
 
+    def search(self, words: str, most: int) -> list[Work]:
+        query = {"query": words, "limit": most, "fields": f"{_BRIEF},abstract"}
+        # A search without hits has no `data`.
+        page = self.call("/paper/search", query, lambda reply: an_object(self._content(reply)))
+        return [work for work in map(_work, a_list(page.get("data"))[:most]) if work]
+
     def relatives(self, work: Work, kinship: Kinship) -> Listing:
         route, side = _ROUTES[kinship]
         listing, offset = Listing(), 0

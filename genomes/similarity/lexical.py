@@ -1,5 +1,6 @@
 """Likeness by shared words: the cosine of sparse TF-IDF vectors. It needs no download."""
 
+import math
 from array import array
 from collections import Counter
 from collections.abc import Sequence
@@ -48,6 +49,7 @@ class WordIndex:
             ends.append(len(columns))
         self._texts, self._terms = texts, list(numbers)
         rarity = np.log((1 + len(texts)) / (1 + np.bincount(columns, minlength=len(numbers)))) + 1
+        self._numbers, self._rarity = numbers, rarity.tolist()
         weights = (1 + np.log(counts)) * rarity[columns]
         rows = np.repeat(np.arange(len(texts)), np.diff(ends))
         weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
@@ -56,6 +58,22 @@ class WordIndex:
     def likeness(self, text: int) -> Any:
         """An array with this text's cosine to every text."""
         return self._vectors @ self._vectors[text].toarray().ravel()
+
+    def vector_of(self, text: str) -> dict[str, float]:
+        """The weights, by term, of a text that is not in the list. A term that no listed text has is the rarest."""
+        rarest = math.log(1 + len(self._texts)) + 1
+        weights = {
+            term: (1 + math.log(count)) * (self._rarity[self._numbers[term]] if term in self._numbers else rarest)
+            for term, count in Counter(terms_of(text)).items()
+        }
+        length = math.hypot(*weights.values())
+        return {term: weight / length for term, weight in weights.items()}
+
+    def likeness_to(self, vector: dict[str, float]) -> Any:
+        """An array with the cosine of such a text to every listed one."""
+        import numpy as np
+
+        return self._vectors @ np.array([vector.get(term, 0) for term in self._terms])
 
     def shared_terms(self, one: int, other: int, most: int = 4) -> list[str]:
         """The terms that add most to the cosine of two texts, spelt as in the first."""
