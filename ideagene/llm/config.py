@@ -1,8 +1,11 @@
 """The models that the operator has set. Users choose among them by name, and never give an address."""
 
 import os
+import re
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -17,7 +20,7 @@ DEFAULT = "default"
 PREFIX = "IDEAGENE_LLM_"
 MAX_FILE_BYTES = 100_000
 RANGES = {"context": (2048, 10_000_000), "max_output": (64, 1_000_000), "concurrency": (1, 64), "timeout": (1, 86_400)}
-KEYS = ["base_url", "model", "api_key", "api_key_env", *RANGES]
+KEYS = ["base_url", "model", "api_key", "api_key_env", *RANGES, "training_cutoff"]
 HOW_TO_SET = f"The operator sets {PREFIX}BASE_URL and {PREFIX}MODEL, or names models in models.toml in the data folder."
 
 
@@ -32,6 +35,8 @@ class Model:
     max_output: int = 0
     concurrency: int = 2
     timeout: int = 600
+    # As its maker states it. The model may have read what came of any paper before then.
+    training_cutoff: date | None = None
 
     @property
     def reply_tokens(self) -> int:
@@ -124,7 +129,8 @@ def _model(name: str, given: dict[str, Any], places: dict[str, str]) -> Model:
     if not (api_key.isascii() and api_key.isprintable()):
         raise Refusal(f"{places['api_key']} holds a character that no key has. Copy it again.")
     numbers = {key: _number(given[key], *RANGES[key], places[key]) for key in RANGES if key in given}
-    model = Model(name, clean_line(text("model", required=True)), base_url, api_key, **numbers)
+    cutoff = _date(given["training_cutoff"], places["training_cutoff"]) if "training_cutoff" in given else None
+    model = Model(name, clean_line(text("model", required=True)), base_url, api_key, **numbers, training_cutoff=cutoff)
     if model.reply_tokens > model.context // 2:
         raise Refusal(f"{places['max_output']} may be at most half of the context size, {model.context}.")
     return model
@@ -149,3 +155,11 @@ def _number(value: Any, low: int, high: int, place: str) -> int:
     if not (digits.isascii() and digits.isdigit() and len(digits) < 10 and low <= int(digits) <= high):
         raise Refusal(f"{place} must be a whole number from {low} to {high}, not {shorten(digits, 30)!r}.")
     return int(digits)
+
+
+def _date(value: Any, place: str) -> date:
+    """A year or a month stands for its first day."""
+    if found := re.fullmatch(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?", str(value).strip(), re.ASCII):
+        with suppress(ValueError):
+            return date(int(found[1]), int(found[2] or 1), int(found[3] or 1))
+    raise Refusal(f'{place} must be a date such as "2024-06" or "2024-06-30", not {shorten(str(value), 30)!r}.')
