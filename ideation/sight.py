@@ -1,0 +1,44 @@
+"""Who may know an idea's variant, model and scores. Every page and route that shows them reads through here."""
+
+from collections.abc import Iterable
+
+from django.db.models import CharField, Exists, OuterRef, Q, QuerySet, Value
+from django.db.models.functions import Cast, Concat
+
+from annotation.blinding import blind_items
+from annotation.models import Campaign, Item
+from arena.models.proposals import Question
+from arena.sight import questions_in_sight
+from genomes.models import Sighting
+from ideagene.models import Member
+from ideation.models.ideas import Idea
+
+# The code of the rating kind. An item's group is its core paper.
+RATING = "rating"
+TOPIC_PREFIX = "idea:"
+
+
+def topic_of(idea_id: int) -> str:
+    return f"{TOPIC_PREFIX}{idea_id}"
+
+
+def ideas_in_sight(member: Member) -> QuerySet[Idea]:
+    """Those that the member can no longer be asked to rate or vote on. Call `note_seen` for those that are shown.
+
+    A paper's rated ideas are hidden together, since the variants of the others would tell that of the last.
+    """
+    ideas = Idea.objects.filter(project=member.project_id)
+    ideas = ideas.alias(topic=Concat(Value(TOPIC_PREFIX), Cast("pk", CharField())))
+    items = Item.objects.filter(campaign__kind=RATING, topic=OuterRef("topic"))
+    blind = blind_items(member).filter(campaign__kind=RATING, group=OuterRef("paper"))
+    voted_on = Question.objects.filter(paper=OuterRef("paper")).exclude(pk__in=questions_in_sight(member))
+    ideas = ideas.filter(~(Exists(items) & Exists(blind)), ~Exists(voted_on))
+    if not member.only_annotates:
+        return ideas
+    # Not before a campaign either: what they read today, they may be asked tomorrow.
+    return ideas.filter(Exists(items.filter(campaign__status=Campaign.Status.CLOSED)) | Q(started_by=member))
+
+
+def note_seen(member: Member, idea_ids: Iterable[int]) -> None:
+    """The member was shown these ideas with their variant, model or scores. A later rating of theirs is marked."""
+    Sighting.record(member, map(topic_of, idea_ids), Sighting.Of.LABEL)
