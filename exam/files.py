@@ -1,0 +1,135 @@
+"""Exam items in IG-Bench's format: a `Questions` folder, a zip of one, or a single `instances.json`."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from exam.slots import slots_of
+from exam.tasks import TASKS, Item
+from ideagene.errors import Refusal
+from ideagene.jsonfiles import read_json
+from ideagene.text import clean_line, name_key, shorten
+
+FILE_NAME = "instances.json"
+MAX_BYTES = 200_000_000
+MAX_ID = 200
+_TYPES = {name_key(spelling): task.name for task in TASKS.values() for spelling in (task.name, task.code)}
+
+
+@dataclass
+class Questions:
+    items: list[Item] = field(default_factory=list)
+    # What was left out: the file, the place and the cause.
+    warnings: list[str] = field(default_factory=list)
+
+
+def read_questions(path: Path) -> Questions:
+    """The items that can be scored. Raises Refusal if there are none."""
+    return questions_in(files_at(path), str(path))
+
+
+def questions_in(files: Iterable[tuple[str, bytes]], source: str) -> Questions:
+    found = Questions()
+    by_id: dict[str, Item] = {}
+    for name, content in files:
+        try:
+            file = read_json(content)
+        except Refusal as refusal:
+            found.warnings.append(f"{name}: {refusal}")
+            continue
+        found.warnings += [f"{name}: {fault}" for fault in file.faults]
+        for place, entry in file.entries():
+            try:
+                item = checked(entry, PurePosixPath(name).parent.name)
+                if by_id.setdefault(item["instance_id"], item) != item:
+                    raise Refusal(f"another item already has the instance_id {item['instance_id']}.")
+            except Refusal as refusal:
+                found.warnings.append(f"{', '.join(filter(None, [name, place]))}: {refusal}")
+    if not by_id:
+        raise Refusal("\n".join([f"{source} holds no exam items.", *found.warnings[:5]]))
+    found.items = list(by_id.values())
+    return found
+
+
+def checked(entry: Any, folder: str = "") -> Item:
+    """The item with its id as text and its type's exact name. Raises Refusal if it cannot be scored."""
+    if not isinstance(entry, dict):
+        raise Refusal("it is not an object.")
+    key = entry.get("instance_id")
+    if not isinstance(key, str | int) or not 0 < len(key := clean_line(str(key))) <= MAX_ID:
+        raise Refusal(f"it needs an instance_id of up to {MAX_ID} characters.")
+    task_type = str(entry.get("task_type") or folder)
+    if name_key(task_type) not in _TYPES:
+        raise Refusal(f"its task_type {shorten(task_type, 60)!r} is none of the {len(TASKS)} known ones.")
+    if not isinstance(entry.get("prompt"), str) or not entry["prompt"].strip():
+        raise Refusal("it has no prompt.")
+    if not isinstance(entry.get("gold_answer"), dict):
+        raise Refusal("it has no gold_answer object.")
+    item = entry | {"instance_id": key, "task_type": _TYPES[name_key(task_type)]}
+    slots_of(item)
+    return item
+
+
+def files_at(path: Path) -> Iterator[tuple[str, bytes]]:
+    """Each file of items, with its name."""
+    if not path.exists():
+        raise Refusal(f"{path}: there is no such file or folder.")
+    inner = [each for each in sorted(path.rglob("*")) if _is_wanted(each.relative_to(path).as_posix())]
+    paths = inner if path.is_dir() else [path]
+    try:
+        _check_size(str(path), sum(each.stat().st_size for each in paths))
+        for each in paths:
+            name = each.relative_to(path) if path.is_dir() else Path(each.resolve().parent.name, each.name)
+            yield from files_in(name.as_posix(), each.read_bytes())
+    except OSError as error:
+        raise Refusal(f"{error.filename} cannot be opened: {error.strerror}.") from None
+
+
+def files_in(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
+    """The file itself, or what it holds if it is a zip archive."""
+    if not content.startswith(b"PK\x03\x04"):
+        yield name, content
+        return
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            entries = [entry for entry in archive.infolist() if _is_wanted(entry.filename)]
+            _check_size(name, sum(entry.file_size for entry in entries))
+            for entry in sorted(entries, key=lambda entry: entry.filename):
+                yield clean_line(entry.filename.replace("\\", "/")), archive.read(entry)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+        raise Refusal(f"{name}: the zip archive is damaged, or needs a password.") from None
+
+
+def as_files(items: Iterable[Item]) -> dict[str, bytes]:
+    """The content of a `Questions` folder, by path."""
+    by_type = defaultdict(list)
+    for item in items:
+        by_type[item["task_type"]].append(item)
+    return {
+        f"{name}/{FILE_NAME}": (json.dumps(by_type[name], indent=2, ensure_ascii=False) + "\n").encode()
+        for name in sorted(by_type)
+    }
+
+
+def as_zip(items: Iterable[Item]) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in as_files(items).items():
+            archive.writestr(zipfile.ZipInfo(f"Questions/{name}"), content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def _is_wanted(name: str) -> bool:
+    parts = name.replace("\\", "/").split("/")
+    return parts[-1].lower() == FILE_NAME and not any(part.startswith(".") or part == "__MACOSX" for part in parts)
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise Refusal(f"{name} holds more than the limit of {MAX_BYTES // 10**6} MB of items.")
