@@ -1,5 +1,6 @@
 """Importing files into a project. Each file lands whole or not at all, whatever happens to the others."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,6 +25,9 @@ class File:
 class Tally:
     records: int = 0
     lineages: int = 0
+    # The records that went to higher apps, by noun, and the page that shows the last of them.
+    cargo: Counter[str] = field(default_factory=Counter)
+    cargo_route: str = ""
     warnings: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
@@ -70,7 +74,12 @@ def ingest(
         def progress(done: int, total: int, number: int = number, name: str = file.name) -> None:
             report(number + done / total, name)
 
-        warnings = store(project=project(), reading=reading, name=file.name, by=by, report=progress)
+        if reading.cargo:
+            warnings = reading.cargo.store(project(), file.name, by)
+            tally.cargo += Counter(reading.cargo.counts())
+            tally.cargo_route = reading.cargo.route
+        else:
+            warnings = store(project=project(), reading=reading, name=file.name, by=by, report=progress)
         tally.records += reading.records
         tally.lineages += len(reading.lineages)
         tally.warnings += [f"{file.name}: {warning}" for warning in reading.warnings + warnings]
@@ -88,6 +97,8 @@ def totals(project: Project) -> dict[str, int]:
 
 
 def summary(tally: Tally, counts: dict[str, int], doubtful: int) -> str:
+    if tally.cargo.total() == tally.records:
+        return f"Read {' and '.join(count_of(number, noun) for noun, number in tally.cargo.items())}."
     held = ", ".join(count_of(number, name.removesuffix("s")) for name, number in counts.items())
     doubts = f" {count_of(doubtful, 'pair')} of papers may be duplicates; the Import page links to them."
     return f"Read {count_of(tally.records, 'record')}. The project now has {held}.{doubts if doubtful else ''}"

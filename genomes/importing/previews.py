@@ -57,6 +57,13 @@ def preview_uploads(run: Run) -> Commit:
 
 def _contents(project: Project, file: File) -> dict[str, Any]:
     reading = read_file(file.path, file.name)
+    if reading.cargo:
+        return {
+            "format": reading.format,
+            "records": reading.records,
+            "cargo": [count_of(number, noun) for noun, number in reading.cargo.counts().items() if number],
+            "warnings": uploads.shortlist(reading.warnings, WARNINGS_SHOWN),
+        }
     records = [node.paper for lineage in reading.lineages for node in lineage.nodes] + reading.papers
     merger = Merger(project, records)
     papers = [merger.paper_for(record) for record in records]

@@ -14,6 +14,8 @@ MAX_RECORDS = 200_000
 # Each is named for its format. It returns None for a file of another format, and raises Refusal for a
 # broken one of its own.
 READERS: Registry[Callable[[bytes, str], Reading | None]] = Registry()
+# Those of higher apps. They are asked first, since any JSON object with a title passes for a paper.
+CARGO_READERS: Registry[Callable[[bytes, str], Reading | None]] = Registry()
 
 
 class Bundle(NamedTuple):
@@ -57,7 +59,7 @@ def read_file(path: Path, name: str) -> Reading:
     check_size(len(content))
     if not content.strip():
         raise UnknownFormat("the file is empty.")
-    for read in READERS:
+    for read in (*CARGO_READERS, *READERS):
         if (reading := read(content, name)) is not None:
             return _unless_empty(reading)
     raise UnknownFormat(unknown_format())
@@ -65,9 +67,14 @@ def read_file(path: Path, name: str) -> Reading:
 
 def _unless_empty(reading: Reading) -> Reading:
     if not reading.records:
-        raise Refusal(" ".join(["no paper could be read from it.", *reading.warnings[:5]]))
+        noun = "record" if reading.cargo else "paper"
+        raise Refusal(" ".join([f"no {noun} could be read from it.", *reading.warnings[:5]]))
     return reading
 
 
+def format_names() -> list[str]:
+    return READERS.names() + CARGO_READERS.names() + BUNDLES.names()
+
+
 def unknown_format() -> str:
-    return f"it is in none of the formats that can be imported: {', '.join(READERS.names() + BUNDLES.names())}."
+    return f"it is in none of the formats that can be imported: {', '.join(format_names())}."

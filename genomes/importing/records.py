@@ -3,9 +3,9 @@
 import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
-from ideagene.models import Source
+from ideagene.models import Member, Project, Source
 
 
 @dataclass
@@ -105,6 +105,19 @@ class LineageRecord:
         return of_nodes + [genome for step in self.steps for genome in step.genomes]
 
 
+class Cargo(Protocol):
+    """What a file holds for a higher app, in place of papers."""
+
+    # The project's page on which it will be found.
+    route: str
+
+    def counts(self) -> dict[str, int]:
+        """Its records, by the noun for one of them."""
+
+    def store(self, project: Project, name: str, by: Member | None) -> list[str]:
+        """Store all or nothing, and return the warnings."""
+
+
 @dataclass
 class Reading:
     lineages: list[LineageRecord] = field(default_factory=list)
@@ -118,7 +131,10 @@ class Reading:
     # Those that no lineage uses. Each one's paper is among `papers`, or is that of a node.
     genomes: list[GenomeRecord] = field(default_factory=list)
     is_simulated: bool = False
+    cargo: Cargo | None = None
 
     @property
     def records(self) -> int:
+        if self.cargo:
+            return sum(self.cargo.counts().values())
         return len(self.papers) + sum(len(lineage.nodes) for lineage in self.lineages)

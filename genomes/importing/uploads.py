@@ -87,7 +87,7 @@ def import_uploads(run: Run) -> Commit:
     )
     counts = ingest.totals(project)
     doubtful = len(duplicates.doubtful_pairs(project))
-    onward = "lineages" if tally.lineages else "duplicates" if doubtful else "papers"
+    onward = tally.cargo_route or ("lineages" if tally.lineages else "duplicates" if doubtful else "papers")
     result: dict[str, Any] = {
         "summary": ingest.summary(tally, counts, doubtful),
         "records": tally.records,

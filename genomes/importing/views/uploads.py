@@ -21,7 +21,7 @@ def upload(request: HttpRequest, slug: str) -> HttpResponse:
             problem = str(refusal)
     context = {
         "problem": problem,
-        "formats": readers.READERS.names() + readers.BUNDLES.names(),
+        "formats": readers.format_names(),
         "max_bytes": readers.MAX_FILE_BYTES,
         "imports": admin.project.imports.filter(is_published=True).select_related("by__user").order_by("-pk")[:20],
     }
