@@ -69,12 +69,28 @@ class Client:
         question = Question(prompt, _worded(prompt, None, values), None, temperature, sample, may_be_cut_off=True)
         return self._answer(question, lambda content: (_prose(content), content.endswith(_CUT)))
 
+    def ask_verbatim(self, text: str) -> chat.Completion:
+        """For testing the model itself: the text alone is sent, and whatever comes back is the reply. No cache."""
+        self._require_room(text)
+        bill = ModelReply(prompt_tokens=0, completion_tokens=0)
+        completion = self._call(text, None, 0, self.model.reply_tokens, bill)
+        if completion.is_cut_off and completion.has_thought and not self.model.max_output:
+            completion = self._call(text, None, 0, self.model.reply_tokens + THINKING_TOKENS, bill)
+        return replace(completion, prompt_tokens=bill.prompt_tokens, completion_tokens=bill.completion_tokens)
+
     def room(self, prompt: Prompt, shape: type[BaseModel] | None, **values: object) -> int:
         """How many more tokens would fit into this question."""
         return self._room(_worded(prompt, shape, values))
 
     def _room(self, text: str) -> int:
         return self.model.context - self.model.reply_tokens - MARGIN_TOKENS - estimate_tokens(text)
+
+    def _require_room(self, text: str) -> None:
+        if self._room(text) < 0:
+            raise ModelFailure(
+                Cause.TOO_LONG,
+                f"The question does not fit the context size that is set, {self.model.context:,} tokens.",
+            )
 
     def _answer(self, question: Question, read: Callable[[str], T]) -> T:
         self.pulse()
@@ -87,11 +103,7 @@ class Client:
                 self._add(cached_calls=1)
                 return answer
             kept.delete()
-        if self._room(question.text) < 0:
-            raise ModelFailure(
-                Cause.TOO_LONG,
-                f"The question does not fit the context size that is set, {self.model.context:,} tokens.",
-            )
+        self._require_room(question.text)
         reply = ModelReply(
             project_id=self.run.project_id,
             digest=digest,
@@ -110,7 +122,7 @@ class Client:
         """Ask once more after an invalid reply, and once more when thinking used up the reply's tokens."""
         text, cap = question.text, self.model.reply_tokens
         while True:
-            completion = self._call(question, text, cap, bill)
+            completion = self._call(text, question.shape, question.temperature, cap, bill)
             if completion.is_refused:
                 raise ModelFailure(Cause.REFUSED, "The model, or its provider's filter, declined to answer.")
             if completion.is_cut_off and question.may_be_cut_off and not completion.has_thought:
@@ -129,12 +141,12 @@ class Client:
                 fault = shorten(clean_text(str(misfit)), MAX_FAULT)
                 text += f"\n\nAn earlier reply could not be used. {fault} Reply again."
 
-    def _call(self, question: Question, text: str, cap: int, bill: ModelReply) -> chat.Completion:
+    def _call(
+        self, text: str, shape: type[BaseModel] | None, temperature: float, cap: int, bill: ModelReply
+    ) -> chat.Completion:
         with slot(self.model, self.pulse), self._holding(estimate_tokens(text) + cap):
             self.pulse()
-            completion = chat.complete(
-                self.model, text, question.shape, cap=cap, temperature=question.temperature, pulse=self.pulse
-            )
+            completion = chat.complete(self.model, text, shape, cap=cap, temperature=temperature, pulse=self.pulse)
             read = completion.prompt_tokens or estimate_tokens(text)
             written = completion.completion_tokens or estimate_tokens(completion.content)
             is_estimate = not (completion.prompt_tokens and completion.completion_tokens)
