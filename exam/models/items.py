@@ -40,6 +40,9 @@ class Instance(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["exam", "key"], name="one_instance_per_key")]
 
+    def get_absolute_url(self) -> str:
+        return reverse("exam-item", args=[self.pk])
+
     def as_item(self) -> Item:
         own = {"instance_id": self.key, "task_type": self.task_type, "prompt": self.prompt}
         return own | {"gold_answer": self.gold_answer} | self.extra

@@ -1,0 +1,44 @@
+from django.db import models
+from django.urls import reverse
+
+from exam.models.items import Exam, Instance
+from ideagene.models import ModelRun
+
+
+class Sitting(models.Model):
+    """One system's attempt at an exam. Without a run, its replies were uploaded."""
+
+    exam = models.ForeignKey(Exam, models.PROTECT, related_name="sittings")
+    system = models.TextField()
+    system_key = models.TextField()
+    run = models.OneToOneField(ModelRun, models.PROTECT, null=True, related_name="sitting")
+    # It is left out of reports. Its replies stay.
+    is_withdrawn = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["exam", "system_key"], name="one_sitting_per_system")]
+
+    def __str__(self) -> str:
+        return self.system
+
+    def get_absolute_url(self) -> str:
+        return reverse("sitting", args=[self.pk])
+
+
+class ExamReply(models.Model):
+    """No verdict is stored: a reply is compared with the key as it stands, so a corrected key marks it afresh."""
+
+    sitting = models.ForeignKey(Sitting, models.PROTECT, related_name="replies")
+    instance = models.ForeignKey(Instance, models.PROTECT, related_name="replies")
+    text = models.TextField()
+    # What it says, by answer line.
+    parsed = models.JSONField()
+    is_cut_off = models.BooleanField(default=False)
+    # An uploaded record of a call that failed. A later upload may put a reply in its place.
+    error = models.TextField(blank=True)
+    prompt_tokens = models.PositiveIntegerField(null=True)
+    completion_tokens = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["sitting", "instance"], name="one_reply_per_item")]

@@ -1,0 +1,35 @@
+"""Who may see an item's key, the replies to it and their results. Every exam page reads through here."""
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from annotation.blinding import in_sight
+from exam.models.items import Basis, Exam, Instance
+from genomes.labels import SIGHT_RULES
+from genomes.models import Sighting
+from ideagene.errors import Forbidden
+from ideagene.models import Member
+
+WHY_HIDDEN = "you could still be asked it, or asked about a step that it is built on"
+
+
+def instances_in_sight(member: Member) -> QuerySet[Instance]:
+    allowed = Basis.objects.filter(*(rule(member) for rule in SIGHT_RULES), pk=OuterRef("pk"))
+    hidden = Basis.objects.filter(~Exists(allowed), instance=OuterRef("pk"))
+    return Instance.objects.filter(in_sight(member), ~Exists(hidden), exam__project=member.project_id)
+
+
+def instances_of(exam: Exam, viewer: Member | None) -> QuerySet[Instance]:
+    """Without a viewer, for the server's operator, all of them."""
+    return (instances_in_sight(viewer) if viewer else Instance.objects).filter(exam=exam).order_by("pk")
+
+
+def require_sight(member: Member, instance: Instance) -> None:
+    if not instances_in_sight(member).filter(pk=instance.pk).exists():
+        raise Forbidden(f"This item is hidden from you, because {WHY_HIDDEN}.")
+
+
+def record_sight(member: Member, instances: QuerySet[Instance]) -> None:
+    """Call it wherever a key or a reply is shown. The member is never given those items afterwards."""
+    Sighting.record(member, list(instances.values_list("topic", flat=True)), Sighting.Of.ANSWERS)
+    steps = Basis.objects.filter(instance__in=instances.values("pk")).values_list("topic", flat=True)
+    Sighting.record(member, set(steps), Sighting.Of.LABEL)
