@@ -1,7 +1,5 @@
 """The REST routes for model drafts. All are for admins."""
 
-from typing import Any
-
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import api_view
@@ -10,12 +8,11 @@ from rest_framework.response import Response
 
 from genomes.extraction import reporting, starting
 from genomes.extraction.views import run_for
-from ideagene.errors import Invalid
 from ideagene.llm import config, progress, runs
 from ideagene.llm.failures import Cause
 from ideagene.models import Role
 from ideagene.projects import access
-from ideagene.text import clean_line, shorten
+from ideagene.web.api import read_body
 from ideagene.web.openapi import BOOLEAN, INTEGER, TEXT, a_code, a_list, a_map, an_object, maybe, operation, refusal
 
 RUNS_LISTED = 100
@@ -54,15 +51,6 @@ class _Start(_Retry):
     limit = serializers.IntegerField(required=False)
 
 
-def _read(request: Request, shape: type[serializers.Serializer]) -> dict[str, Any]:
-    """A misspelt key is refused: ignoring it could start a much larger run than was meant."""
-    body = shape(data=request.data)
-    if unknown := [shorten(clean_line(key), 40) for key in request.data if key not in body.fields]:
-        raise Invalid({key: [f"Unknown key. Use {', '.join(body.fields)}."] for key in unknown})
-    body.is_valid(raise_exception=True)
-    return dict(body.validated_data)
-
-
 @extend_schema(**operation("list_models", {200: _MODELS}))
 @api_view(["GET"])
 def models(request: Request, slug: str) -> Response:
@@ -78,7 +66,7 @@ def draft_runs(request: Request, slug: str) -> Response:
     """List the latest 100 runs, or start one: by default, genomes for every paper that has a text."""
     admin = access.member_of(request, slug, Role.ADMIN)
     if request.method == "POST":
-        given = _read(request, _Start)
+        given = read_body(request, _Start)
         choice = starting.Choice(**{name: given.pop(name) for name in _CHOICE if name in given})
         started = starting.start_drafting(project=admin.project, choice=choice, by=admin, **given)
         return Response(reporting.describe(started), status=202)
@@ -109,5 +97,5 @@ def cancel(request: Request, model_run_id: int) -> Response:
 def retry(request: Request, model_run_id: int) -> Response:
     """Take up again what is not done, optionally with a new total budget."""
     run, admin = run_for(request, model_run_id)
-    runs.retry_run(run=run, by=admin, **_read(request, _Retry))
+    runs.retry_run(run=run, by=admin, **read_body(request, _Retry))
     return Response(reporting.describe(run), status=202)

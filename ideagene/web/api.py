@@ -2,10 +2,13 @@
 
 from typing import IO, Any
 
-from rest_framework import authentication, exceptions, parsers
+from rest_framework import authentication, exceptions, parsers, serializers
+from rest_framework.request import Request
 
 from ideagene.accounts.tokens import holder_of
+from ideagene.errors import Invalid
 from ideagene.models import User
+from ideagene.text import clean_line, shorten
 
 MAX_BODY_BYTES = 1_000_000
 
@@ -29,3 +32,12 @@ class JSONParser(parsers.JSONParser):
         if not isinstance(body, dict):
             raise exceptions.ParseError("The body must be a JSON object.")
         return body
+
+
+def read_body(request: Request, shape: type[serializers.Serializer]) -> dict[str, Any]:
+    """A misspelt key is refused: ignoring it could start a much larger run than was meant."""
+    body = shape(data=request.data)
+    if unknown := [shorten(clean_line(key), 40) for key in request.data if key not in body.fields]:
+        raise Invalid({key: [f"Unknown key. Use {', '.join(body.fields)}."] for key in unknown})
+    body.is_valid(raise_exception=True)
+    return dict(body.validated_data)
