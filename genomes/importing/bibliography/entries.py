@@ -42,7 +42,7 @@ NAMES = {
     "url": ["link", "article url", "full text link", "pdf link", "source linkout", "entry id"],
     "note": ["extra", "archive id", "number"],
     "short_name": [],
-    "key": ["citation key", "bibtex key", "cite key", "paper id", "id"],
+    "key": ["citation key", "bibtex key", "cite key", "paper id", "id", "corpus id"],
     "references": ["referenced works", "out citations"],
 }  # fmt: skip
 
