@@ -1,14 +1,28 @@
 """Loading annotation things for a user. Someone else's assignment or hearing does not exist for them."""
 
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 
 from annotation.models import Assignment, Campaign, Conflict, Hearing, Item
-from ideagene.models import Member, Role
-from ideagene.projects.access import load, user_of
+from ideagene.db.prepared import first, prepared
+from ideagene.models import Member, Role, User
+from ideagene.projects.access import load, member_in, user_of
+
+
+@prepared
+def _campaign(pk: int) -> QuerySet[Campaign]:
+    return Campaign.objects.filter(pk=pk)
+
+
+@prepared
+def _own_assignment(pk: int, user: User) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(pk=pk, member__user=user).select_related("campaign", "item", "answer")
 
 
 def campaign_for(request: HttpRequest, campaign_id: int, role: Role) -> tuple[Campaign, Member]:
-    campaign, member = load(request, Campaign.objects.all(), campaign_id, role)
+    if (campaign := first(_campaign(campaign_id))) is None:
+        raise Http404
+    member = member_in(request, campaign.project_id, role)
     campaign.project = member.project
     return campaign, member
 
@@ -18,8 +32,9 @@ def item_for(request: HttpRequest, item_id: int) -> tuple[Item, Member]:
 
 
 def assignment_for(request: HttpRequest, assignment_id: int) -> Assignment:
-    own = Assignment.objects.filter(member__user=user_of(request)).select_related("campaign", "item", "answer")
-    assignment, member = load(request, own, assignment_id, Role.ANNOTATOR, via="campaign__project")
+    if (assignment := first(_own_assignment(assignment_id, user_of(request)))) is None:
+        raise Http404
+    member = member_in(request, assignment.campaign.project_id, Role.ANNOTATOR)
     assignment.member, assignment.item.campaign = member, assignment.campaign
     return assignment
 

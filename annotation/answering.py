@@ -1,18 +1,19 @@
 """Storing answers and their revisions."""
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import QuerySet
 
 from annotation import places
 from annotation.kinds import Data, kind_of
 from annotation.leasing import locked, why_no_place
-from annotation.models import Answer, Assignment, Campaign, Item
+from annotation.models import Answer, Assignment, Item
 from annotation.participants import source_of
 from annotation.settling import settle
 from annotation.training.standing import mark_answer
 from annotation.training.trials import told_purpose
 from annotation.validation import clean_answer
 from genomes.models import Sighting
+from ideagene.db.prepared import first, prepared, store
 from ideagene.errors import Outdated
 from ideagene.models import Event, Member
 
@@ -34,7 +35,7 @@ def submit_answer(*, assignment: Assignment, raw: Data, revises: int | None = No
             _count(assignment, answer)
             return answer
         assignment.draft = assignment.draft if answer.is_unsure else data
-        assignment.save()
+        store(assignment)
     # Raised outside the transaction, which has to commit.
     raise NotCounted(f"{obstacle} Your answer is kept, but does not count.")
 
@@ -74,7 +75,7 @@ def _revise(assignment: Assignment, current: Answer, data: Data, revises: int | 
     if data == current.data:
         if assignment.draft and revises == current.pk and not current.is_unsure:
             assignment.replace_draft({})
-            assignment.save()
+            store(assignment)
         return current
     if obstacle := why_final(assignment):
         raise Outdated(obstacle)
@@ -90,10 +91,10 @@ def _revise(assignment: Assignment, current: Answer, data: Data, revises: int | 
 
 def _store(assignment: Assignment, data: Data) -> Answer:
     member = assignment.member
-    last = assignment.answers.order_by("revision").last()
+    last = first(_latest(assignment))
     if last and last.data == data:
         return last
-    answer = Answer.objects.create(
+    answer = Answer(
         assignment=assignment,
         revision=last.revision + 1 if last else 1,
         data=data,
@@ -102,15 +103,31 @@ def _store(assignment: Assignment, data: Data) -> Answer:
         suggestion_shown=assignment.item.is_assisted,
         saw_earlier_label=_saw_earlier_label(member, assignment.item),
     )
+    store(answer)
     Event.record(member.project_id, member, "answer.stored", item=assignment.item_id, answer=answer.pk)
     return answer
 
 
+@prepared
+def _latest(assignment: Assignment) -> QuerySet[Answer]:
+    return Answer.objects.filter(assignment=assignment).order_by("-revision")[:1]
+
+
+@prepared
+def _label_sightings(member: Member, topic: str) -> QuerySet[Sighting]:
+    return Sighting.objects.filter(member=member, topic=topic, of=Sighting.Of.LABEL)
+
+
+@prepared
+def _assisted_work(member: Member, topic: str) -> QuerySet[Assignment]:
+    assisted = Item.with_trials.filter(topic=topic, is_assisted=True)
+    return Assignment.objects.filter(member=member, item__in=assisted)[:1]
+
+
 def _saw_earlier_label(member: Member, item: Item) -> bool:
-    if member.sightings.filter(topic=item.topic, of=Sighting.Of.LABEL).exists():
+    if _label_sightings(member, item.topic):
         return True
-    was_assisted_before = member.assignments.filter(item__topic=item.topic, item__is_assisted=True)
-    if item.suggestion and not item.is_assisted and was_assisted_before.exists():
+    if item.suggestion and not item.is_assisted and _assisted_work(member, item.topic):
         return True
     return kind_of(item.campaign).has_met_label(member, item)
 
@@ -119,10 +136,10 @@ def _count(assignment: Assignment, answer: Answer) -> None:
     assignment.state, assignment.answer = Assignment.State.ANSWERED, answer
     # What they had entered before giving up is still there if they come back.
     assignment.replace_draft(assignment.draft if answer.is_unsure else {})
-    assignment.save()
+    store(assignment)
     places.rerank(assignment.item)
     if assignment.item.is_trial:
         mark_answer(assignment)
     else:
-        Campaign.objects.filter(pk=assignment.campaign_id).update(revision=F("revision") + 1)
+        assignment.campaign.note_change()
         settle(assignment.item)

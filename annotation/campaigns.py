@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Max, QuerySet
+from django.db.models import Max, QuerySet
 
 from annotation import places
 from annotation.guidelines import current_guideline
@@ -248,7 +248,7 @@ def requeue(*, campaign: Campaign, item_ids: Sequence[int], by: Member | None) -
                 _freeze_gold_used_by([new])
                 Event.record(campaign.project_id, by, "item.requeued", item=item.pk, replacement=made[-1].pk)
             Item.objects.filter(pk__in=ids, campaign=campaign).update(is_frozen=True)
-            Campaign.objects.filter(pk=campaign.pk).update(revision=F("revision") + 1)
+            campaign.note_change()
     return made
 
 

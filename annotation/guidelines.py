@@ -1,16 +1,22 @@
 from django.db import transaction
+from django.db.models import QuerySet
 
 from annotation.kinds import KINDS
 from annotation.models import Guideline
 from annotation.people.news import note_look
+from ideagene.db.prepared import first, prepared
 from ideagene.errors import Outdated, Refusal
 from ideagene.models import Event, Member
 
 
+@prepared
+def _newest(project_id: int, kind: str) -> QuerySet[Guideline]:
+    return Guideline.objects.filter(project=project_id, kind=kind).defer("text").order_by("-version")[:1]
+
+
 def current_guideline(project_id: int, kind: str) -> Guideline:
     """The newest version. The first is the kind's default."""
-    versions = Guideline.objects.filter(project=project_id, kind=kind)
-    if newest := versions.defer("text").order_by("-version").first():
+    if newest := first(_newest(project_id, kind)):
         return newest
     text = KINDS[kind].default_guidelines()
     return Guideline.objects.get_or_create(project_id=project_id, kind=kind, version=1, defaults={"text": text})[0]

@@ -20,6 +20,7 @@ from ideagene.text import count_of, shorten
 Data = dict[str, Any]
 # An answer's comparable values by dotted path, such as `fates.11.fate`.
 Fields = dict[str, Any]
+NO_ITEMS = Q(pk__in=[])
 
 
 @dataclass(frozen=True)
@@ -143,15 +144,11 @@ class Kind(ABC):
 
     def spoilers(self, member: Member) -> Q:
         """A condition for items that would show the member what another campaign is hiding from them."""
-        return Q(pk__in=[])
+        return NO_ITEMS
 
     def barred(self, member: Member) -> Q:
         """A condition for items that the member is never given, such as those about their own work."""
-        return Q(pk__in=[])
-
-    def choose(self, campaign: Campaign, member: Member, offered: QuerySet[Item]) -> Item | None:
-        """The member's next item, under the campaign's lock. None leaves the choice to the engine."""
-        return None
+        return NO_ITEMS
 
     def has_met_label(self, member: Member, item: Item) -> bool:
         """Whether other work has shown the member a label for this item."""
@@ -206,6 +203,10 @@ class OpinionKind(Kind):
     default_match: list[str] = []
     rationale_hint = "Optional"
     unsure_hint = "This counts as your answer. If the item is only outside your field, skip it instead."
+
+    def choose(self, campaign: Campaign, member: Member, offered: QuerySet[Item]) -> Item | None:
+        """The member's next item, under the campaign's lock. None leaves the choice to the engine."""
+        return None
 
     def remake(self, old: Sequence[Item]) -> list[NewItem]:
         return [NewItem(item.title, item.subject, item.group, item.topic, item.shown) for item in old]

@@ -13,11 +13,13 @@ from annotation.guidelines import current_guideline
 from annotation.kinds import kind_of
 from annotation.models import Assignment, Campaign, Item
 from annotation.participants import adjudicators_of, annotators_of, require_annotator
+from annotation.picking import new_item
 from annotation.routing import offers
 from annotation.training import checks
 from annotation.training.models import IS_LESSON, Purpose
 from annotation.training.standing import UNFINISHED, Standing, next_lesson, standing_of, why_barred
 from annotation.training.trials import told_purpose
+from ideagene.db.prepared import first, prepared, store
 from ideagene.errors import Outdated
 from ideagene.models import Event, Member
 
@@ -30,8 +32,8 @@ def next_assignment(*, campaign: Campaign, member: Member) -> Assignment | None:
     """The member's open assignment, or else a new lease. Raises NotAdmitted when they have not qualified."""
     campaign = campaign.lock()
     require_annotator(campaign, member)
-    own = campaign.assignments.filter(member=member).select_related("item")
-    if held := own.filter(state=State.LEASED).first():
+    if held := first(_held(campaign, member)):
+        held.campaign = campaign
         renew(held)
         return held
     if campaign.is_stopped or offers.quota_left(member, campaign) == 0:
@@ -40,33 +42,33 @@ def next_assignment(*, campaign: Campaign, member: Member) -> Assignment | None:
     if campaign.has_training and (lesson := next_lesson(campaign, member)):
         return lesson if _lease(lesson) else None
     # Work that they began comes first, so that its draft is not wasted.
-    begun = own.filter(~has_seen_answers(member, "item__topic"), state=State.LAPSED, item__queue_rank__lte=0)
-    assignment = begun.order_by("item__position").first() or _new_assignment(campaign, member)
+    assignment = first(_begun(campaign, member)) or _new_assignment(campaign, member)
     if campaign.has_training and not (assignment and assignment.pk):
         assignment = checks.due_check(campaign, member, assignment.item if assignment else None) or assignment
     return assignment if assignment and _lease(assignment) else None
 
 
-def unanswered_by(member: Member, campaign: Campaign) -> QuerySet[Item]:
-    """Open items that the member has neither had nor seen the answers to."""
-    had = Assignment.objects.filter(item=OuterRef("pk"), member=member)
-    is_theirs = offers.in_domains(member, campaign), ~kind_of(campaign).barred(member)
-    return campaign.items.filter(~Exists(had), ~has_seen_answers(member), *is_theirs)
+@prepared
+def _held(campaign: Campaign, member: Member) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(campaign=campaign, member=member, state=State.LEASED).select_related("item")
+
+
+@prepared
+def _begun(campaign: Campaign, member: Member) -> QuerySet[Assignment]:
+    lapsed = Assignment.objects.filter(campaign=campaign, member=member, state=State.LAPSED).select_related("item")
+    free = lapsed.filter(~has_seen_answers(member, "item__topic"), item__queue_rank__lte=0)
+    return free.order_by("item__position")[:1]
+
+
+@prepared
+def _current(pk: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(pk=pk).select_related("item", "answer")
 
 
 def _new_assignment(campaign: Campaign, member: Member) -> Assignment | None:
-    """Stay in one group, in order, so that each paper is read once. Then start the most advanced group."""
-    offered = unanswered_by(member, campaign).filter(~kind_of(campaign).spoilers(member), queue_rank__lte=0)
-
-    def first_in(group: int | None) -> Item | None:
-        return None if group is None else offered.filter(group=group).order_by("position").first()
-
-    real = campaign.assignments.filter(member=member, item__is_trial=False)
-    last = real.order_by("-pk").values_list("item__group", flat=True)
-    best = offered.order_by("queue_rank", "position").values_list("group", flat=True)
-    item = kind_of(campaign).choose(campaign, member, offered) or first_in(last.first()) or first_in(best.first())
-    if item is None:
+    if (item := new_item(campaign, member)) is None:
         return None
+    item.campaign = campaign
     guideline = current_guideline(campaign.project_id, campaign.kind)
     return Assignment(campaign=campaign, item=item, member=member, places=item.overlap, guideline=guideline)
 
@@ -75,21 +77,21 @@ def _lease(assignment: Assignment) -> bool:
     if not places.take_place(assignment):
         return False
     assignment.state, assignment.expires_at = State.LEASED, assignment.campaign.lease_end()
-    assignment.save()
+    store(assignment)
     places.rerank(assignment.item)
     return True
 
 
 def renew(assignment: Assignment) -> None:
     assignment.expires_at = assignment.campaign.lease_end()
-    assignment.save(update_fields=["expires_at"])
+    store(assignment, "expires_at")
 
 
 def locked(assignment: Assignment) -> Assignment:
     """The assignment and its item as they are under the campaign's lock, for its author to work on."""
     campaign = assignment.campaign.lock()
     require_annotator(campaign, assignment.member)
-    current = Assignment.objects.select_related("item", "answer").get(pk=assignment.pk)
+    (current,) = _current(assignment.pk)
     current.campaign = current.item.campaign = campaign
     current.member = assignment.member
     return current

@@ -3,14 +3,24 @@
 from django.db.models import Exists, Q, QuerySet
 
 from annotation.models import Campaign
+from ideagene.db.prepared import prepared
 from ideagene.errors import Forbidden
 from ideagene.models import Member, Source
 
 
 def annotators_of(campaign: Campaign) -> QuerySet[Member]:
-    chosen = Campaign.annotators.through.objects.filter(campaign=campaign)
-    annotators = Member.objects.active().filter(project=campaign.project_id, is_annotator=True)
+    return _annotators(campaign.pk, campaign.project_id)
+
+
+def _annotators(campaign_id: int, project_id: int) -> QuerySet[Member]:
+    chosen = Campaign.annotators.through.objects.filter(campaign=campaign_id)
+    annotators = Member.objects.active().filter(project=project_id, is_annotator=True)
     return annotators.filter(~Exists(chosen) | Q(pk__in=chosen.values("member")))
+
+
+@prepared
+def _is_annotator(campaign_id: int, project_id: int, member_id: int) -> QuerySet[Member, int]:
+    return _annotators(campaign_id, project_id).filter(pk=member_id).values_list("pk", flat=True)
 
 
 def adjudicators_of(campaign: Campaign) -> QuerySet[Member]:
@@ -23,7 +33,7 @@ def campaigns_annotated_by(member: Member) -> QuerySet[Campaign]:
 
 
 def require_annotator(campaign: Campaign, member: Member) -> None:
-    if not annotators_of(campaign).filter(pk=member.pk).exists():
+    if not _is_annotator(campaign.pk, campaign.project_id, member.pk):
         raise Forbidden(f"You are not one of the annotators of {campaign}.")
 
 

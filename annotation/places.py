@@ -1,15 +1,29 @@
 """An item's `overlap` places. Callers hold the campaign's lock."""
 
+from datetime import datetime
+
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.models import Assignment, Campaign, Item
+from ideagene.db.prepared import prepared, store
+
+
+@prepared
+def _holders(item: Item) -> QuerySet[Assignment, tuple[int | None, int | None]]:
+    return Assignment.objects.filter(item=item, place__isnull=False).values_list("place", "answer")
+
+
+@prepared
+def _overdue(campaign: Campaign, now: datetime) -> QuerySet[Assignment, int]:
+    leases = Assignment.objects.filter(campaign=campaign, state=Assignment.State.LEASED)
+    return leases.filter(expires_at__lte=now).values_list("pk", flat=True)
 
 
 def take_place(assignment: Assignment) -> bool:
     """Give the assignment a free place, if its item has one. The caller saves it and calls `rerank`."""
     item = assignment.item
-    taken = set(item.assignments.exclude(place=None).values_list("place", flat=True))
+    taken = {place for place, _ in _holders(item)}
     free = [place for place in range(1, item.overlap + 1) if place not in taken]
     if item.state != Item.State.OPEN or not free:
         return False
@@ -19,10 +33,10 @@ def take_place(assignment: Assignment) -> bool:
 
 def rerank(item: Item) -> None:
     """Items with answers come first, then those that others hold, so that gold appears early."""
-    answers = list(item.assignments.exclude(place=None).values_list("answer", flat=True))
+    answers = [answer for _, answer in _holders(item)]
     has_room = item.state == Item.State.OPEN and len(answers) < item.overlap
     item.queue_rank = -(100 * sum(answer is not None for answer in answers) + len(answers)) if has_room else None
-    item.save(update_fields=["queue_rank"])
+    store(item, "queue_rank")
 
 
 def end_leases(assignments: QuerySet[Assignment], state: Assignment.State = Assignment.State.LAPSED) -> None:
@@ -34,4 +48,5 @@ def end_leases(assignments: QuerySet[Assignment], state: Assignment.State = Assi
 
 
 def end_overdue_leases(campaign: Campaign) -> None:
-    end_leases(campaign.assignments.filter(expires_at__lte=timezone.now()))
+    if overdue := _overdue(campaign, timezone.now()):
+        end_leases(Assignment.objects.filter(pk__in=overdue))

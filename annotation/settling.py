@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 
-from django.db.models import F
+from django.db.models import QuerySet
 
 from annotation.fields import compare
 from annotation.kinds import Data, kind_of
-from annotation.models import Answer, Campaign, Conflict, Item, Ruling
+from annotation.models import Answer, Assignment, Campaign, Conflict, Item, Ruling
 from annotation.training.grading import regrade
+from ideagene.db.prepared import prepared, store
 from ideagene.models import Source
 
 
-def counted_answers(item: Item) -> list[Answer]:
+@prepared
+def counted_answers(item: Item) -> QuerySet[Answer]:
     """For the engine. A page may show them only after `blinding.require_sight`."""
-    return list(
-        Answer.objects.filter(pk__in=item.assignments.values("answer"))
+    return (
+        Answer.objects.filter(pk__in=Assignment.objects.filter(item=item).values("answer"))
         .select_related("guideline")
         .defer("guideline__text")
         .order_by("pk")
@@ -72,7 +74,7 @@ def settle_by(ruling: Ruling, item: Item) -> None:
 
 def open_conflict(item: Item, reopened_because: str = "") -> None:
     move(item, Item.State.CONFLICT)
-    Conflict.objects.create(item=item, reopened_because=reopened_because)
+    store(Conflict(item=item, reopened_because=reopened_because))
 
 
 def move(item: Item, state: Item.State, gold: Data | None = None) -> None:
@@ -80,7 +82,7 @@ def move(item: Item, state: Item.State, gold: Data | None = None) -> None:
         item.conflicts.filter(is_open=True).update(is_open=False)
     gold_changes = item.gold != gold
     item.state, item.gold, item.queue_rank = state, gold, None
-    item.save(update_fields=["state", "gold", "queue_rank"])
+    store(item, "state", "gold", "queue_rank")
     if gold_changes:
         if not item.campaign.is_pilot:
             kind_of(item.campaign).publish(item)
@@ -88,7 +90,7 @@ def move(item: Item, state: Item.State, gold: Data | None = None) -> None:
         if item.is_frozen:
             regrade(item)
         if item.suggestion:
-            Campaign.objects.filter(pk=item.campaign_id).update(revision=F("revision") + 1)
+            item.campaign.note_change()
 
 
 def _provenance(answers: Sequence[Answer], ruling: Ruling | None = None) -> Data:

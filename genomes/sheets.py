@@ -6,9 +6,11 @@ from functools import cached_property
 from string import ascii_lowercase
 from typing import Any
 
+from django.db.models import QuerySet
+
 from genomes.evidence import Passage, marked_text, passages
-from genomes.genes import load_genomes
-from genomes.models import Gene, Genome
+from genomes.models import Evidence, Gene, Genome
+from ideagene.db.prepared import attach, prepared
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,10 @@ class Sheet:
 
     @classmethod
     def load(cls, genome_ids: Sequence[int]) -> "Sheet":
-        genomes = load_genomes(genome_ids)
+        genomes = {genome.pk: genome for genome in _genomes(list(genome_ids))}
+        genes = _genes(list(genome_ids))
+        attach(genes, "evidence", _evidence(list(genome_ids)), "gene")
+        attach(genomes.values(), "genes", genes, "genome")
         return cls([genomes[pk] for pk in genome_ids])
 
     @property
@@ -87,6 +92,21 @@ class Sheet:
             }
 
         return [(column, [outcome(line) for line in column.lines]) for column in self.columns]
+
+
+@prepared
+def _genomes(ids: list[int]) -> QuerySet[Genome]:
+    return Genome.objects.filter(pk__in=ids).select_related("paper", "text", "gold")
+
+
+@prepared
+def _genes(genome_ids: list[int]) -> QuerySet[Gene]:
+    return Gene.objects.filter(genome__in=genome_ids)
+
+
+@prepared
+def _evidence(genome_ids: list[int]) -> QuerySet[Evidence]:
+    return Evidence.objects.filter(gene__genome__in=genome_ids)
 
 
 def _letter(number: int) -> str:

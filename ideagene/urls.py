@@ -5,6 +5,9 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from ideagene.views import accounts, errors, jobs, members, projects, site
 
 urlpatterns = [
+    # Routes are tried in order, so those that annotators wait for come first.
+    path("api/v1/", include("annotation.api.urls")),
+    path("", include("annotation.urls")),
     path("", projects.home, name="home"),
     path("healthz", site.healthz, name="healthz"),
     path("demo/role/", site.switch_role, name="switch-role"),
@@ -25,12 +28,10 @@ urlpatterns = [
     path("jobs/<int:job_id>/cancel/", jobs.cancel, name="job-cancel"),
     path("jobs/<int:job_id>/retry/", jobs.retry, name="job-retry"),
     path("", include("genomes.urls")),
-    path("", include("annotation.urls")),
     path("", include("annotation.auditing.urls")),
     path("", include("arena.urls")),
     path("", include("exam.urls")),
     path("", include("ideation.urls")),
-    path("api/v1/", include("annotation.api.urls")),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path(
         "api/v1/docs/",

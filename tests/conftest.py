@@ -25,6 +25,8 @@ def pytest_collection_modifyitems(config, items):
 
 
 def _touches_the_setup(item):
+    if item.get_closest_marker("laptop_only"):
+        return False
     uses_database = {"db", "transactional_db", "site"} & set(item.fixturenames) or item.get_closest_marker("django_db")
     return bool(uses_database) or item.path.parent.name == "processes"
 

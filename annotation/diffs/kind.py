@@ -4,7 +4,7 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from importlib import resources
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import QueryDict
 from django.urls import reverse
 
@@ -17,6 +17,7 @@ from genomes.gene_json import gene_json
 from genomes.models import Diff, Genome, Lineage, Paper, Step
 from genomes.sheets import Column
 from genomes.vocabulary import Fate, GeneRole, Origin
+from ideagene.db.prepared import prepared, store
 from ideagene.models import Member, Project, Source
 from ideagene.stats.scales import Scale
 
@@ -104,6 +105,8 @@ class DiffKind(Kind):
 
     def spoilers(self, member: Member) -> Q:
         """A step shows its papers' genes, which the member may still have to write unaided."""
+        if not _live_genome_campaigns(member.project_id):
+            return super().spoilers(member)
         unaided = yet_to_answer(member).filter(campaign__kind="genome", is_assisted=False).values("subject")
         papers = Genome.objects.filter(pk__in=unaided).values("paper")
         if not papers.exists():
@@ -137,9 +140,10 @@ class DiffKind(Kind):
         return dict(project.lineages.exclude(domain="").values_list("pk", "domain"))
 
     def publish(self, item: Item) -> None:
-        Diff.objects.filter(gold_of=item.pk).delete()
+        for earlier in _published(item.pk):
+            earlier.delete()
         if item.gold:
-            Diff.objects.create(
+            diff = Diff(
                 step_id=item.subject,
                 genome_ids=item.shown["genomes"],
                 dynamics=item.gold["dynamics"] or "",
@@ -148,9 +152,22 @@ class DiffKind(Kind):
                 source_detail=item.campaign.name,
                 gold_of=item.pk,
             )
+            store(diff)
 
     def export(self, gold: Iterable[Item]) -> Iterator[tuple[str, Iterable[Data]]]:
         return export.Export().files(gold)
+
+
+@prepared
+def _live_genome_campaigns(project_id: int) -> QuerySet[Campaign, int]:
+    live = Campaign.objects.filter(project=project_id, kind="genome").exclude(status=Campaign.Status.CLOSED)
+    has_open = Exists(Item.objects.filter(campaign=OuterRef("pk"), state=Item.State.OPEN))
+    return live.filter(has_open).values_list("pk", flat=True)[:1]
+
+
+@prepared
+def _published(item_id: int) -> QuerySet[Diff]:
+    return Diff.objects.filter(gold_of=item_id)
 
 
 def _paper(column: Column) -> Data:

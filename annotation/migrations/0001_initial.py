@@ -596,11 +596,19 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="item",
+            index=models.Index(
+                condition=models.Q(("queue_rank__isnull", False)),
+                fields=["campaign", "group", "position"],
+                name="room_in_group",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="item",
             index=models.Index(fields=["campaign", "queue_rank", "position"], name="items_to_offer"),
         ),
         migrations.AddIndex(
             model_name="item",
-            index=models.Index(fields=["campaign", "group", "position"], name="items_in_group"),
+            index=models.Index(fields=["campaign", "group"], name="items_in_group"),
         ),
         migrations.AddIndex(
             model_name="item",

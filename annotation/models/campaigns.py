@@ -1,10 +1,11 @@
 from datetime import datetime, timedelta
 
-from django.db import models
+from django.db import connection, models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
+from ideagene.db.prepared import prepared
 from ideagene.models import Member, Project
 
 
@@ -82,13 +83,23 @@ class Campaign(models.Model):
     def lease_end(self) -> datetime:
         return timezone.now() + timedelta(minutes=self.lease_minutes)
 
+    def note_change(self) -> None:
+        """Raise `revision`, so that reports know that they are out of date."""
+        with connection.cursor() as cursor:
+            cursor.execute("UPDATE annotation_campaign SET revision = revision + 1 WHERE id = %s", [self.pk])
+
     def lock(self) -> "Campaign":
         """Take the campaign's turn for this transaction, and return its current row.
 
         Every change to a campaign's items, places and conflicts starts here and reads its rows afterwards. One
         lock cannot deadlock, and gives PostgreSQL the order that SQLite has anyway.
         """
-        return Campaign.objects.select_for_update(no_key=True).get(pk=self.pk)
+        return _locked(self.pk)[0]
+
+
+@prepared
+def _locked(pk: int) -> models.QuerySet[Campaign]:
+    return Campaign.objects.select_for_update(no_key=True).filter(pk=pk)
 
 
 class RealItems(models.Manager["Item"]):
@@ -142,7 +153,10 @@ class Item(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["campaign", "queue_rank", "position"], name="items_to_offer"),
-            models.Index(fields=["campaign", "group", "position"], name="items_in_group"),
+            models.Index(fields=["campaign", "group"], name="items_in_group"),
+            models.Index(
+                fields=["campaign", "group", "position"], condition=Q(queue_rank__isnull=False), name="room_in_group"
+            ),
             models.Index(fields=["campaign", "state", "position"], name="items_by_state"),
         ]
         constraints = [

@@ -1,6 +1,8 @@
 """The annotator's screen."""
 
-from django.db.models import Case, Count, Max, Q, When
+from typing import Any
+
+from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -20,12 +22,17 @@ from ideagene.web.editor import acknowledged, go_on, problems_shown
 from ideagene.web.requests import page_of, whole_number
 
 
+def _standing(assignment: Assignment, *, is_lesson: bool) -> dict[str, Any]:
+    """Lessons are counted apart from real work."""
+    own = Assignment.objects.filter(campaign=assignment.campaign_id, member=assignment.member_id)
+    if assignment.campaign.has_training:
+        own = own.filter(IS_LESSON if is_lesson else ~IS_LESSON)
+    earlier = own.filter(pk__lt=assignment.pk).order_by("-pk").values_list("pk", flat=True)
+    return {"done": own.filter(state=Assignment.State.ANSWERED).count(), "previous": earlier.first()}
+
+
 def _screen(request: HttpRequest, assignment: Assignment) -> HttpResponse:
     purpose = told_purpose(assignment)
-    own = assignment.campaign.assignments.filter(IS_LESSON if purpose else ~IS_LESSON, member=assignment.member)
-    standing = own.aggregate(
-        done=Count("pk", filter=Q(state=Assignment.State.ANSWERED)), previous=Max("pk", filter=Q(pk__lt=assignment.pk))
-    )
     return editor.show(
         request,
         "annotation/assignment.html",
@@ -37,7 +44,7 @@ def _screen(request: HttpRequest, assignment: Assignment) -> HttpResponse:
         self_url=assignment.get_absolute_url(),
         next_url=reverse("next-assignment", args=[assignment.campaign_id]),
         obstacle=answering.obstacle_for(assignment),
-        **standing,
+        **_standing(assignment, is_lesson=bool(purpose)),
     )
 
 

@@ -1,4 +1,7 @@
+from django.db.models import QuerySet
+
 from ideagene.accounts.secrets import digest_of, new_secret
+from ideagene.db.prepared import first, prepared
 from ideagene.models import ApiToken, User
 
 
@@ -10,4 +13,9 @@ def issue_token(*, user: User, name: str) -> str:
 
 
 def holder_of(secret: str) -> User | None:
-    return User.objects.filter(tokens__digest=digest_of(secret), is_active=True).first()
+    return first(_holders(digest_of(secret)))
+
+
+@prepared
+def _holders(digest: str) -> QuerySet[User]:
+    return User.objects.filter(tokens__digest=digest, is_active=True)

@@ -1,6 +1,7 @@
 from django.db import models
 from django.urls import reverse
 
+from ideagene.db.prepared import store
 from ideagene.models.accounts import User
 
 
@@ -84,4 +85,4 @@ class Event(models.Model):
 
     @classmethod
     def record(cls, project_id: int, actor: Member | None, action: str, **detail: object) -> None:
-        cls.objects.create(project_id=project_id, actor=actor, action=action, detail=detail)
+        store(cls(project_id=project_id, actor=actor, action=action, detail=detail))

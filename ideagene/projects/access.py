@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 from django.db.models import F, Model, QuerySet
 from django.http import Http404, HttpRequest
 
+from ideagene.db.prepared import first, prepared
 from ideagene.errors import Forbidden
 from ideagene.models import Member, Role, User
 
@@ -17,7 +18,11 @@ def user_of(request: HttpRequest) -> User:
 
 
 def member_of(request: HttpRequest, slug: str, role: Role | None = None) -> Member:
-    return _member(request, role, project__slug=slug)
+    return _let_in(request, first(_by_slug(user_of(request), slug)), role)
+
+
+def member_in(request: HttpRequest, project_id: int, role: Role | None = None) -> Member:
+    return _let_in(request, first(_by_id(user_of(request), project_id)), role)
 
 
 def load(
@@ -27,11 +32,20 @@ def load(
     thing: Any = things.annotate(sealed_in=F(via)).filter(pk=pk).first()
     if thing is None:
         raise Http404
-    return thing, _member(request, role, project=thing.sealed_in)
+    return thing, member_in(request, thing.sealed_in, role)
 
 
-def _member(request: HttpRequest, role: Role | None, **project: object) -> Member:
-    member = Member.objects.active().select_related("project").filter(user=user_of(request), **project).first()
+@prepared
+def _by_slug(user: User, slug: str) -> QuerySet[Member]:
+    return Member.objects.active().select_related("project").filter(user=user, project__slug=slug)
+
+
+@prepared
+def _by_id(user: User, project_id: int) -> QuerySet[Member]:
+    return Member.objects.active().select_related("project").filter(user=user, project=project_id)
+
+
+def _let_in(request: HttpRequest, member: Member | None, role: Role | None) -> Member:
     if member is None:
         raise Http404
     member.user = user_of(request)

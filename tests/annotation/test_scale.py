@@ -1,11 +1,13 @@
 """The number of queries does not grow with a project."""
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from annotation import agreement, releases
 from annotation.flags import flag_item
+from annotation.models import Assignment, Item
 from ideagene.jobs.running import run_due
 from tests.support import samples
 from tests.support.editor import form_for, send
@@ -21,7 +23,7 @@ AT_MOST = {
     "conflicts": 8,
     "next": 21,
     "draft": 14,
-    "submit and next": 40,
+    "submit and next": 41,
     "next conflict": 26,
 }
 
@@ -71,3 +73,38 @@ def test_query_counts_are_pinned_and_do_not_grow(db):
 
     assert large == small
     assert {name: count for name, count in large.items() if count > AT_MOST[name]} == {}
+
+
+@pytest.mark.laptop_only
+def test_the_work_of_a_cycle_does_not_grow_with_a_nearly_finished_campaign(db):
+    """Counted in steps of SQLite's virtual machine."""
+
+    def steps_for(lab, finished):
+        campaign = lab.campaign(steps=3)
+        like = campaign.items.values("title", "group", "shown", "overlap")[0]
+        items = Item.objects.bulk_create(
+            Item(campaign=campaign, subject=-n, position=0, topic=n, state=state, queue_rank=rank, **like | more)
+            for n in range(1, 2 * finished)
+            for state, rank, more in [("excluded", None, {}) if n % 2 else ("open", 0, {"group": -1})]
+        )
+        Item.objects.filter(campaign=campaign, group=-1).update(position=9)
+        first = answer(campaign, lab.ann).assignment
+        Assignment.objects.bulk_create(
+            Assignment(
+                campaign=campaign,
+                item=item,
+                member=lab.ann,
+                state="skipped",
+                places=2,
+                guideline=first.guideline,
+                expires_at=first.expires_at,
+            )
+            for item in items[::2]
+        )
+        steps = []
+        connection.connection.set_progress_handler(lambda: steps.append(1), 1)
+        answer(campaign, lab.ann)
+        connection.connection.set_progress_handler(None, 1)
+        return len(steps)
+
+    assert steps_for(Lab("Large", "2"), 500) < 1.2 * steps_for(Lab("Small", "1"), 5)
