@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.blinding import blind_items
 from annotation.models import Campaign, Item
-from arena.models.proposals import Proposal, Question
-from genomes.models import Sighting
+from arena.models.proposals import Proposal, Question, Setting, System
+from genomes.models import Sighting, Step
+from ideagene.errors import Forbidden
 from ideagene.models import Member
 
 # The code of the battle kind. An item's group is its question.
@@ -32,3 +33,25 @@ def proposals_in_sight(member: Member) -> QuerySet[Proposal]:
 def record_sight(member: Member, question_ids: Iterable[int]) -> None:
     """Call it wherever a system's name is shown beside its words. A later vote on those questions is marked."""
     Sighting.record(member, {Question(pk=pk).topic for pk in question_ids}, Sighting.Of.LABEL)
+
+
+def record_reading(member: Member, proposals: Iterable[Proposal]) -> None:
+    """As `record_sight`. What was written in view of a lineage's labels may repeat them, so those count as seen."""
+    proposals = list(proposals)
+    record_sight(member, (proposal.question_id for proposal in proposals))
+    informed = {proposal.question_id for proposal in proposals if proposal.setting == Setting.LINEAGE}
+    topics = Step.objects.filter(lineage__questions__in=informed).values_list("topic", flat=True)
+    Sighting.record(member, topics, Sighting.Of.LABEL)
+
+
+def systems_in_sight(member: Member) -> QuerySet[System]:
+    """One that has written only what the member must not know of is not even named."""
+    known = Q(Exists(proposals_in_sight(member).filter(system=OuterRef("pk"))))
+    if not member.only_annotates:
+        known |= ~Exists(Proposal.objects.filter(system=OuterRef("pk")))
+    return System.objects.filter(known, project=member.project_id)
+
+
+def require_sight(member: Member, question_id: int) -> None:
+    if not questions_in_sight(member).filter(pk=question_id).exists():
+        raise Forbidden("Who wrote what for this question is hidden from you, because you could still vote on it.")

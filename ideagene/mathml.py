@@ -26,6 +26,8 @@ _ATTRIBUTES = {
     "mathvariant": re.compile("normal"),
     "columnalign": re.compile("left|right|center"),
 }
+# Operators that the converter does not know.
+_UPRIGHT = {"\\arg", "\\argmax", "\\argmin", "\\softmax", "\\tr", "\\sgn", "\\diag"}
 _LETTERLIKE = {"fraktur": "black-letter"}
 
 
@@ -53,7 +55,9 @@ def _write(element: Element, variant: str) -> str:
     variant = element.get("mathvariant", variant)
     tag = element.tag if element.tag in _ELEMENTS else "mrow"
     text = html.unescape(element.text or "")
-    if tag == "mi" and re.match(r"\\[A-Za-z]", text):
+    if tag == "mi" and text in _UPRIGHT:
+        text = text[1:]
+    elif tag == "mi" and re.match(r"\\[A-Za-z]", text):
         raise ValueError(f"{text} is no known command.")
     attributes = "".join(
         f' {name}="{value}"'

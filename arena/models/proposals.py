@@ -18,9 +18,11 @@ class Question(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, related_name="questions")
     key = models.TextField()
     title = models.TextField()
+    # Empty while it is known only by the key that its proposals gave.
     text = models.TextField()
     domain = models.TextField(blank=True)
-    lineage = models.ForeignKey(Lineage, models.PROTECT, null=True, related_name="questions")
+    # It goes with its lineage, unless it has proposals.
+    lineage = models.ForeignKey(Lineage, models.CASCADE, null=True, related_name="questions")
     # The core paper, when the question is what should follow it.
     paper = models.ForeignKey(Paper, models.PROTECT, null=True, related_name="questions")
     # What judges are to weigh, if not the proposal as a whole.
@@ -34,6 +36,13 @@ class Question(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("question", args=[self.pk])
+
+    @property
+    def settings(self) -> list[str]:
+        """Those that a prompt can be written for."""
+        if not self.text:
+            return []
+        return Setting.values if self.lineage_id else [Setting.QUESTION.value]
 
     @property
     def topic(self) -> str:
@@ -56,6 +65,9 @@ class System(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("system", args=[self.pk])
 
 
 class Proposal(models.Model):
@@ -84,3 +96,13 @@ class Proposal(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("proposal", args=[self.pk])
+
+
+class Commission(models.Model):
+    """A proposal that a model is asked for. It is the subject of a run's unit."""
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="+")
+    system = models.ForeignKey(System, models.PROTECT, related_name="+")
+    setting = models.CharField(max_length=10, choices=Setting)
+    # Decides the library's order.
+    seed = models.PositiveIntegerField()

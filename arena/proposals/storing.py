@@ -7,18 +7,14 @@ from django.db import transaction
 from arena.models.proposals import Proposal, Question, Setting, System
 from arena.proposals.naming import find_self_naming
 from arena.proposals.structure import readable_text
+from arena.sight import record_reading
 from ideagene.errors import Outdated, Refusal
-from ideagene.models import Event, Member, Project
+from ideagene.models import Event, Member, Project, Source
 from ideagene.text import clean_line, clean_text, name_key
 
 MAX_LENGTH = 200_000
 MAX_NAME = 200
-
-
-def checked_name(name: str) -> str:
-    if not 0 < len(name := clean_line(name)) <= MAX_NAME:
-        raise Refusal(f"A system needs a name of at most {MAX_NAME} characters.")
-    return name
+EDITED = " (edited by an admin)"
 
 
 def checked_text(content: str) -> str:
@@ -32,7 +28,8 @@ def checked_text(content: str) -> str:
 
 def system_named(project: Project, name: str, *, model_id: str = "") -> System:
     """It is made if it is new. Case and spacing do not make a new system."""
-    name = checked_name(name)
+    if not 0 < len(name := clean_line(name)) <= MAX_NAME:
+        raise Refusal(f"A system needs a name of at most {MAX_NAME} characters.")
     known = (system for system in System.objects.filter(project=project) if name_key(system.name) == name_key(name))
     system = next(known, None) or System.objects.get_or_create(project=project, name=name)[0]
     if model_id and not system.model_id:
@@ -72,6 +69,48 @@ def add_proposal(
     if by:
         Event.record(question.project_id, by, "proposal.added", proposal=proposal.pk)
     return proposal
+
+
+@transaction.atomic
+def hand_in(*, question: Question, system: str, setting: str, content: str, origin: str, by: Member | None) -> Proposal:
+    """One proposal from outside. Whoever hands it in knows who wrote it."""
+    author = system_named(question.project, system)
+    proposal = add_proposal(
+        question=question,
+        system=author,
+        setting=setting,
+        content=content,
+        source=Source.IMPORT,
+        source_detail=origin,
+        by=by,
+    )
+    if by:
+        record_reading(by, [proposal])
+    return proposal
+
+
+@transaction.atomic
+def replace(*, proposal: Proposal, content: str, by: Member) -> Proposal:
+    if clean_text(content) == proposal.content:
+        raise Refusal("The text is as it was.")
+    withdraw(proposal=proposal, by=by)
+    return add_proposal(
+        question=proposal.question,
+        system=proposal.system,
+        setting=proposal.setting,
+        content=content,
+        source=proposal.source,
+        source_detail=proposal.source_detail.removesuffix(EDITED) + EDITED,
+        by=by,
+    )
+
+
+@transaction.atomic
+def clear_flag(*, proposal: Proposal, by: Member | None) -> None:
+    """An admin's word that the flagged passage gives nothing away."""
+    Proposal.objects.filter(pk=proposal.pk).update(self_naming="")
+    proposal.self_naming = ""
+    Event.record(proposal.question.project_id, by, "proposal.cleared", proposal=proposal.pk)
 
 
 @transaction.atomic

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import count
 
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
+from django.db.models import ProtectedError, QuerySet
 from django.utils.text import slugify
 
 from genomes.building.outline import Outline
@@ -77,7 +77,11 @@ def delete_lineage(*, lineage: Lineage, by: Member | None) -> None:
     for node in outline.nodes:
         _keep_genome(node)
     _record(lineage, by, "deleted", title=lineage.title)
-    Lineage._base_manager.filter(pk=lineage.pk).delete()
+    try:
+        Lineage._base_manager.filter(pk=lineage.pk).delete()
+    except ProtectedError as error:
+        kinds = sorted({str(row._meta.verbose_name_plural) for row in error.protected_objects})
+        raise Refusal(f"This lineage has to stay, because work rests on it: {', '.join(kinds)}.") from None
 
 
 @transaction.atomic

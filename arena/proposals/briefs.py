@@ -1,0 +1,87 @@
+"""What a system is shown in each setting. A job and a download send the same words."""
+
+import random
+from collections.abc import Iterator
+
+from django.db.models import F, Q
+
+from arena.models.proposals import Question, Setting
+from genomes.genes import load_genomes
+from genomes.models import Diff, Gene, Node, PaperText, Step
+from ideagene.llm.prompts import Prompt
+from ideagene.models import Source
+from ideagene.text import clean_line, shorten
+
+PROMPT = Prompt("arena.proposals", "propose", 1)
+DEFAULT_SEED = 1
+MAX_SEED = 2**31 - 1
+SUMMARY_WIDTH = 600
+
+
+def values_for(question: Question, setting: str, seed: int) -> dict[str, str]:
+    """The lineage setting holds labels. Before a person sees it, ask `handouts.py`."""
+    material = ""
+    if setting != Setting.QUESTION:
+        nodes = list(Node.objects.filter(lineage=question.lineage_id).select_related("paper"))
+        lines = _library(nodes, f"{seed}:{question.key}") if setting == Setting.LIBRARY else _lineage(nodes)
+        material = "\n" + "\n".join(lines) + "\n" if nodes else ""
+    field = "; ".join(filter(None, [question.domain, question.title]))
+    return {"field": field, "question": question.text, "material": material}
+
+
+def _summaries(nodes: list[Node]) -> dict[int, str]:
+    """By node: the summary that came with this lineage, or else any short text of the paper."""
+    texts = PaperText.objects.filter(paper__in=[node.paper_id for node in nodes]).exclude(kind=PaperText.Kind.FULL)
+    any_text = dict(texts.order_by("kind", "-pk").values_list("paper", "content"))
+    own = Node.objects.filter(lineage=nodes[0].lineage_id, genome__text__in=texts)
+    own_text = dict(own.values_list("pk", "genome__text__content"))
+    return {n.pk: shorten(clean_line(own_text.get(n.pk) or any_text.get(n.paper_id, "")), SUMMARY_WIDTH) for n in nodes}
+
+
+def _library(nodes: list[Node], seed: str) -> Iterator[str]:
+    """Without years, which would give the order back."""
+    summaries = _summaries(nodes)
+    shuffled = sorted(nodes, key=lambda node: node.paper.title)
+    random.Random(seed).shuffle(shuffled)
+    yield "Papers from this field, in random order:"
+    for node in shuffled:
+        yield f"- {node.paper.title}" + (f": {summaries[node.pk]}" if summaries[node.pk] else "")
+
+
+def _lineage(nodes: list[Node]) -> Iterator[str]:
+    summaries, genomes = _summaries(nodes), load_genomes(node.genome_id for node in nodes)
+    numbers = {node.pk: number for number, node in enumerate(nodes, 1)}
+    steps = Step.objects.filter(lineage=nodes[0].lineage_id).prefetch_related("sources").order_by("pk")
+    labels = Diff.objects.filter(Q(gold_of__isnull=False) | Q(source=Source.IMPORT), step__in=steps)
+    # The last one stays: the newest gold, or else the imported label.
+    diffs = {diff.step_id: diff for diff in labels.order_by(F("gold_of").asc(nulls_first=True), "pk")}
+    names: dict[str, str] = {}
+    yield "The line of work so far, parents before children. Each paper's genes are the ideas that it can pass on."
+    for node in nodes:
+        yield f"\nPaper {numbers[node.pk]}: {node.paper.title}" + (f" ({node.paper.year})" if node.paper.year else "")
+        if summaries[node.pk]:
+            yield summaries[node.pk]
+        for number, gene in enumerate(genomes[node.genome_id].genes.all(), 1):
+            names[str(gene.pk)] = f"{numbers[node.pk]}.{number}"
+            yield _gene(gene, names[str(gene.pk)])
+        for step in (step for step in steps if step.target_id == node.pk):
+            yield f"It follows {' and '.join(f'paper {numbers[source.pk]}' for source in step.sources.all())}."
+            if step.pk in diffs:
+                yield from _change(diffs[step.pk], names)
+
+
+def _gene(gene: Gene, name: str) -> str:
+    return f"- gene {name}, {gene.role}: {gene.content}" + (f" (when {gene.constraints})" if gene.constraints else "")
+
+
+def _change(diff: Diff, names: dict[str, str]) -> Iterator[str]:
+    """A gene that was corrected after the label was given has no name here, and is passed over."""
+    if diff.dynamics:
+        driver = f", driven by the {diff.detail['driver']}" if diff.detail.get("driver") else ""
+        yield f"Kind of change: {diff.dynamics.replace('_', ' ')}{driver}."
+    fates = {gene: fate.get("fate") for gene, fate in (diff.detail.get("fates") or {}).items() if fate}
+    told = fates | (diff.detail.get("origins") or {})
+    if known := [f"{name} {told[gene]}" for gene, name in names.items() if told.get(gene)]:
+        yield f"Genes: {', '.join(known)}."
+    if rationale := diff.detail.get("rationale"):
+        yield f"What changed: {clean_line(rationale)}"

@@ -1,0 +1,107 @@
+"""Runs in which a model writes one proposal for each question and setting.
+
+A run's titles and counts name no system and tell nothing of a text, not even its cost in tokens: an admin may also
+vote, and a length would give a side away.
+"""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from arena.models.proposals import Commission, Proposal, Question, System
+from arena.proposals import briefs
+from arena.proposals.handouts import places_of
+from arena.proposals.storing import add_proposal, system_named
+from ideagene.errors import Invalid, Refusal
+from ideagene.jobs.running import Commit, Run
+from ideagene.llm import config, runs
+from ideagene.llm.working import Store, do_unit
+from ideagene.models import Member, ModelRun, ModelUnit, Project, Source
+
+if TYPE_CHECKING:
+    from ideagene.llm.client import Client
+
+TASK = "write proposal"
+TEMPERATURE = 0.7
+UNCHANGED = {"unchanged": 1}
+
+
+def generation_runs() -> QuerySet[ModelRun]:
+    return ModelRun.objects.filter(task=TASK)
+
+
+def run_url(run: ModelRun) -> str:
+    return reverse("generation-run", args=[run.pk])
+
+
+@transaction.atomic
+def start_generating(
+    *,
+    project: Project,
+    questions: Collection[Question],
+    settings: Collection[str] = (),
+    model: str = "",
+    system: str = "",
+    seed: int = briefs.DEFAULT_SEED,
+    budget: int = runs.DEFAULT_BUDGET,
+    by: Member | None = None,
+) -> ModelRun:
+    """What the system has written already is not asked for again."""
+    chosen, places = config.model_named(model), places_of(questions, settings, seed)
+    writer = system_named(
+        project, system or (chosen.id if chosen.name == config.DEFAULT else chosen.name), model_id=chosen.id
+    )
+    if writer.model_id != chosen.id:
+        raise Invalid({"system": ["A system of this name has another model behind it. Give this one its own name."]})
+    written = set(writer.proposals.filter(is_withdrawn=False).values_list("question", "setting"))
+    commissions = Commission.objects.bulk_create(
+        [Commission(question=question, system=writer, setting=setting, seed=seed) for question, setting in places], 500
+    )
+    units = []
+    for each in commissions:
+        is_done = (each.question.pk, each.setting) in written
+        title = f"{each.question}, {each.setting} setting"
+        units.append(ModelUnit(subject=each.pk, title=title, is_done=is_done, counts=UNCHANGED if is_done else {}))
+    prompts = str(briefs.PROMPT)
+    return runs.start_run(project=project, task=TASK, model=chosen, prompts=prompts, units=units, budget=budget, by=by)
+
+
+def generation_task(attempt: Run) -> Commit:
+    commit = do_unit(attempt, _write, url=run_url)
+    return lambda: (commit() or {}) | {"summary": "The proposal is stored."}
+
+
+def _write(commission_id: int, client: "Client", attempt: Run) -> Store:
+    from arena.proposals.shapes import Idea
+
+    commission = Commission.objects.select_related("question", "system").filter(pk=commission_id).first()
+    if commission is None:
+        raise Refusal("The question was deleted with its lineage.")
+    question, system, setting = commission.question, commission.system, commission.setting
+    versions = Proposal.objects.filter(question=question, system=system, setting=setting)
+    if versions.filter(is_withdrawn=False).exists():
+        return lambda: UNCHANGED
+    values = briefs.values_for(question, setting, commission.seed)
+    # A proposal that was withdrawn must not come back from the cache.
+    idea = client.ask(briefs.PROMPT, Idea, temperature=TEMPERATURE, sample=versions.count(), **values)
+
+    def store() -> dict[str, int]:
+        System.objects.select_for_update(no_key=True).get(pk=system.pk)
+        if versions.filter(is_withdrawn=False).exists():
+            return UNCHANGED
+        detail = f"{client.model.id}, {briefs.PROMPT}, seed {commission.seed}"
+        content = idea.model_dump_json(indent=1)
+        add_proposal(
+            question=question,
+            system=system,
+            setting=setting,
+            content=content,
+            source=Source.MODEL,
+            source_detail=detail,
+        )
+        return {}
+
+    return store
