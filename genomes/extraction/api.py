@@ -9,27 +9,17 @@ from rest_framework.response import Response
 from genomes.extraction import reporting, starting
 from genomes.extraction.views import run_for
 from ideagene.llm import config, progress, runs
-from ideagene.llm.failures import Cause
+from ideagene.llm.reporting import RUN_FIELDS, STATE
 from ideagene.models import Role
 from ideagene.projects import access
 from ideagene.web.api import read_body
-from ideagene.web.openapi import BOOLEAN, INTEGER, TEXT, a_code, a_list, a_map, an_object, maybe, operation, refusal
+from ideagene.web.openapi import BOOLEAN, INTEGER, TEXT, a_code, a_list, an_object, operation, refusal
 
 RUNS_LISTED = 100
 
 _KIND = a_code(list(starting.TASKS))
-_HEAD = {"id": INTEGER, "kind": _KIND, "state": a_code(["running", "done", "failed", "stopped"])}
-_RUN = an_object(
-    {
-        **_HEAD,
-        "model": TEXT,
-        "prompts": TEXT,
-        **dict.fromkeys(["total", "done", "failed", "left", *reporting.COUNTS, *reporting.SPENDING], INTEGER),
-        "stopped_because": maybe(TEXT),
-        "causes": a_map(INTEGER, "cause"),
-        "failures": a_list(an_object({"id": INTEGER, "title": TEXT, "cause": a_code(Cause.values), "message": TEXT})),
-    }
-)
+_HEAD = {"id": INTEGER, "kind": _KIND, "state": STATE}
+_RUN = an_object(RUN_FIELDS | _HEAD | dict.fromkeys(reporting.COUNTS, INTEGER))
 _IDS = a_list(INTEGER)
 _CHOICE = {"lineages": _IDS, "papers": _IDS, "without_genes": BOOLEAN, "limit": INTEGER}
 _START = {"type": "object", "properties": {"kind": _KIND, "model": TEXT, "budget": INTEGER, **_CHOICE}}

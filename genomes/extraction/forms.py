@@ -45,7 +45,3 @@ class StartForm(forms.Form):
     def choice(self) -> Choice:
         given = self.cleaned_data
         return Choice(given.get("lineages", ()), without_genes=given.get("without_genes", False), limit=given["limit"])
-
-
-class RetryForm(forms.Form):
-    budget = forms.IntegerField(label="Budget for the whole run, in tokens")

@@ -1,22 +1,17 @@
 """The pages for model drafts. They show counts only: an admin may also annotate, and must stay blind."""
 
-from typing import Any
-
 from django.conf import settings
-from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from genomes.extraction import starting
-from genomes.extraction.forms import RetryForm, StartForm
+from genomes.extraction.forms import StartForm
 from genomes.extraction.tasks import run_url
 from ideagene.errors import Refusal
-from ideagene.health import JOB_PATIENCE
 from ideagene.llm import config, progress, runs
-from ideagene.llm.failures import Cause
-from ideagene.models import Job, Member, ModelRun, Project, Role
+from ideagene.llm.reporting import RetryForm, run_context
+from ideagene.models import Member, ModelRun, Project, Role
 from ideagene.projects import access
 from ideagene.web.forms import refusals_shown_in, status_of
 from ideagene.web.requests import is_fragment, page_of
@@ -94,20 +89,6 @@ def retry(request: HttpRequest, model_run_id: int) -> HttpResponse:
 
 
 def _run_page(request: HttpRequest, run: ModelRun, form: RetryForm) -> HttpResponse:
-    so_far = progress.progress_of(run)
-    rank = Case(*(When(state=state, then=rank) for rank, state in enumerate(["running", "failed", "done", "left"])))
-    units = progress.with_states(run.units.select_related("job")).order_by(rank, "cause", "pk")
-    jobs = list(run.unfinished_jobs())
-    is_worked_on = any(job.state == Job.State.RUNNING and job.due_at > timezone.now() for job in jobs)
-    context: dict[str, Any] = {
-        "run": run,
-        "kind": starting.KINDS[run.task],
-        "progress": so_far,
-        "totals": dict(progress.totals_of(run)),
-        "causes": [(Cause(code).label, number) for code, number in so_far.causes.most_common()],
-        "is_overdue": not is_worked_on and any(job.due_at < timezone.now() - JOB_PATIENCE for job in jobs),
-        "page": page_of(request, units),
-        "form": form,
-    }
+    context = run_context(request, run) | {"kind": starting.KINDS[run.task], "form": form}
     template = "extraction/run.html#state" if is_fragment(request) else "extraction/run.html"
     return render(request, template, context, status=status_of(form))

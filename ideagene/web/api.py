@@ -1,9 +1,13 @@
 """How the REST API knows its caller and reads a body."""
 
+from collections.abc import Callable
 from typing import IO, Any
 
+from django.core.paginator import InvalidPage, Paginator
+from django.http import Http404
 from rest_framework import authentication, exceptions, parsers, serializers
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from ideagene.accounts.tokens import holder_of
 from ideagene.errors import Invalid
@@ -41,3 +45,15 @@ def read_body(request: Request, shape: type[serializers.Serializer]) -> dict[str
         raise Invalid({key: [f"Unknown key. Use {', '.join(body.fields)}."] for key in unknown})
     body.is_valid(raise_exception=True)
     return dict(body.validated_data)
+
+
+def paged(request: Request, things: Any, name: str, rows_of: Callable[[Any], list[Any]], *, size: int) -> Response:
+    """`count`, the address of the `next` page, and this page's rows under `name`."""
+    try:
+        page = Paginator(things, size).page(request.query_params.get("page", 1))
+    except InvalidPage:
+        raise Http404 from None
+    query = request.query_params.copy()
+    query["page"] = str(page.number + 1)
+    following = f"{request.path}?{query.urlencode()}" if page.has_next() else None
+    return Response({"count": page.paginator.count, "next": following, name: rows_of(page)})

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from django.core.paginator import InvalidPage, Paginator
-from django.http import Http404
 from django.urls import reverse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import api_view, parser_classes
@@ -17,6 +15,7 @@ from genomes.search import search_papers
 from ideagene.errors import Invalid
 from ideagene.models import Job, Role
 from ideagene.projects import access
+from ideagene.web.api import paged
 from ideagene.web.openapi import BOOLEAN, INTEGER, TEXT, a_code, a_list, an_object, maybe, operation, refusal
 
 PAGE_SIZE = 200
@@ -79,11 +78,4 @@ def papers(request: Request, slug: str) -> Response:
     """The project's papers in the order of their arrival, 200 a page."""
     member = access.member_of(request, slug)
     found = search_papers(member, request.query_params.get("q", "")[:300]).order_by("pk")
-    try:
-        page = Paginator(found, PAGE_SIZE).page(request.query_params.get("page", 1))
-    except InvalidPage:
-        raise Http404 from None
-    query = request.query_params.copy()
-    query["page"] = str(page.number + 1)
-    following = f"{request.path}?{query.urlencode()}" if page.has_next() else None
-    return Response({"count": page.paginator.count, "next": following, "papers": rows_of(page)})
+    return paged(request, found, "papers", rows_of, size=PAGE_SIZE)

@@ -1,5 +1,4 @@
 from argparse import ArgumentParser
-from functools import cache
 from typing import Any
 
 from django.db import transaction
@@ -7,10 +6,9 @@ from django.db import transaction
 from genomes.extraction import reporting, starting
 from ideagene.errors import Refusal
 from ideagene.llm import runs, working
-from ideagene.llm.config import Model, model_named
-from ideagene.llm.progress import progress_of
+from ideagene.llm.config import model_named
 from ideagene.management.base import Outcome, ProductCommand, add_project
-from ideagene.models import ModelRun, Project
+from ideagene.models import Project
 from ideagene.projects.creation import project_named
 from ideagene.text import count_of
 
@@ -35,18 +33,14 @@ class Command(ProductCommand):
         choice = starting.Choice(lineages, options["paper"], options["without_genes"], options["limit"])
         for earlier in runs.live_runs(project).filter(task=starting.TASKS[kind], model_name=model.name):
             self.progress(f"Run {earlier.pk} has not ended. Finishing it first.")
-            self.wait_for(earlier, model)
+            working.wait_for(earlier, model, self.progress, is_own=False)
         # Together, so that no worker sees the run before it is marked as attended.
         with transaction.atomic():
             run = starting.start_drafting(
                 project=project, kind=kind, model=model.name, choice=choice, budget=options["budget"]
             )
             working.attend(run)
-        try:
-            self.wait_for(run, model)
-        except KeyboardInterrupt:
-            runs.stop_run(run, runs.CANCELLED)
-            raise
+        working.wait_for(run, model, self.progress, is_own=True)
         data = reporting.describe(run)
         data["without_text"] = 0 if options["diffs"] else starting.count_without_text(project, choice)
         failure = ""
@@ -55,15 +49,6 @@ class Command(ProductCommand):
         elif data["failed"] and not data["done"]:
             failure = "Nothing could be drafted."
         return Outcome(data, _summary(data), failure)
-
-    def wait_for(self, run: ModelRun, model: Model) -> None:
-        say_once = cache(self.progress)
-
-        def report() -> None:
-            so_far = progress_of(run)
-            say_once(f"{so_far.states['done']:,} of {so_far.total:,} done, {so_far.states['failed']:,} failed")
-
-        working.see_through(run, threads=model.concurrency, report=report)
 
 
 def _lineage_id(project: Project, key: str) -> int:
