@@ -1,5 +1,6 @@
 """The votes that count, people's and models', in one shape."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ from django.db.models.functions import Length
 
 from annotation.models import Assignment, Item
 from arena.models.battles import Battle, ModelVote
-from arena.models.proposals import Proposal, Question
+from arena.models.proposals import Proposal, Question, System
 from arena.sight import BATTLE
 from ideagene.models import Source
 
@@ -44,6 +45,7 @@ class Vote:
     names_itself: bool = False
     # One of them has since been withdrawn or replaced.
     is_withdrawn: bool = False
+    # The judge is the model behind one of the systems, or was named as its author after voting.
     judges_own: bool = False
     saw_authors: bool = False
     # A model's winners with the left proposal shown first, and with the right one. `(left, right)` thus means that
@@ -72,7 +74,7 @@ def votes_on(questions: QuerySet[Question]) -> list[Vote]:
     answer_rows = list(answers.order_by("pk").values_list(*columns, "answer__saw_earlier_label"))
     model_rows = list(by_models.order_by("pk").values_list("battle", "model_id", "left_first", "right_first"))
     battles = Battle.objects.filter(pk__in=answers.values("item__subject"))
-    facts, models = _facts(battles | Battle.objects.filter(pk__in=by_models.values("battle")), questions)
+    facts, authors = _facts(battles | Battle.objects.filter(pk__in=by_models.values("battle")), questions)
     votes: dict[tuple[int, int | str], Vote] = {}
     for pair, member, campaign, item, data, source, saw in answer_rows:
         if "winner" in data and pair in facts and (pair, member) not in votes:
@@ -82,6 +84,7 @@ def votes_on(questions: QuerySet[Question]) -> list[Vote]:
                 reason=data["rationale"],
                 judge=member,
                 source=source,
+                judges_own=member in authors[pair],
                 saw_authors=saw,
                 campaign=campaign,
                 item=item,
@@ -94,7 +97,7 @@ def votes_on(questions: QuerySet[Question]) -> list[Vote]:
                 reason=f"With the left one as A: {first['rationale']}\nWith the right one as A: {second['rationale']}",
                 judge=model,
                 source=Source.MODEL.value,
-                judges_own=model in models[pair],
+                judges_own=model in authors[pair],
                 orders=(first["winner"], second["winner"]),
             )
     return list(votes.values())
@@ -106,17 +109,21 @@ def _of_both(first: str | None, second: str | None) -> Any:
 
 def _facts(
     battles: QuerySet[Battle], questions: QuerySet[Question]
-) -> tuple[dict[int, dict[str, Any]], dict[int, set[str]]]:
-    """By battle: what all votes on it share, and the models behind its two systems."""
+) -> tuple[dict[int, dict[str, Any]], dict[int, set[int | str]]]:
+    """By battle: what all votes on it share, and the models and members behind its two systems."""
     pairs = list(battles.values_list("pk", "left", "right"))
-    columns = "pk", "question", "question__domain", "setting", "system__name", "system__model_id", "self_naming"
+    columns = "pk", "question", "question__domain", "setting", "system", "system__name", "self_naming"
     rows = Proposal.objects.filter(question__in=questions).values(*columns, "is_withdrawn", length=Length("text"))
     proposals = {row["pk"]: row for row in rows}
-    facts, models = {}, {}
+    behind: dict[int, set[int | str]] = defaultdict(set)
+    systems = System.objects.filter(pk__in={row["system"] for row in proposals.values()})
+    for system, name, model, member in systems.values_list("pk", "name", "model_id", "authors"):
+        behind[system] |= {model or name, member}
+    facts, authors = {}, {}
     for pair, left_id, right_id in pairs:
         if not (left := proposals.get(left_id)) or not (right := proposals.get(right_id)):
             continue
-        models[pair] = {side["system__model_id"] or side["system__name"] for side in (left, right)}
+        authors[pair] = behind[left["system"]] | behind[right["system"]]
         facts[pair] = {
             "question": left["question"],
             "domain": left["question__domain"],
@@ -131,4 +138,4 @@ def _facts(
             "names_itself": bool(left["self_naming"] or right["self_naming"]),
             "is_withdrawn": left["is_withdrawn"] or right["is_withdrawn"],
         }
-    return facts, models
+    return facts, authors
