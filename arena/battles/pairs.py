@@ -1,0 +1,122 @@
+"""Battles: all pairs of live proposals for one question and setting."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+from random import SystemRandom
+
+from django.db.models import Count, QuerySet
+
+from annotation.kinds import NewItem
+from annotation.models import Item
+from arena.models.battles import Battle
+from arena.models.proposals import Proposal, Question
+from ideagene.db.batches import batches
+from ideagene.errors import Refusal
+from ideagene.models import Project
+from ideagene.text import shorten
+
+MAX_BATTLES = 200_000
+NONE_YET = "No question has two proposals in one setting yet. Upload or generate proposals on the Arena tab."
+
+# The ids of two proposals, the lower first.
+Pair = tuple[int, int]
+
+_random = SystemRandom()
+
+
+def live_proposals(questions: QuerySet[Question]) -> QuerySet[Proposal]:
+    return Proposal.objects.filter(question__in=questions, is_withdrawn=False)
+
+
+def pairs_by_question(project: Project) -> dict[int, int]:
+    """How many each has. Those with none are left out."""
+    found: dict[int, int] = defaultdict(int)
+    cells = live_proposals(project.questions.all()).values_list("question", "setting").annotate(size=Count("pk"))
+    for question, _, size in cells.filter(size__gt=1):
+        found[question] += size * (size - 1) // 2
+    return dict(found)
+
+
+def pairs_of(questions: QuerySet[Question]) -> dict[int, list[Pair]]:
+    """By question."""
+    cells: dict[tuple[int, str], list[int]] = defaultdict(list)
+    for pk, question, setting in live_proposals(questions).order_by("pk").values_list("pk", "question", "setting"):
+        cells[question, setting].append(pk)
+    if (total := sum(len(ids) * (len(ids) - 1) // 2 for ids in cells.values())) > MAX_BATTLES:
+        raise Refusal(f"These questions have {total:,} pairs, and the limit is {MAX_BATTLES:,}. Choose fewer.")
+    found: dict[int, list[Pair]] = defaultdict(list)
+    for (question, _), ids in cells.items():
+        found[question] += combinations(ids, 2)
+    return found
+
+
+def battles_for(pairs: Sequence[Pair]) -> dict[Pair, Battle]:
+    """Those that are new get their sides and their ids at random, so that neither tells a system."""
+    found = _stored(pairs)
+    new = [pair for pair in set(pairs) if pair not in found]
+    sides = (_random.sample(pair, 2) for pair in _random.sample(new, len(new)))
+    rows = [Battle(left_id=left, right_id=right) for left, right in sides]
+    Battle.objects.bulk_create(rows, batch_size=400, ignore_conflicts=True)
+    return found | _stored(new)
+
+
+def pair_of(one: int, other: int) -> Pair:
+    return min(one, other), max(one, other)
+
+
+def _stored(pairs: Sequence[Pair]) -> dict[Pair, Battle]:
+    wanted, found = set(pairs), {}
+    for ids in batches({pk for pair in pairs for pk in pair}):
+        for battle in Battle.objects.filter(left__in=ids):
+            if (pair := pair_of(battle.left_id, battle.right_id)) in wanted:
+                found[pair] = battle
+    return found
+
+
+def title_of(battle: Battle, question_title: str) -> str:
+    return f"Battle {battle.pk}: {shorten(question_title, 120)}"
+
+
+def new_items(questions: QuerySet[Question]) -> Iterator[NewItem]:
+    pairs = pairs_of(questions)
+    for question, title in list(questions.order_by("pk").values_list("pk", "title")):
+        for battle in sorted(battles_for(pairs[question]).values(), key=lambda battle: battle.pk):
+            yield _item(battle, question, title)
+
+
+def _item(battle: Battle, question: int, title: str) -> NewItem:
+    shown = {"left": battle.left_id, "right": battle.right_id}
+    return NewItem(title_of(battle, title), battle.pk, question, f"battle:{battle.pk}", shown)
+
+
+def successors(items: Iterable[Item]) -> dict[int, Pair]:
+    """By item id: the pair of today's versions, where one was replaced and the campaign lacks that pair."""
+    items = list(items)
+    if not items:
+        return {}
+    proposals = Proposal.objects.filter(question__project=items[0].campaign.project_id)
+    rows = list(proposals.values_list("pk", "is_withdrawn", "question", "system", "setting"))
+    live = {row[2:]: row[0] for row in rows if not row[1]}
+    today = {row[0]: live.get(row[2:]) for row in rows}
+    asked = items[0].campaign.items.exclude(state=Item.State.SUPERSEDED).values_list("shown", flat=True)
+    taken = {pair_of(shown["left"], shown["right"]) for shown in asked}
+    found = {}
+    for item in items:
+        left, right = today[item.shown["left"]], today[item.shown["right"]]
+        if left and right and (pair := pair_of(left, right)) not in taken:
+            found[item.pk] = pair
+            taken.add(pair)
+    return found
+
+
+def remake(old: Sequence[Item]) -> list[NewItem]:
+    newer = successors(old)
+    battles = battles_for(list(newer.values()))
+    titles = dict(Question.objects.filter(pk__in={item.group for item in old}).values_list("pk", "title"))
+    return [
+        _item(battles[newer[item.pk]], item.group, titles[item.group])
+        if item.pk in newer
+        else NewItem(item.title, item.subject, item.group, item.topic, item.shown)
+        for item in old
+    ]

@@ -1,0 +1,138 @@
+import io
+import json
+
+import pytest
+from django.core.management import call_command
+from django.urls import reverse
+
+from arena.battles.runs import describe, start_judging
+from arena.battles.votes import votes_on
+from arena.models.proposals import System
+from ideagene.errors import Outdated, Refusal
+from ideagene.jobs.running import run_due
+from ideagene.models import ModelRun
+from tests.arena.battles.conftest import open_battles, vote
+from tests.support.arena import fill, lineage_question, propose, question
+from tests.support.lab import Lab, signed_in, with_token
+from tests.support.model_server import REFUSAL, says
+
+
+def verdict(winner):
+    return says({"reasons": "Because.", "heredity": "a", "variation": "Tie", "selection": winner, "winner": winner})
+
+
+def prefers_gates(request):
+    return verdict("a" if request.text.index("Gates") < request.text.index("Masks") else "B")
+
+
+def judged(lab, **options):
+    run = start_judging(project=lab.project, **options)
+    run_due()
+    run.refresh_from_db()
+    return describe(run)
+
+
+def model_votes(lab):
+    return [each for each in votes_on(lab.project.questions.all()) if each.is_model]
+
+
+def test_two_orders_make_one_vote_and_the_model_reads_no_name_or_label(lab, model_server):
+    asked = lineage_question(lab)
+    propose(asked, "CANARY-gates", "Gates.")
+    propose(asked, "CANARY-masks", "Masks.")
+    System.objects.filter(name="CANARY-gates").update(model_id="tiny")
+    model_server.act = prefers_gates
+
+    assert judged(lab)["done"] == 1
+
+    (found,) = model_votes(lab)
+    assert getattr(found, found.winner) == "CANARY-gates"
+    assert (found.orders, found.selection) == ((found.winner, found.winner), found.winner)
+    assert (found.heredity, found.variation, found.judge, found.judges_own) == ("tie", "tie", "tiny", True)
+    first, second = (request.text for request in model_server.requests)
+    assert "mechanism: " in first
+    assert not any(word in (first + second).lower() for word in ("canary", "mutation"))
+    with pytest.raises(Outdated, match="No pair is left"):
+        judged(lab)
+
+
+def test_a_model_that_picks_whichever_comes_first_ties(lab, model_server):
+    asked = question(lab, criterion="Which is cheaper?")
+    for system in ("north", "south"):
+        propose(asked, system)
+
+    judged(lab)
+
+    assert [(each.winner, each.orders, each.judges_own) for each in model_votes(lab)] == [
+        ("tie", ("left", "right"), False)
+    ]
+    assert "Which is cheaper?" in model_server.requests[0].text
+
+
+def test_a_failed_order_leaves_no_vote_and_a_retry_pays_for_it_alone(lab, model_server):
+    fill(lab)
+    model_server.script = [verdict("a"), says("The first."), verdict("both")]
+    site = signed_in(lab.lead)
+
+    run = judged(lab)
+
+    assert (run["failed"], run["causes"], model_votes(lab)) == (1, {"invalid": 1}, [])
+    assert "Invalid reply: 1 battle without a vote" in site.get(reverse("arena-battles", args=[lab.project.slug])).text
+    assert site.post(reverse("battle-run", args=[run["id"]]), {"budget": "x"}).status_code == 400
+    site.post(reverse("battle-run", args=[run["id"]]), {"budget": 50_000})
+    run_due()
+    assert (len(model_votes(lab)), len(model_server.requests)) == (1, 4)
+
+
+def test_proposals_are_never_cut_to_fit(lab, model_server):
+    asked = question(lab)
+    propose(asked, "north", "Long. " * 3000)
+    propose(asked, "south")
+
+    assert (judged(lab)["causes"], model_server.requests) == ({"too_long": 1}, [])
+
+
+def test_pairs_that_people_judged_come_first(lab, model_server):
+    fill(lab, systems="abcde")
+    campaign = open_battles(lab, overlap=1)
+    by_people = {vote(campaign, lab.ann).subject for _ in range(3)}
+    form = {"model": "default", "only_judged": "all", "limit": 2, "budget": 50_000}
+    site, page = signed_in(lab.lead), reverse("arena-battles", args=[lab.project.slug])
+
+    assert "from 1 to" in site.post(page, form | {"limit": 0}).text
+    assert "hx-trigger" in site.post(page, form, follow=True).text
+    run_due()
+
+    assert "hx-trigger" not in site.get(page, headers={"HX-Request": "true"}).text
+    assert judged(lab, only_judged=True)["total"] == 1
+    assert {each.pair for each in model_votes(lab)} == by_people
+    assert judged(lab)["total"] == 7
+    assert signed_in(lab.ann).post(page, form).status_code == 403
+
+
+def test_the_api_starts_cancels_and_retries_a_run(lab, model_server):
+    api, url = with_token(lab.lead), reverse("api-battle-runs", args=[lab.project.slug])
+
+    def post(url, **body):
+        return api.post(url, body, content_type="application/json")
+
+    assert "two proposals" in post(url).text
+    fill(lab)
+    assert [post(url, **body).status_code for body in ({"limt": 1}, {"model": "x"}, {}, {})] == [400, 400, 202, 409]
+    run = reverse("api-battle-run", args=[ModelRun.objects.get().pk])
+    assert post(run, action="cancel").json()["state"] == "stopped"
+    assert post(run, action="retry").json()["state"] == "running"
+    run_due()
+    assert api.get(run).json()["done"] == 1
+
+
+def test_the_command_waits_and_fails_when_nothing_was_judged(committing_db, model_server):
+    lab = Lab()
+    fill(lab)
+    model_server.script = [REFUSAL]
+
+    with pytest.raises(Refusal, match="No battle could be judged"):
+        call_command("judge", lab.project.slug, stdout=io.StringIO(), stderr=io.StringIO())
+    call_command("judge", lab.project.slug, "--json", stdout=(out := io.StringIO()), stderr=io.StringIO())
+
+    assert json.loads(out.getvalue())["done"] == len(model_votes(lab)) == 1
