@@ -68,9 +68,6 @@ class BattleKind(OpinionKind):
     def subject_url(self, item: Item) -> str:
         return reverse("battle", args=[item.subject])
 
-    def results_url(self, campaign: Campaign) -> str:
-        return reverse("arena-board", args=[campaign.project.slug])
-
     def payload(self, item: Item) -> Data:
         shown = shown_of(item.subject)
         question = shown["question"]
