@@ -5,7 +5,7 @@ from annotation.releases.draft import Draft
 from annotation.releases.options import SPLITS
 from genomes.vocabulary import ContributionType, Driver, Dynamics, Ecology, EvidenceKind, Fate, GeneRole, Origin
 from ideagene.models import Source
-from ideagene.web.openapi import BOOLEAN, INTEGER, TEXT, a_code, a_list, a_map, an_object
+from ideagene.shapes import BOOLEAN, INTEGER, TEXT, a_code, a_list, a_map, an_object
 
 
 def _or_null(schema: Data) -> Data:

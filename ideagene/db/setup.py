@@ -2,10 +2,13 @@
 
 from functools import cache
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 
 from ideagene.db import guards
 from ideagene.db.locks import exclusively
@@ -33,9 +36,26 @@ def _make_schema() -> None:
         if connection.vendor == "sqlite":
             with connection.cursor() as cursor:
                 cursor.execute("PRAGMA journal_mode=WAL")
-        # The guards come last, so a first start that was cut short may have every table and no guard.
-        if pending_migrations() or not guards.are_installed(connection.alias):
+        if not connection.introspection.table_names():
+            _create_from_models()
+        # The guards come last, so an upgrade that was cut short may have every table and no guard.
+        elif pending_migrations() or not guards.are_installed(connection.alias):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def _create_from_models() -> None:
+    """The schema that the migrations would give, several times sooner, and in one transaction.
+
+    A new database therefore runs no migration, so none may be relied on to add rows.
+    """
+    migrations = MigrationLoader(None).graph.nodes
+    record = MigrationRecorder.Migration
+    with connection.schema_editor() as editor:
+        for model in [record, *apps.get_models()]:
+            editor.create_model(model)
+        record.objects.bulk_create(record(app=app, name=name) for app, name in migrations)
+    with transaction.atomic():
+        guards.install(using=connection.alias)
 
 
 def pending_migrations() -> int:

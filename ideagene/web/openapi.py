@@ -4,35 +4,23 @@ from typing import Any
 
 from drf_spectacular.utils import OpenApiResponse
 
-Schema = dict[str, Any]
+from ideagene.shapes import BOOLEAN, INTEGER, NUMBER, TEXT, Schema, a_code, a_list, a_map, an_object, maybe
 
-INTEGER = {"type": "integer"}
-BOOLEAN = {"type": "boolean"}
-TEXT = {"type": "string"}
-NUMBER = {"type": "number", "nullable": True}
-
-
-def an_object(required: Schema, optional: Schema | None = None) -> Schema:
-    return {"type": "object", "properties": required | (optional or {})} | (
-        {"required": list(required)} if required else {}
-    )
-
-
-def a_list(of: Schema) -> Schema:
-    return {"type": "array", "items": of}
-
-
-def a_map(of: Schema, keys: str) -> Schema:
-    return {"type": "object", "additionalProperties": of, "description": f"By {keys}."}
-
-
-def a_code(values: list[str]) -> Schema:
-    return {"type": "string", "enum": values}
-
-
-def maybe(schema: Schema) -> Schema:
-    return schema | {"nullable": True}
-
+__all__ = [
+    "BOOLEAN",
+    "INTEGER",
+    "NO_CONTENT",
+    "NUMBER",
+    "TEXT",
+    "Schema",
+    "a_code",
+    "a_list",
+    "a_map",
+    "an_object",
+    "maybe",
+    "operation",
+    "refusal",
+]
 
 _DETAIL = an_object({"detail": TEXT})
 _FAULTS = OpenApiResponse({"type": "object"}, "Lists of messages by field, or a `detail`. Nothing was stored.")

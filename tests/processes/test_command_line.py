@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support import samples
+from tests.support import samples, schema
 from tests.support.ports import closed_port
 from tests.support.site import COMMAND, Site
 
@@ -69,3 +69,13 @@ def test_commands_that_race_on_first_use_share_one_project_and_print_anywhere(si
     with os.fdopen(writer) as closed_pipe:
         done = subprocess.run([*COMMAND, "papers", "lab"], env=site.env, stdout=closed_pipe, stderr=subprocess.PIPE)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_a_new_database_has_the_schema_that_the_migrations_give(site, db):
+    site.json("setup")
+    new = site.python("import json; from tests.support import schema; print(json.dumps(schema.describe()))")
+    migrated = schema.describe()
+    assert (new["applied"], list(new["tables"])) == (migrated["applied"], list(migrated["tables"]))
+    for name, table in migrated["tables"].items():
+        # Django's own migrations and models differ in the width of an id.
+        assert new["tables"][name] == table or name.startswith("auth_"), name
