@@ -92,3 +92,5 @@ def as_json(value: Any) -> bytes:
 
 # Run in order, inside one snapshot of the database. None may read the clock or write a person's name.
 SECTIONS: Registry[Callable[[Draft], None]] = Registry()
+# What a higher app's section would release of a project, in a few words such as "72 proposals". Empty for nothing.
+HOLDINGS: Registry[Callable[[Project], str]] = Registry()

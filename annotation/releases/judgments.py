@@ -9,13 +9,12 @@ from annotation.kinds import Data, kind_of
 from annotation.models import Answer, Campaign, Guideline, Item, Ruling
 from annotation.progress import counted
 from annotation.releases.draft import Draft
-from ideagene.models import Source
+from ideagene.models import Project, Source
 
 
 def write(draft: Draft) -> None:
     campaigns = list(campaigns_of(draft.project))
-    answers = Answer.objects.filter(assignment__campaign__project=draft.project)
-    annotators = _pseudonyms("annotator", answers, "assignment__member")
+    annotators = annotators_in(draft.project)
     rulings = Ruling.objects.filter(conflict__item__campaign__project=draft.project)
     adjudicators = _pseudonyms("adjudicator", rulings, "adjudicator")
     draft.write_rows("answers.jsonl", (row for each in campaigns for row in _answers(draft, each, annotators)))
@@ -33,6 +32,11 @@ def write(draft: Draft) -> None:
         "exclusions.jsonl": "the items that were excluded as ambiguous, with the reasons",
         "guidelines/": "each version of the guidelines that an answer or a ruling followed",
     }
+
+
+def annotators_in(project: Project) -> dict[int, str]:
+    """The pseudonyms, by member id."""
+    return _pseudonyms("annotator", Answer.objects.filter(assignment__campaign__project=project), "assignment__member")
 
 
 def _pseudonyms(role: str, work: QuerySet[Answer] | QuerySet[Ruling], member: str) -> dict[int, str]:

@@ -27,13 +27,13 @@ def write(draft: Draft) -> None:
     for pk, rows in groupby(draft.rows("answers.jsonl"), lambda row: row["campaign"]):
         campaign, answers = campaigns[pk], list(rows)
         kind = KINDS[campaign["kind"]]
-        fields, scores = _rounded(_fields(kind, answers)), _rounded(_scores(kind, pk, answers))
+        fields, scores = rounded(_fields(kind, answers)), rounded(_scores(kind, pk, answers))
         draft.manifest["agreement"].append({"campaign": pk, "fields": fields, "scores": scores})
         paragraphs.append(methods.paragraph(draft, campaign, answers, fields))
-        tables += [f"### {prose.plain(campaign['name'])}", _in_markdown(exhibits.summary(fields))]
+        tables += [f"### {prose.plain(campaign['name'])}", in_markdown(exhibits.summary(fields))]
         if scores:
             means = ([exhibits.words(n), s["items"], Figure(s["value"], s["ci"])] for n, s in scores.items())
-            tables.append(_in_markdown(Exhibit("scores", "", ["How alike the answers are", "Items", "Mean"], [*means])))
+            tables.append(in_markdown(Exhibit("scores", "", ["How alike the answers are", "Items", "Mean"], [*means])))
         tables.append("\n".join(["```", *(_command(kind, pk, field) for field in fields), "```"]))
     if paragraphs:
         draft.card["Methods"] = "\n\n".join(paragraphs)
@@ -76,16 +76,16 @@ def _scores(kind: Kind, campaign_id: int, answers: list[Data]) -> Data:
     return {name: {"items": len(found), **asdict(mean_of(found))} for name, found in sorted(scores.items())}
 
 
-def _rounded(value: Any) -> Any:
+def rounded(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _rounded(entry) for key, entry in value.items()}
+        return {key: rounded(entry) for key, entry in value.items()}
     if isinstance(value, list | tuple):
-        return [_rounded(entry) for entry in value]
+        return [rounded(entry) for entry in value]
     # Adding zero turns -0.0 into 0.0.
     return round(float(value), DIGITS) + 0.0 if isinstance(value, float) else value
 
 
-def _in_markdown(exhibit: Exhibit) -> str:
+def in_markdown(exhibit: Exhibit) -> str:
     rows = ([methods.in_words(cell) if isinstance(cell, Figure) else cell for cell in row] for row in exhibit.rows)
     remarks = (prose.plain(f"{names}: {note}" if names else note) for names, note in exhibit.remarks)
     return "\n\n".join([prose.table(exhibit.header, rows), *remarks])

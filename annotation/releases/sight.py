@@ -1,5 +1,6 @@
 """Who may look inside a release: nobody who could still be asked about something that it holds."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from annotation.blinding import blind_items
@@ -10,7 +11,11 @@ from genomes.models.genes import TOPIC_PREFIX
 from ideagene.db.batches import batches
 from ideagene.errors import Forbidden
 from ideagene.models import Member, Source
+from ideagene.registry import Registry
 from ideagene.text import count_of
+
+# For what a higher app's section wrote. Each raises Forbidden, or returns the topics that the releases could sway.
+GUARDS: Registry[Callable[[Member, Sequence[Release]], set[str]]] = Registry()
 
 
 def require_sight(member: Member, *releases: Release, of: Sighting.Of = Sighting.Of.LABEL) -> None:
@@ -29,6 +34,8 @@ def require_sight(member: Member, *releases: Release, of: Sighting.Of = Sighting
             f"A release here holds labels or genes for {count_of(clashes, 'item')} that you could still answer or "
             "revise. Finish them and make your answers final, leave that campaign, or ask another admin."
         )
+    for guard in GUARDS:
+        swaying |= guard(member, releases)
     Sighting.record(member, topics, of)
     Sighting.record(member, topics | swaying, Sighting.Of.LABEL)
 

@@ -6,6 +6,7 @@ from annotation import releases
 from annotation.models import Item, Release
 from annotation.models.campaigns import WITH_GOLD
 from annotation.releases import archives, card, comparing, sight
+from annotation.releases.draft import HOLDINGS
 from annotation.releases.forms import ReleaseForm
 from ideagene.errors import Refusal
 from ideagene.models import Member, Role
@@ -29,6 +30,7 @@ def release_list(request: HttpRequest, slug: str) -> HttpResponse:
         "page": page,
         "releases": [(release, _left_out(release)) for release in page],
         "gold": gold.count(),
+        "holdings": [words for holding in HOLDINGS if (words := holding(admin.project))],
         "singles": gold.filter(state=Item.State.AGREED, overlap=1).count(),
         **ticks,
     }
