@@ -25,7 +25,7 @@ class NoMaximum(ValueError):
 
 @dataclass(frozen=True)
 class Fit:
-    """In log odds. The strengths sum to zero, and the coefficients of any further terms follow them."""
+    """In log odds. The strengths of a group sum to zero, and the coefficients of any further terms follow them."""
 
     strengths: Numbers
     covariance: Numbers
@@ -50,7 +50,9 @@ def fit(wins: ArrayLike, *, prior: bool = False) -> Fit:
         raise NoMaximum
     played = won + won.T
     left, right = np.nonzero(np.triu(played, 1))
-    return maximise(design_of(left, right, systems), won[left, right], played[left, right], systems)
+    return maximise(
+        design_of(left, right, systems), won[left, right], played[left, right], np.zeros(systems, dtype=np.int64)
+    )
 
 
 def groups_of(wins: Numbers) -> Codes:
@@ -75,11 +77,15 @@ def design_of(left: Codes, right: Codes, systems: int, terms: Numbers | None = N
     return sides if terms is None else sparse.hstack([sides, sparse.csr_array(terms)], format="csr")
 
 
-def maximise(design: sparse.csr_array, won: Numbers, played: Numbers, systems: int) -> Fit:
+def level_of(groups: Codes) -> Numbers:
+    """Raising a group's strengths alike changes nothing. Adding that direction makes the information invertible."""
+    return np.asarray((groups[:, None] == groups) / np.bincount(groups)[groups], dtype=float)
+
+
+def maximise(design: sparse.csr_array, won: Numbers, played: Numbers, groups: Codes) -> Fit:
     """Newton's method. In each row of the design, the left side won `won` of `played`."""
-    # Raising all strengths alike changes nothing. Adding that direction makes the information invertible.
     level = np.zeros((design.shape[1],) * 2)
-    level[:systems, :systems] = 1 / systems
+    level[: len(groups), : len(groups)] = level_of(groups)
     across = design.T.tocsr()
 
     def loss(at: Numbers) -> float:
