@@ -1,0 +1,75 @@
+"""Whether model judges can be believed: how often they vote as people do, beside two yardsticks."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from arena.board.ballots import SCORES, Ballot
+from ideagene.stats.shares import Share, share_of
+
+# A question's key, a pair's, and the systems on its sides.
+Pair = tuple[str, str, str, str]
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """All on the same battles: those that both the model and people judged. `model` is empty for people alone."""
+
+    model: str
+    battles: int
+    with_people: Share
+    among_people: Share
+    # The verdict that people gave most often, and how often a judge who always gave it would agree with them.
+    constant_verdict: str
+    constant: Share
+    # Of those battles, how many held the model's own proposal.
+    own: int
+
+
+def alignments(ballots: Sequence[Ballot]) -> list[Alignment]:
+    people: defaultdict[Pair, Counter[str]] = defaultdict(Counter)
+    models: defaultdict[str, dict[Pair, Ballot]] = defaultdict(dict)
+    for ballot in ballots:
+        if ballot.pair:
+            pair = ballot.prompt, ballot.pair, ballot.left, ballot.right
+            if ballot.is_model:
+                models[ballot.judge or "unnamed model"][pair] = ballot
+            else:
+                people[pair][ballot.winner] += 1
+    found = []
+    if any(votes.total() > 1 for votes in people.values()):
+        found.append(_alignment("", people, {}))
+    for model, own in sorted(models.items()):
+        if shared := {pair: people[pair] for pair in own if pair in people}:
+            found.append(_alignment(model, shared, own))
+    return found
+
+
+def _alignment(model: str, people: dict[Pair, Counter[str]], own: dict[Pair, Ballot]) -> Alignment:
+    commonest = max(SCORES, key=lambda verdict: sum(votes[verdict] for votes in people.values()))
+    judged = [(pair, votes, votes.total()) for pair, votes in people.items()]
+    return Alignment(
+        model=model,
+        battles=len(people),
+        with_people=_share((pair, votes[own[pair].winner], size) for pair, votes, size in judged if own),
+        # Each vote is held against the others on its battle, and weighs one, as it does against the model.
+        among_people=_share(
+            (pair, sum(n * (n - 1) for n in votes.values()) / (size - 1), size)
+            for pair, votes, size in judged
+            if size > 1
+        ),
+        constant_verdict=commonest,
+        constant=_share((pair, votes[commonest], size) for pair, votes, size in judged),
+        own=sum(own[pair].judges_own for pair in people if own),
+    )
+
+
+def _share(counts: Iterable[tuple[Pair, float, int]]) -> Share:
+    """Clustered by question, or by battle where there is none."""
+    hits: defaultdict[tuple[str, ...], float] = defaultdict(float)
+    trials: Counter[tuple[str, ...]] = Counter()
+    for pair, hit, tried in sorted(counts):
+        cluster = pair[:1] if pair[0] else pair
+        hits[cluster] += hit
+        trials[cluster] += tried
+    return share_of(list(hits.values()), list(trials.values()))

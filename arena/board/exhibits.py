@@ -1,0 +1,192 @@
+"""A board as tables and charts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from arena.board.agreement import Alignment
+from arena.board.ballots import as_csv
+from arena.board.boards import Board, remarks_on
+from arena.board.contrast import Contrast
+from ideagene.charts.exhibits import Cell, Exhibit, Figure
+from ideagene.charts.heatmaps import heatmap
+from ideagene.charts.plots import Point, intervals
+from ideagene.charts.svg import Chart
+from ideagene.stats.bootstrap import Estimate
+from ideagene.stats.ranking import CENTRE, ELO
+from ideagene.stats.ratings import LENGTH, SIDE
+from ideagene.stats.shares import Share
+from ideagene.stats.standings import Place, Standing, Standings
+
+MOST_IN_MATRIX = 20
+# The lead in length of a text that is twice as long as the other.
+TWICE_AS_LONG = 1 / 3
+
+
+@dataclass(frozen=True)
+class Points(Figure):
+    """Elo points, which are shown whole."""
+
+    def _rounded(self, number: float) -> str:
+        return f"{number:z.0f}"
+
+
+def exhibits_of(board: Board) -> list[Exhibit]:
+    if board.standings is None:
+        return []
+    standings = board.standings
+    return [
+        *_ratings(board, standings),
+        _wins(standings),
+        _bias(board, standings),
+        *_controlled(standings),
+        *([_agreement(board.alignments)] if board.alignments else []),
+        *(_against_pes(board.contrast) if board.contrast else []),
+    ]
+
+
+def files_of(board: Board) -> Iterator[tuple[str, bytes]]:
+    """Each table as CSV and each chart as SVG, with the votes behind them."""
+    for exhibit in exhibits_of(board):
+        yield f"{exhibit.key}.csv", exhibit.as_csv()
+        if exhibit.chart:
+            yield f"{exhibit.key}.svg", exhibit.chart.file()
+    yield "votes.csv", as_csv(board.selection.ballots)
+
+
+def _by_group(standings: Standings, key: str, title: str) -> Iterator[tuple[str, str, list[Standing]]]:
+    """A table for each group, so that nothing sets ratings side by side that do not compare."""
+    groups = standings.groups
+    for number, group in enumerate(groups, 1):
+        yield key + f"-{number}" * (number > 1), title + f": group {number}" * (len(groups) > 1), group
+
+
+def _rank(place: Place) -> list[Cell]:
+    best, worst = place.rank_range
+    return [place.rank, str(best) if best == worst else f"{best} to {worst}"]
+
+
+def _plot(title: str, places: Sequence[tuple[Standing, Place]]) -> Chart:
+    points = [Point(each.name, at.elo, at.ci, "amber" if each.provisional else "blue") for each, at in places]
+    return intervals(title, points, span=(CENTRE, CENTRE))
+
+
+def _ratings(board: Board, standings: Standings) -> Iterator[Exhibit]:
+    for key, title, group in _by_group(standings, "elo", board.title):
+        resampled = any(each.bootstrap_ci for each in group)
+        rows = [
+            [each.name, *_rank(each), Points(each.elo, each.ci), each.wins, each.ties, each.losses]
+            + [Points(each.elo, each.bootstrap_ci)] * resampled
+            for each in group
+        ]
+        yield Exhibit(
+            key,
+            title,
+            ["System", "Rank", "Rank range", "Elo", "Won", "Tied", "Lost", *["By bootstrap"] * resampled],
+            rows,
+            _plot(f"{title}, with 95% intervals", [(each, each) for each in group]),
+            f"{board.method} A rank range leaves out the systems that are clearly better or worse.",
+            [" ".join(remarks_on(each)) for each in group],
+        )
+
+
+def _wins(standings: Standings) -> Exhibit:
+    names, wins, ties = [each.name for each in standings.systems], standings.wins, standings.ties
+
+    def share(one: int, other: int) -> float | None:
+        played = wins[one][other] + ties[one][other] + wins[other][one]
+        return (wins[one][other] + ties[one][other] / 2) / played if played else None
+
+    everyone, shown = range(len(names)), range(min(len(names), MOST_IN_MATRIX))
+    rows: list[list[Cell]] = [
+        [names[one], names[other], wins[one][other], ties[one][other], wins[other][one], Figure(won, is_share=True)]
+        for one in everyone
+        for other in everyone[one + 1 :]
+        if (won := share(one, other)) is not None
+    ]
+    title = "The row's share of wins against the column" + f", for the first {len(shown)}" * (len(shown) < len(names))
+    values = [[share(one, other) for other in shown] for one in shown]
+    chart = heatmap(title, names[: len(shown)], names[: len(shown)], values, text="{:.0%}".format, middle=0.5)
+    header = ["System", "Opponent", "Won", "Tied", "Lost", "Share"]
+    return Exhibit("wins", "Who beat whom", header, rows, chart, "A tie is half a win.")
+
+
+def _bias(board: Board, standings: Standings) -> Exhibit:
+    def row(name: str, found: Estimate, size: float) -> list[Cell]:
+        if found.value is None or found.ci is None:
+            return [name, Figure(), Points()]
+        scale = ELO * size
+        return [name, Figure(found.value, found.ci), Points(found.value * scale, [end * scale for end in found.ci])]
+
+    side, length = standings.left_advantage, standings.controls.get(LENGTH, Estimate())
+    notes = [
+        "The battles cannot tell the side from the systems, or one side always won." * (side.value is None),
+        "The lengths are not known, or the battles cannot tell them from the systems." * (length.value is None),
+    ]
+    text = "Length is the difference of two lengths over their sum; its Elo is that of a text twice as long."
+    if (flipped := board.flipped) is not None:
+        text += (
+            f" The left side is the one shown first. The verdict changed with the order in {flipped:.0%} of battles."
+        )
+    rows = [row("The left side", side, 1), row("Greater length", length, TWICE_AS_LONG)]
+    return Exhibit("bias", "Side and length bias", ["Advantage of", "Log odds", "Elo"], rows, None, text, notes)
+
+
+def _controlled(standings: Standings) -> Iterator[Exhibit]:
+    held = " and ".join(term for term in (SIDE, LENGTH) if term in standings.controls)
+    for key, title, group in _by_group(standings, "controlled", f"Elo with {held} held equal") if held else ():
+        places = sorted(((each, each.controlled) for each in group if each.controlled), key=lambda pair: pair[1].rank)
+        rows = [[each.name, *_rank(at), Points(at.elo, at.ci), each.rank, Points(each.elo)] for each, at in places]
+        header = ["System", "Rank", "Rank range", "Elo", "Raw rank", "Raw Elo"]
+        text = "A longer text may also be a better one, so neither board is the true one." * (LENGTH in held)
+        yield Exhibit(key, title, header, rows, _plot(f"{title}, with 95% intervals", places), text)
+
+
+def _agreement(alignments: Sequence[Alignment]) -> Exhibit:
+    def figure(share: Share) -> Figure:
+        return Figure(share.value, share.ci, is_share=True)
+
+    def notes(each: Alignment) -> Iterator[str]:
+        yield f"The constant judge always says “{each.constant_verdict}”."
+        if each.among_people.value is None:
+            yield "No two people judged the same battle."
+        if each.own:
+            yield f"Its own proposal was in {each.own:,} of these battles."
+        if each.with_people.ci and each.with_people.ci[0] <= (each.constant.value or 0):
+            yield "Not shown to be better than the constant judge."
+
+    rows: list[list[Cell]] = [
+        [
+            each.model or "Another person",
+            each.battles,
+            *map(figure, (each.with_people if each.model else each.among_people, each.among_people, each.constant)),
+        ]
+        for each in alignments
+    ]
+    header = ["Judge", "Battles", "Agrees with a person", "Two people agree", "A constant judge agrees"]
+    text = "Each row is on the battles that this judge and people both judged. A tie agrees only with a tie."
+    return Exhibit(
+        "agreement", "Agreement with people", header, rows, None, text, [*map(" ".join, map(notes, alignments))]
+    )
+
+
+def _against_pes(contrast: Contrast) -> Iterator[Exhibit]:
+    rho = Figure(contrast.spearman.value, contrast.spearman.ci)
+    yield Exhibit(
+        "pes",
+        f"PES beside Elo: Spearman's correlation is {rho.text}" + f" ({rho.interval})" * bool(rho.ci),
+        ["System", "Elo", "Rank by Elo", "PES", "Rank by PES"],
+        [[each.name, Points(each.elo), each.elo_rank, Figure(each.pes), each.pes_rank] for each in contrast.systems],
+        help="PES is over the proposals in these battles, for the largest group. A correlation needs three systems.",
+    )
+    if contrast.partings:
+        yield Exhibit(
+            "partings",
+            "Proposals on which PES and the votes part",
+            ["Proposal", "System", "Question", "Setting", "PES", "Votes", "Won", "Had the higher PES"],
+            [
+                [str(p.proposal), p.system, p.question, p.setting, Figure(p.pes), p.votes]
+                + [Figure(share, is_share=True) for share in (p.won, p.foretold)]
+                for p in contrast.partings
+            ],
+            help="Their share of wins is more than 50 points from the share of votes in which they had the higher PES.",
+        )

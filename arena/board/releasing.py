@@ -1,0 +1,164 @@
+"""The arena's part of a release, and who may open a release that has one."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from django.db.models import QuerySet
+
+from annotation.gold import campaigns_of
+from annotation.kinds import Data
+from annotation.models import Release
+from annotation.releases import prose
+from annotation.releases.archives import rows_of
+from annotation.releases.draft import Draft
+from annotation.releases.judgments import annotators_in
+from annotation.releases.reliability import in_markdown, rounded
+from arena.battles.votes import Vote, votes_on
+from arena.board.ballots import Ballot, ballots_of, usernames_in
+from arena.board.choosing import MODELS, PEOPLE, Choice
+from arena.models.proposals import Proposal, Question
+from arena.sight import BATTLE, questions_in_sight
+from ideagene.errors import Forbidden
+from ideagene.models import Member, Project, Source
+from ideagene.text import count_of, words_key
+
+if TYPE_CHECKING:
+    from arena.board.boards import Board
+    from arena.pes.scores import Score
+
+QUESTIONS, PROPOSALS, PES = (f"arena/{name}.jsonl" for name in ("questions", "proposals", "pes"))
+VOTES, BOARDS = "arena/votes.csv", "arena/leaderboards.json"
+_ON_CARD = ("elo", "bias", "agreement", "pes")
+_NUMBERS = dict.fromkeys(("left_chars", "right_chars", "left_proposal", "right_proposal"), int)
+_COLUMNS = {name: bool if kind is bool else str for name, kind in Ballot.__annotations__.items()} | _NUMBERS
+
+
+def holding(project: Project) -> str:
+    number = _proposals_in(project).count()
+    return f"{count_of(number, 'proposal')} in its arena" if number else ""
+
+
+def guard(member: Member, releases: Sequence[Release]) -> set[str]:
+    named = {row["id"] for release in releases for row in rows_of(release, QUESTIONS)}
+    if named and (blind := named - set(questions_in_sight(member).values_list("pk", flat=True))):
+        raise Forbidden(
+            f"A release here says who wrote the proposals for {count_of(len(blind), 'question')} on which you could "
+            "still vote, or change a vote. Finish and make your votes final, leave that campaign, or ask another admin."
+        )
+    return {Question(pk=pk).topic for pk in named}
+
+
+def write(draft: Draft) -> None:
+    from arena.pes.scores import by_proposal
+
+    proposals = _proposals_in(draft.project)
+    if not proposals.exists():
+        return
+    questions = draft.project.questions.filter(pk__in=proposals.values("question"))
+    names = _system_names(draft.project)
+    scores = {pk: replace(score, system=names[score.system]) for pk, score in by_proposal(proposals).items()}
+    votes, waiting = _votes(draft, questions)
+    votes = [replace(vote, left=names[vote.left], right=names[vote.right]) for vote in votes]
+    ballots = ballots_of(votes, annotators_in(draft.project))
+    boards = list(_boards(ballots, scores))
+
+    draft.write_rows(QUESTIONS, questions.order_by("pk").values("id", "key", "title", "text", "domain", "criterion"))
+    draft.write_rows(PROPOSALS, _proposal_rows(proposals, names))
+    draft.write_rows(PES, (rounded(_pes_row(pk, score)) for pk, score in scores.items()))
+    draft.write_table(VOTES, _COLUMNS, (ballot._asdict() for ballot in ballots))
+    draft.write_json(BOARDS, [rounded(board.as_data()) for board in boards])
+    draft.contents |= {
+        QUESTIONS: "the arena's questions",
+        PROPOSALS: "every proposal for them, with its system and setting",
+        PES: "each scored proposal's PES, with every judge's sub-scores",
+        VOTES: "the votes of people, under their pseudonyms, and of models",
+        BOARDS: "a leaderboard for each kind of judge and each criterion",
+    }
+    counts = draft.manifest["arena"] = {
+        "questions": draft.files[QUESTIONS]["lines"],
+        "proposals": draft.files[PROPOSALS]["lines"],
+        "simulated_proposals": proposals.filter(source=Source.SIMULATION).count(),
+        "scored_proposals": len(scores),
+        "votes": len(ballots),
+        "model_votes": sum(ballot.is_model for ballot in ballots),
+        "simulated_votes": sum(ballot.simulated for ballot in ballots),
+        "votes_left_out": waiting,
+    }
+    draft.card["Arena"] = "\n\n".join(_on_card(counts, boards))
+
+
+def _proposals_in(project: Project) -> QuerySet[Proposal]:
+    return Proposal.objects.filter(question__project=project)
+
+
+def _system_names(project: Project) -> dict[str, str]:
+    """A system that bears a member's name is that person, and no person's name is released."""
+    people = {words_key(name) for name in usernames_in(project).values()}
+    systems = project.systems.order_by("pk").values_list("pk", "name")
+    return {name: f"author-{pk}" if words_key(name) in people else name for pk, name in systems}
+
+
+def _votes(draft: Draft, questions: QuerySet[Question]) -> tuple[list[Vote], int]:
+    """People's votes are released with their items, which ends revisions. Also how many must wait."""
+    campaigns = campaigns_of(draft.project).filter(kind=BATTLE)
+    released = {pk for campaign in campaigns for pk in draft.answered_in(campaign).values_list("pk", flat=True)}
+    votes = votes_on(questions)
+    kept = [vote for vote in votes if vote.is_model or vote.item in released]
+    return kept, len(votes) - len(kept)
+
+
+def _boards(ballots: list[Ballot], scores: "dict[int, Score]") -> "Iterator[Board]":
+    from arena.board.boards import board_of
+
+    for criterion, is_model in sorted({(ballot.criterion, ballot.is_model) for ballot in ballots}):
+        yield board_of(ballots, Choice(judges=MODELS if is_model else PEOPLE, criterion=criterion), scores)
+
+
+def _proposal_rows(proposals: QuerySet[Proposal], names: dict[str, str]) -> Iterator[Data]:
+    for proposal in proposals.select_related("system").order_by("pk").iterator():
+        yield {
+            "id": proposal.pk,
+            "question": proposal.question_id,
+            "system": names[proposal.system.name],
+            "model": proposal.system.model_id or None,
+            **{name: getattr(proposal, name) for name in ("setting", "content", "text", "source")},
+            "self_naming": bool(proposal.self_naming),
+            "withdrawn": proposal.is_withdrawn,
+            "simulated": proposal.source == Source.SIMULATION,
+        }
+
+
+def _pes_row(pk: int, score: "Score") -> Data:
+    shared = ("system", "setting", "pes", "capped", "heredity", "variation", "selection", "subscores")
+    judges = [
+        {name: getattr(judge, name) for name in ("model", "subscores", "parents", "verdict", "is_own")}
+        for judge in score.judges
+    ]
+    more = {"proposal": pk, "dynamics": score.dynamics or None, "judges": judges, "missing_judges": score.missing}
+    return {name: getattr(score, name) for name in shared} | more
+
+
+def _on_card(counts: Data, boards: "list[Board]") -> Iterator[str]:
+    from arena.board.exhibits import exhibits_of
+
+    yield (
+        f"{count_of(counts['proposals'], 'proposal')} for {count_of(counts['questions'], 'question')}, "
+        f"{counts['scored_proposals']:,} of them with a PES, and {count_of(counts['votes'], 'vote')}, "
+        f"{counts['model_votes']:,} of them by models."
+    )
+    if counts["simulated_proposals"] or counts["simulated_votes"]:
+        yield (
+            f"**Simulated: {count_of(counts['simulated_proposals'], 'proposal')} and "
+            f"{count_of(counts['simulated_votes'], 'vote')}.** They say nothing about people or systems."
+        )
+    if counts["votes_left_out"]:
+        yield f"Left out, because their battles still need answers: {count_of(counts['votes_left_out'], 'vote')}."
+    for board in boards:
+        for number, exhibit in enumerate(each for each in exhibits_of(board) if each.key.startswith(_ON_CARD)):
+            yield f"{'####' if number else '###'} {prose.plain(exhibit.title)}"
+            if not number:
+                yield prose.plain(" ".join([*board.selection.notes, *board.warnings, board.method]))
+            yield in_markdown(exhibit)
+    if boards:
+        yield f"`ideagene leaderboard {VOTES}` works a board out again. `--judges` and `--criterion` choose which."

@@ -1,0 +1,75 @@
+from argparse import ArgumentParser
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from arena.battles.votes import DIMENSIONS
+from arena.board.ballots import Ballot
+from arena.board.choosing import DOUBTS, FILTERS, MODELS, PEOPLE, Choice
+from arena.board.files import read_ballots
+from ideagene.errors import Refusal
+from ideagene.management.base import Outcome, ProductCommand
+from ideagene.projects.creation import project_named
+from ideagene.text import count_of
+
+MOST_ROWS = {"wins": 10, "partings": 10}
+
+
+class Command(ProductCommand):
+    help = "Rank systems by Bradley-Terry Elo, from a file of battles or a project's votes."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("file", nargs="?", type=Path, metavar="FILE", help="CSV or XLSX: left, right, winner; also prompt, judge")
+        add("--project", metavar="PROJECT", help="a project, instead of a file")
+        add("--bootstrap", action="store_true", help="also give intervals from 1,000 resamples")
+        add("--out", type=Path, metavar="DIR", help="also write the tables and votes as CSV, and the charts as SVG")
+        add = parser.add_argument_group("which votes").add_argument
+        add("--judges", choices=[PEOPLE, MODELS], type=str.lower, help="whose board (default: people, if any voted)")
+        for name in FILTERS:
+            add(f"--{name}", metavar="NAME", help=f"only the votes with this {name}")
+        add("--dimension", choices=DIMENSIONS, type=str.lower, help="instead of the overall verdict")
+        add("--without", action="append", choices=list(DOUBTS), help="leave out such votes; may repeat")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if (options["file"] is None) == (options["project"] is None):
+            raise Refusal("Give either a file of battles or --project PROJECT.")
+        self.needs_database = options["file"] is None
+        super().handle(*args, **options)
+
+    def run(self, **options: Any) -> Outcome:
+        from arena.board.boards import board_of
+        from arena.board.exhibits import exhibits_of, files_of
+        from arena.board.projects import Evidence, evidence_in
+
+        warnings: list[str] = []
+        if self.needs_database:
+            evidence = evidence_in(project_named(options["project"]))
+        else:
+            ballots, warnings = _read(options["file"])
+            evidence = Evidence(ballots, {})
+        choice = Choice(**{field.name: options[field.name] for field in fields(Choice) if options[field.name]})
+        board = board_of(evidence.ballots, choice, evidence.scores, with_bootstrap=options["bootstrap"])
+        warnings += board.warnings
+        if folder := options["out"]:
+            folder.mkdir(parents=True, exist_ok=True)
+            for name, content in files_of(board):
+                (folder / name).write_bytes(content)
+            self.progress(f"Wrote the tables, charts and votes to {folder}.")
+        lines = [f"Warning: {warning}" for warning in warnings]
+        for line in lines if self.as_json else []:
+            self.progress(line)
+        data = board.as_data() | {"warnings": warnings}
+        if board.standings:
+            head = f"{count_of(data['battles'], 'vote')} on {count_of(len(data['systems']), 'system')}. {board.method}"
+        else:
+            head = "No vote meets these filters." if evidence.ballots else "There are no votes yet."
+        tables = [exhibit.as_text(MOST_ROWS.get(exhibit.key)) for exhibit in exhibits_of(board)]
+        return Outcome(data, "\n\n".join(["\n".join([head, *board.selection.notes]), *tables, *lines]))
+
+
+def _read(path: Path) -> tuple[list[Ballot], list[str]]:
+    if path.is_dir():
+        raise Refusal(f"{path} is a folder. Give a table of battles. A release has one in arena/votes.csv.")
+    with path.open("rb") as file:
+        return read_ballots(file, path.name)
