@@ -1,14 +1,14 @@
 """Whether model judges can be believed: how often they vote as people do, beside two yardsticks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from arena.board.ballots import SCORES, Ballot
 from ideagene.stats.shares import Share, share_of
 
-# A question's key, a pair's, and the systems on its sides.
-Pair = tuple[str, str, str, str]
+# A question's key, a pair's, its setting, and the systems on its sides.
+Pair = tuple[str, str, str, str, str]
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,11 @@ class Alignment:
 def alignments(ballots: Sequence[Ballot]) -> list[Alignment]:
     people: defaultdict[Pair, Counter[str]] = defaultdict(Counter)
     models: defaultdict[str, dict[Pair, Ballot]] = defaultdict(dict)
-    for ballot in ballots:
-        if ballot.pair:
-            pair = ballot.prompt, ballot.pair, ballot.left, ballot.right
-            if ballot.is_model:
-                models[ballot.judge or "unnamed model"][pair] = ballot
-            else:
-                people[pair][ballot.winner] += 1
+    for pair, ballot in _one_each(ballots):
+        if ballot.is_model:
+            models[ballot.judge or "unnamed model"][pair] = ballot
+        else:
+            people[pair][ballot.winner] += 1
     found = []
     if any(votes.total() > 1 for votes in people.values()):
         found.append(_alignment("", people, {}))
@@ -43,6 +41,17 @@ def alignments(ballots: Sequence[Ballot]) -> list[Alignment]:
         if shared := {pair: people[pair] for pair in own if pair in people}:
             found.append(_alignment(model, shared, own))
     return found
+
+
+def _one_each(ballots: Sequence[Ballot]) -> Iterator[tuple[Pair, Ballot]]:
+    """A judge's first vote on each battle, since agreeing with oneself is not agreement."""
+    seen = set()
+    for ballot in ballots:
+        pair = ballot.prompt, ballot.pair, ballot.setting, ballot.left, ballot.right
+        key = pair, ballot.is_model, ballot.judge
+        if (ballot.pair or (ballot.prompt and ballot.judge)) and not (ballot.judge and key in seen):
+            seen.add(key)
+            yield pair, ballot
 
 
 def _alignment(model: str, people: dict[Pair, Counter[str]], own: dict[Pair, Ballot]) -> Alignment:

@@ -17,7 +17,7 @@ FILTERS = ("setting", "domain", "criterion", "judge")
 DOUBTS = {
     "self_naming": "on a proposal that names its own system",
     "saw_authors": "by someone who had seen who wrote the proposals",
-    "judges_own": "by a model on its own proposal",
+    "judges_own": "by a judge on their own proposal",
     "withdrawn": "on a proposal that has since been withdrawn",
     "simulated": "simulated by a program",
 }
@@ -78,7 +78,8 @@ def _completed(ballots: Sequence[Ballot], choice: Choice) -> Choice:
         raise Refusal(f"The dimensions are {', '.join(DIMENSIONS)}.")
     own = [ballot for ballot in ballots if choice.judge in ("", ballot.judge)]
     if not choice.criterion:
-        choice = replace(choice, criterion=min((ballot.criterion for ballot in own), default=""))
+        asked = _of_judges(own, choice) if choice.judges else own
+        choice = replace(choice, criterion=min((ballot.criterion for ballot in asked or own), default=""))
     own = [ballot for ballot in own if ballot.criterion == choice.criterion]
     # One judge's votes are on one board, whichever was asked for.
     if choice.judge or not choice.judges:

@@ -33,6 +33,11 @@ _SIDES = {
     **dict.fromkeys([RIGHT, "r", "b", "model b", "system b"], RIGHT),
     **dict.fromkeys([TIE, "draw", "both", "neither", "tie bothbad", "both bad", "both good"], TIE),
 }
+_KINDS = {
+    **dict.fromkeys(["person", "people", "human", "expert", "crowd"], "person"),
+    **dict.fromkeys(["model", "llm", "ai"], "model"),
+    **dict.fromkeys(["simulation", "simulated"], "simulation"),
+}
 _LENGTH = re.compile(r"([0-9]{1,12})(?:[.,]0)?")
 
 
@@ -57,7 +62,7 @@ class _Reader:
         self.line, self.key, self.words = cache(clean_line), cache(name_key), cache(words_key)
 
     def read(self, rows: list[Row]) -> list[Ballot]:
-        blank = [row for row in rows if self.key(row.cells["winner"]) in MISSING or not row.cells["winner"]]
+        blank = [row for row in rows if not self.has_verdict(row, "winner")]
         rows = self.without(rows, blank, "no winner")
         for row in rows:
             for side in (LEFT, RIGHT):
@@ -92,6 +97,18 @@ class _Reader:
         winner = self.key(row.cells[column])
         return LEFT if winner == self.key(row.cells[LEFT]) else RIGHT if winner == self.key(row.cells[RIGHT]) else ""
 
+    def has_verdict(self, row: Row, column: str) -> bool:
+        return bool(cell := row.cells[column]) and (self.key(cell) not in MISSING or bool(self.named(row, column)))
+
+    def kind(self, row: Row) -> str:
+        kind = self.key(row.cells["judge_kind"])
+        if kind and kind not in _KINDS and kind not in MISSING:
+            raise Refusal(
+                f"row {row.number} has “{shorten(row.cells['judge_kind'], 40)}” as its judge_kind. "
+                "Write person, model or simulation."
+            )
+        return _KINDS.get(kind, "")
+
     def verdict(self, row: Row, column: str) -> str:
         side, named = self.side(row, column), self.named(row, column)
         if verdict := (side or named) if self.letters_are_sides else (named or side):
@@ -105,12 +122,12 @@ class _Reader:
         cells = row.cells
         left, right = self.systems[self.line(cells[LEFT])], self.systems[self.line(cells[RIGHT])]
         more: dict[str, Any] = {name: self.line(cells[name]) for name in _TEXTS if cells[name]}
-        more |= {name: self.verdict(row, name) for name in _VERDICTS if self.side(row, name) or self.named(row, name)}
+        more |= {name: self.verdict(row, name) for name in _VERDICTS if self.has_verdict(row, name)}
         more |= {name: self.key(cells[name]) in ("true", "yes", "1") for name in _FLAGS if cells[name]}
         for name in ("left_chars", "right_chars"):
             if length := _LENGTH.fullmatch(cells[name]):
                 more[name] = int(length[1])
-        judge, kind = self.judges[self.line(cells["judge"])], self.key(cells["judge_kind"])
+        judge, kind = self.judges[self.line(cells["judge"])], self.kind(row)
         if not cells["judges_own"] and self.key(judge) in (self.key(left), self.key(right)):
             more["judges_own"] = True
         return Ballot(left, right, self.verdict(row, "winner"), judge=judge, judge_kind=kind, **more)
