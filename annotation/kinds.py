@@ -106,6 +106,10 @@ class Kind(ABC):
     def payload(self, item: Item) -> Data:
         """The item for the API."""
 
+    def payloads(self, items: Sequence[Item]) -> Iterable[Data]:
+        """Several hundred at once, for an export."""
+        return map(self.payload, items)
+
     @abstractmethod
     def screen(self, item: Item, values: Data, answers: Sequence[Data]) -> dict[str, Any]:
         """The template's context. `answers` are those in dispute, and are empty for an annotator."""

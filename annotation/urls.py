@@ -19,6 +19,7 @@ urlpatterns = [
     path("campaigns/<int:campaign_id>/status/", campaigns.set_status, name="campaign-status"),
     path("campaigns/<int:campaign_id>/requeue/", campaigns.requeue_outdated, name="campaign-requeue"),
     path("campaigns/<int:campaign_id>/items/", items.item_list, name="items"),
+    path("campaigns/<int:campaign_id>/export/", items.export, name="campaign-export"),
     path("items/<int:item_id>/", items.item, name="item"),
     path("items/<int:item_id>/final/", items.give_up_revising, name="item-final"),
     path("items/<int:item_id>/reopen/", items.reopen, name="item-reopen"),

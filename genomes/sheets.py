@@ -58,11 +58,7 @@ class Sheet:
 
     @classmethod
     def load(cls, genome_ids: Sequence[int]) -> "Sheet":
-        genomes = {genome.pk: genome for genome in _genomes(list(genome_ids))}
-        genes = _genes(list(genome_ids))
-        attach(genes, "evidence", _evidence(list(genome_ids)), "gene")
-        attach(genomes.values(), "genes", genes, "genome")
-        return cls([genomes[pk] for pk in genome_ids])
+        return cls(load_genomes(list(genome_ids)))
 
     @property
     def columns(self) -> list[Column]:
@@ -92,6 +88,15 @@ class Sheet:
             }
 
         return [(column, [outcome(line) for line in column.lines]) for column in self.columns]
+
+
+def load_genomes(ids: list[int]) -> list[Genome]:
+    """In the order of their ids, each with its paper, text, genes and evidence."""
+    genomes = {genome.pk: genome for genome in _genomes(ids)}
+    genes = _genes(ids)
+    attach(genes, "evidence", _evidence(ids), "gene")
+    attach(genomes.values(), "genes", genes, "genome")
+    return [genomes[pk] for pk in ids]
 
 
 @prepared

@@ -12,6 +12,7 @@ urlpatterns = [
     path("campaigns/<int:campaign_id>/controls/", opening.controls, name="api-controls"),
     path("campaigns/<int:campaign_id>/", views.campaign, name="api-campaign"),
     path("campaigns/<int:campaign_id>/agreement/", views.campaign_agreement, name="api-agreement"),
+    path("campaigns/<int:campaign_id>/export/", views.export, name="api-campaign-export"),
     path("campaigns/<int:campaign_id>/next/", views.next_assignment, name="api-next"),
     path("assignments/<int:assignment_id>/answer/", views.answer, name="api-answer"),
     path("assignments/<int:assignment_id>/skip/", views.skip, name="api-skip"),

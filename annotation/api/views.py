@@ -2,6 +2,8 @@
 
 from dataclasses import asdict
 
+from django.http import FileResponse
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
@@ -16,8 +18,10 @@ from annotation.settling import disputed_paths
 from annotation.training.checks import public_id
 from annotation.training.feedback import feedback_on
 from annotation.training.trials import told_purpose
+from annotation.views.items import export_response
 from ideagene.errors import Invalid
 from ideagene.models import Role
+from ideagene.web.openapi import operation
 
 AGREEMENT_WAIT_SECONDS = 15
 
@@ -119,3 +123,10 @@ def campaign_agreement(request: Request, campaign_id: int) -> Response:
     report = agreement.awaited_report(campaign, seconds=AGREEMENT_WAIT_SECONDS)
     is_current = agreement.is_current(report, campaign)
     return Response({"fields": report.fields if report else {}, "is_current": is_current}, 200 if is_current else 202)
+
+
+@extend_schema(**operation("export_campaign", {200: OpenApiTypes.BINARY}))
+@api_view(["GET"])
+def export(request: Request, campaign_id: int) -> FileResponse:
+    """Every item with its answers, rulings and gold, as JSON Lines. It is refused to an admin who must stay blind."""
+    return export_response(*access.campaign_for(request, campaign_id, Role.ADMIN))

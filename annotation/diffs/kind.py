@@ -15,7 +15,7 @@ from annotation.kinds import Data, Fields, Kind, NewItem, about_papers
 from annotation.models import Campaign, Item
 from genomes.gene_json import gene_json
 from genomes.models import Diff, Genome, Lineage, Paper, Step
-from genomes.sheets import Column
+from genomes.sheets import Column, load_genomes
 from genomes.vocabulary import Fate, GeneRole, Origin
 from ideagene.db.prepared import prepared, store
 from ideagene.models import Member, Project, Source
@@ -69,9 +69,12 @@ class DiffKind(Kind):
         return reverse("step", args=[item.subject])
 
     def payload(self, item: Item) -> Data:
-        sheet = items.sheet_of(item)
-        papers = {"sources": [_paper(column) for column in sheet.sources], "target": _paper(sheet.target)}
-        return {"id": item.pk, **papers} | ({"suggestion": item.suggestion} if item.is_assisted else {})
+        return _payload(item, [_paper(column.genome) for column in items.sheet_of(item).columns])
+
+    def payloads(self, items: Sequence[Item]) -> Iterable[Data]:
+        ids = list({pk for item in items for pk in item.shown["genomes"]})
+        papers = {genome.pk: _paper(genome) for genome in load_genomes(ids)}
+        return (_payload(item, [papers[pk] for pk in item.shown["genomes"]]) for item in items)
 
     def screen(self, item: Item, values: Data, answers: Sequence[Data]) -> dict[str, Any]:
         suggestion = item.suggestion if item.is_assisted and not answers else None
@@ -170,11 +173,15 @@ def _published(item_id: int) -> QuerySet[Diff]:
     return Diff.objects.filter(gold_of=item_id)
 
 
-def _paper(column: Column) -> Data:
-    genome = column.genome
+def _payload(item: Item, papers: list[Data]) -> Data:
+    shown = {"id": item.pk, "sources": papers[:-1], "target": papers[-1]}
+    return shown | ({"suggestion": item.suggestion} if item.is_assisted else {})
+
+
+def _paper(genome: Genome) -> Data:
     return {
         "title": genome.paper.title,
         "year": genome.paper.year,
         "text": genome.text.content if genome.text else None,
-        "genes": [{"id": line.gene.pk, **gene_json(line.gene)} for line in column.lines],
+        "genes": [{"id": gene.pk, **gene_json(gene)} for gene in genome.genes.all()],
     }

@@ -2,11 +2,12 @@
 
 from django.contrib import messages
 from django.db.models import Case, F, QuerySet, Value, When
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from annotation import access, adjudication, blinding, campaigns, flags, progress
+from annotation.exporting import export_for
 from annotation.history import history_of
 from annotation.kinds import kind_of
 from annotation.models import Campaign, Flag, Item
@@ -36,6 +37,18 @@ def item_list(request: HttpRequest, campaign_id: int) -> HttpResponse:
         "page": page_of(request, items),
     }
     return render(request, "annotation/items.html", context)
+
+
+@require_safe
+def export(request: HttpRequest, campaign_id: int) -> FileResponse:
+    return export_response(*access.campaign_for(request, campaign_id, Role.ADMIN))
+
+
+def export_response(campaign: Campaign, admin: Member) -> FileResponse:
+    name = f"campaign-{campaign.pk}.jsonl"
+    return FileResponse(
+        export_for(campaign, admin), as_attachment=True, filename=name, content_type="application/jsonl"
+    )
 
 
 def _selections(campaign: Campaign) -> dict[str, str]:

@@ -1,6 +1,7 @@
 from collections.abc import Iterable
+from typing import Any
 
-from django.db import models
+from django.db import connection, models
 
 from ideagene.db.batches import batches
 from ideagene.models import Member
@@ -28,3 +29,14 @@ class Sighting(models.Model):
             known = member.sightings.filter(of=of, topic__in=some).values_list("topic", flat=True)
             new = [Sighting(member=member, topic=topic, of=of) for topic in sorted(set(some) - set(known))]
             Sighting.objects.bulk_create(new, ignore_conflicts=True)
+
+    @staticmethod
+    def record_all(member: Member, rows: models.QuerySet[Any], of: Of) -> None:
+        """The topics of any number of rows, without loading them."""
+        select, values = rows.order_by().values("topic").query.sql_with_params()
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f'INSERT INTO {Sighting._meta.db_table} (member_id, topic, "of") '
+                f"SELECT %s, topic, %s FROM ({select}) AS seen WHERE true ON CONFLICT DO NOTHING",
+                [member.pk, of.value, *values],
+            )
