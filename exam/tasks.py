@@ -77,6 +77,10 @@ class Task:
     def axis(self) -> str:
         return self.name[:2]
 
+    @property
+    def heading(self) -> str:
+        return f"{self.code} {self.title}"
+
 
 def _label(options: int, key: str = "label", line: str = "Label") -> Field:
     return Field(key, line, "relation", LETTERS[:options])

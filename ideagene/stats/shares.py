@@ -29,9 +29,13 @@ def share_of(hits: ArrayLike, trials: ArrayLike) -> Share:
     variance = float(((hit - share * tried) ** 2).sum() / tried.sum() ** 2)
     # When all items are alike, nothing shows that an item's trials are worth more than one.
     size = share * (1 - share) / variance if variance > 1e-18 else items
+    return Share(items, share, wilson(share, size))
+
+
+def wilson(share: float, size: float) -> Interval:
     centre = (share + Z**2 / (2 * size)) / (1 + Z**2 / size)
     reach = Z * math.sqrt(share * (1 - share) / size + Z**2 / (4 * size**2)) / (1 + Z**2 / size)
-    return Share(items, share, (max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach))))
+    return max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach))
 
 
 def difference(first: Share, second: Share) -> Estimate:
