@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from arena.proposals import records
+from arena.proposals import documents, records
 from arena.proposals.loading import Load, ProposalRecord
 from arena.proposals.structure import read_structure
 from genomes.importing.readers import check_size
@@ -113,7 +113,7 @@ def content_of(raw: bytes, name: str) -> str:
     if is_binary(raw) or raw.startswith(b"%PDF"):
         raise Refusal("it is not text. Save it as Markdown or plain text.")
     if not name.lower().endswith(".json"):
-        return decode(raw)
+        return documents.split(decode(raw))[1]
     values = [value for _, value in read_json(raw).values]
     if len(values) != 1 or not isinstance(values[0], dict):
         raise Refusal("it must hold one JSON object.")

@@ -5,7 +5,7 @@ vote, and a length would give a side away.
 """
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -18,6 +18,8 @@ from arena.proposals.storing import add_proposal, system_named
 from ideagene.errors import Invalid, Refusal
 from ideagene.jobs.running import Commit, Run
 from ideagene.llm import config, runs
+from ideagene.llm.progress import totals_of
+from ideagene.llm.reporting import describe_run
 from ideagene.llm.working import Store, do_unit
 from ideagene.models import Member, ModelRun, ModelUnit, Project, Source
 
@@ -35,6 +37,10 @@ def generation_runs() -> QuerySet[ModelRun]:
 
 def run_url(run: ModelRun) -> str:
     return reverse("generation-run", args=[run.pk])
+
+
+def describe(run: ModelRun) -> dict[str, Any]:
+    return describe_run(run) | {"unchanged": totals_of(run)["unchanged"]}
 
 
 @transaction.atomic

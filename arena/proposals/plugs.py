@@ -1,11 +1,14 @@
-from arena.proposals import demo, folders, generating, records
+from arena.proposals import demo, documents, folders, generating, records
 from genomes.importing.readers import BUNDLES, CARGO_READERS, Bundle
 from ideagene.demo import PARTS
 from ideagene.jobs.running import TASKS
+from ideagene.projects.pages import TABS, Tab
 
 
 def register() -> None:
     CARGO_READERS.add("proposals and their questions", records.read)
+    CARGO_READERS.add(documents.FORMAT, documents.read)
     BUNDLES.add(folders.FORMAT, Bundle(folders.is_at, folders.read))
     TASKS.add(generating.TASK, generating.generation_task)
+    TABS.add("arena", Tab("Arena", 60))
     PARTS.add("proposals", demo.add_proposals)

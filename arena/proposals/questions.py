@@ -3,12 +3,12 @@
 from collections.abc import Collection
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import ProtectedError, QuerySet
 from django.utils.text import slugify
 
 from arena.models.proposals import Question
 from genomes.models import Lineage, Paper
-from ideagene.errors import Refusal
+from ideagene.errors import Outdated, Refusal
 from ideagene.models import Event, Member, Project
 from ideagene.text import clean_line, clean_text, shorten
 
@@ -19,7 +19,6 @@ MAX_LENGTH = 50_000
 def ensure_questions(project: Project) -> None:
     """Give each lineage that asks a question its row. That follows the lineage until it has a proposal."""
     rows = {question.key: question for question in Question.objects.filter(project=project)}
-    linked = {question.lineage_id for question in rows.values()}
     new = []
     for lineage in Lineage.objects.filter(project=project).exclude(question="").defer("extra").order_by("pk"):
         wording = {"title": lineage.title, "text": lineage.question, "domain": lineage.domain}
@@ -30,8 +29,7 @@ def ensure_questions(project: Project) -> None:
         elif row and row.lineage_id is None and row.text in ("", lineage.question):
             # Its proposals came before the lineage did.
             Question.objects.filter(pk=row.pk).update(lineage=lineage, **wording)
-        elif lineage.pk not in linked:
-            key = f"{lineage.key}-lineage" if row else lineage.key
+        elif (key := f"{lineage.key}-lineage" if row else lineage.key) not in rows:
             new.append(Question(project=project, key=key, lineage=lineage, **wording))
     Question.objects.bulk_create(new, ignore_conflicts=True)
 
@@ -51,16 +49,64 @@ def questions_keyed(project: Project, keys: Collection[str]) -> list[Question]:
 
 @transaction.atomic
 def pose_question(
-    *, project: Project, by: Member | None, title: str, text: str, key: str = "", domain: str = ""
+    *,
+    project: Project,
+    by: Member | None,
+    title: str,
+    text: str,
+    key: str = "",
+    domain: str = "",
+    lineage: Lineage | None = None,
 ) -> Question:
-    """A question that stands alone. Its key comes from its title, unless one is given."""
+    """Its key comes from its title, unless one is given."""
     ensure_questions(project)
     key = key or slugify(title, allow_unicode=True)[:60].strip("-") or title[:60]
     if not clean_text(text):
         raise Refusal("A question needs a text.")
-    question = add_question(project=project, key=key, title=title, text=text, domain=domain)
+    domain = domain or (lineage.domain if lineage else "")
+    question = add_question(project=project, key=key, title=title, text=text, domain=domain, lineage=lineage)
+    if lineage and question.lineage_id != lineage.pk:
+        raise Refusal(f"Another question already has the key “{question.key}”.")
     Event.record(project.pk, by, "question.added", question=question.pk)
     return question
+
+
+def is_lineages_own(question: Question) -> bool:
+    """Whether its wording is kept on its lineage."""
+    lineage = question.lineage
+    return bool(lineage and lineage.question and question.key in (lineage.key, f"{lineage.key}-lineage"))
+
+
+@transaction.atomic
+def reword_question(*, question: Question, by: Member | None, **changes: str) -> None:
+    """`changes` are of `title`, `text` and `domain`. A text that proposals have answered stays."""
+    question.refresh_from_db(from_queryset=Question.objects.select_for_update())
+    if is_lineages_own(question):
+        raise Outdated("This question comes from its lineage. Change it there.")
+    given = {"title": question.title, "text": question.text, "domain": question.domain} | changes
+    wording = _wording(question.key, **given)
+    if question.text and wording["text"] != question.text and question.proposals.exists():
+        raise Outdated("Proposals have answered this text, so it stays. Add a new question.")
+    Question.objects.filter(pk=question.pk).update(**wording)
+    question.refresh_from_db()
+    Event.record(question.project_id, by, "question.changed", question=question.pk)
+
+
+@transaction.atomic
+def remove_question(*, question: Question, by: Member | None) -> None:
+    if is_lineages_own(question):
+        raise Outdated("This question comes from its lineage, and goes with it.")
+    Event.record(question.project_id, by, "question.removed", key=question.key)
+    try:
+        question.delete()
+    except ProtectedError:
+        raise Outdated("This question has to stay, because it has proposals.") from None
+
+
+def _wording(key: str, title: str, text: str, domain: str) -> dict[str, str]:
+    if len(text := clean_text(text)) > MAX_LENGTH:
+        raise Refusal(f"The question has {len(text):,} characters, and the limit is {MAX_LENGTH:,}.")
+    return {"title": clean_line(title) or key, "text": text, "domain": clean_line(domain)}
 
 
 def add_question(
@@ -78,13 +124,11 @@ def add_question(
     key, text = clean_line(key), clean_text(text)
     if not 0 < len(key) <= MAX_KEY:
         raise Refusal(f"A question needs a key of at most {MAX_KEY} characters.")
-    if len(text) > MAX_LENGTH:
-        raise Refusal(f"The question has {len(text):,} characters, and the limit is {MAX_LENGTH:,}.")
-    wording = {"title": clean_line(title) or key, "text": text, "domain": clean_line(domain)}
+    wording = _wording(key, title, text, domain)
     rest = {"lineage": lineage, "paper": paper, "criterion": clean_text(criterion)}
     question, _ = Question.objects.get_or_create(project=project, key=key, defaults=wording | rest)
     if text and not question.text:
-        Question.objects.filter(pk=question.pk).update(**wording)
+        Question.objects.filter(pk=question.pk).update(**wording, lineage=lineage or question.lineage)
         question.refresh_from_db()
     elif text and question.text != text:
         raise Refusal(f"Another question already has the key “{key}”.")

@@ -21,8 +21,8 @@ SETTINGS = {
     **dict.fromkeys(["lineage", "evolve", "evaluator"], Setting.LINEAGE.value),
 }
 # `prompt` is last: in a file of prompts that comes back with its answers, it is the whole prompt.
-_QUESTION = ("question_id", "trace_id", "task_id", "prompt_id", "question", "task", "prompt")
-_SYSTEM = ("system", "participant", "model", "author")
+QUESTION_KEYS = ("question_id", "trace_id", "task_id", "prompt_id", "question", "task", "prompt")
+SYSTEM_KEYS = ("system", "participant", "model", "author")
 _CONTENT = ("text", "content", "proposal", "response", "output")
 _SIGN = re.compile(rb'"\s*(?:question|trace|task|prompt)[ _-]?(?:id)?\s*"\s*:', re.IGNORECASE)
 _SIGN_WITHIN = 1_000_000
@@ -35,16 +35,16 @@ def read(content: bytes, name: str) -> Reading | None:
     file = read_json(content)
     entries = [inner for place, entry in file.entries() for inner in _unwrapped(place, entry)]
     objects = [fields_of(entry) for _, entry in entries if isinstance(entry, dict)]
-    fitting = [fields for fields in objects if fields.keys() & _QUESTION and fields.keys() & _CONTENT]
+    fitting = [fields for fields in objects if fields.keys() & QUESTION_KEYS and fields.keys() & _CONTENT]
     if len(fitting) * 2 < max(len(objects), 1):
         return None
     check_count(len(entries))
-    are_proposals = any(fields.keys() & {*_SYSTEM, "setting"} or "text" not in fields for fields in fitting)
+    are_proposals = any(fields.keys() & {*SYSTEM_KEYS, "setting"} or "text" not in fields for fields in fitting)
     load, warnings = Load(), [f"{fault} The line is skipped." for fault in file.faults]
     for place, entry in entries:
         try:
             if are_proposals:
-                load.proposals.append(_proposal(place, fields_of(entry)))
+                load.proposals.append(proposal_of(place, fields_of(entry)))
             else:
                 load.questions.append(_question(place, fields_of(entry)))
         except Unreadable as cause:
@@ -100,11 +100,11 @@ def _key(value: Any) -> str:
     return key
 
 
-def _proposal(place: str, fields: dict[str, Any]) -> ProposalRecord:
+def proposal_of(place: str, fields: dict[str, Any]) -> ProposalRecord:
     return proposal_record(
         place,
-        question=_first(fields, _QUESTION),
-        system=_first(fields, _SYSTEM),
+        question=_first(fields, QUESTION_KEYS),
+        system=_first(fields, SYSTEM_KEYS),
         setting=fields.get("setting"),
         content=_first(fields, _CONTENT),
     )
@@ -118,4 +118,4 @@ def _question(place: str, fields: dict[str, Any]) -> QuestionRecord:
     if idea := text_of(fields.get("idea"), "idea", questions.MAX_LENGTH):
         text += f"\n\n## The idea to start from\n\n{idea}"
     domain = line_of(fields.get("domain"), "domain", MAX_TITLE)
-    return QuestionRecord(place, _key(_first(fields, _QUESTION)), title, text, domain)
+    return QuestionRecord(place, _key(_first(fields, QUESTION_KEYS)), title, text, domain)

@@ -27,11 +27,14 @@ def checked_text(content: str) -> str:
 
 
 def system_named(project: Project, name: str, *, model_id: str = "") -> System:
-    """It is made if it is new. Case and spacing do not make a new system."""
+    """It is made if it is new, with its namesake among the members as its author. Case makes no new system."""
     if not 0 < len(name := clean_line(name)) <= MAX_NAME:
         raise Refusal(f"A system needs a name of at most {MAX_NAME} characters.")
     known = (system for system in System.objects.filter(project=project) if name_key(system.name) == name_key(name))
-    system = next(known, None) or System.objects.get_or_create(project=project, name=name)[0]
+    if (system := next(known, None)) is None:
+        system = System.objects.get_or_create(project=project, name=name)[0]
+        members = project.members.select_related("user")
+        system.authors.add(*(member for member in members if name_key(member.user.username) == name_key(name)))
     if model_id and not system.model_id:
         system.model_id = model_id
         system.save(update_fields=["model_id"])
@@ -120,6 +123,18 @@ def withdraw(*, proposal: Proposal, by: Member | None) -> None:
         raise Outdated("This proposal has already been withdrawn or replaced.")
     proposal.is_withdrawn = True
     Event.record(proposal.question.project_id, by, "proposal.withdrawn", proposal=proposal.pk)
+
+
+@transaction.atomic
+def restore(*, proposal: Proposal, by: Member | None) -> None:
+    """Undo a withdrawal."""
+    System.objects.select_for_update(no_key=True).get(pk=proposal.system_id)
+    versions = proposal.question.proposals.filter(system=proposal.system_id, setting=proposal.setting)
+    if versions.filter(is_withdrawn=False).exists():
+        raise Outdated("This system already has a proposal for this question and setting. Withdraw that one first.")
+    versions.filter(pk=proposal.pk).update(is_withdrawn=False)
+    proposal.is_withdrawn = False
+    Event.record(proposal.question.project_id, by, "proposal.restored", proposal=proposal.pk)
 
 
 @transaction.atomic

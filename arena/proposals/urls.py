@@ -1,3 +1,22 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from arena.proposals.views import outsiders, overview, proposals, questions, runs
+
+urlpatterns = [
+    path("p/<slug:slug>/arena/", overview.arena, name="arena"),
+    path("p/<slug:slug>/arena/questions/new/", questions.new, name="question-new"),
+    path("p/<slug:slug>/arena/prompts/", outsiders.prompts, name="arena-prompts"),
+    path("p/<slug:slug>/arena/upload/", outsiders.upload, name="arena-upload"),
+    path("p/<slug:slug>/arena/generate/", runs.generate, name="arena-generate"),
+    path("arena/questions/<int:question_id>/", questions.question, name="question"),
+    path("arena/questions/<int:question_id>/edit/", questions.edit, name="question-edit"),
+    path("arena/questions/<int:question_id>/remove/", questions.remove, name="question-remove"),
+    path("arena/systems/<int:system_id>/", overview.system, name="system"),
+    path("arena/proposals/<int:proposal_id>/", proposals.proposal, name="proposal"),
+    path("arena/proposals/<int:proposal_id>/edit/", proposals.edit, name="proposal-edit"),
+    path("arena/proposals/<int:proposal_id>/clear/", proposals.clear, name="proposal-clear"),
+    path("arena/proposals/<int:proposal_id>/withdraw/", proposals.withdraw, name="proposal-withdraw"),
+    path("arena/proposals/<int:proposal_id>/restore/", proposals.restore, name="proposal-restore"),
+    path("arena/generation-runs/<int:model_run_id>/", runs.run, name="generation-run"),
+    path("arena/generation-runs/<int:model_run_id>/cancel/", runs.cancel, name="generation-run-cancel"),
+]

@@ -14,8 +14,9 @@ def site(request: HttpRequest) -> dict[str, Any]:
 
     def tabs() -> list[dict[str, Any]]:
         assert member is not None
-        # A thing's own page, such as /papers/7/, lies under a path named like its list's route.
-        here = {request.resolver_match and request.resolver_match.url_name, request.path_info.split("/")[1]}
+        # A page such as /papers/7/ or /p/lab/arena/pes/ lies under a path named like its tab's route.
+        parts = request.path_info.split("/")
+        here = {request.resolver_match and request.resolver_match.url_name, parts[3 if parts[1] == "p" else 1]}
         return [
             {"label": TABS[route].label, "url": reverse(route, args=[member.project.slug]), "is_current": route in here}
             for route in sorted(TABS.names(), key=lambda route: TABS[route].order)

@@ -1,0 +1,31 @@
+"""Loading the arena's things for a member, who must have them in sight."""
+
+from django.http import Http404, HttpRequest
+
+from arena import sight
+from arena.models.proposals import Proposal, Question, System
+from arena.proposals.generating import generation_runs
+from ideagene.models import Member, ModelRun, Role
+from ideagene.projects import access
+
+
+def question_for(request: HttpRequest, question_id: int, role: Role | None = None) -> tuple[Question, Member]:
+    return access.load(request, Question.objects.select_related("lineage"), question_id, role)
+
+
+def proposal_for(request: HttpRequest, proposal_id: int, role: Role | None = None) -> tuple[Proposal, Member]:
+    proposals = Proposal.objects.select_related("question", "system")
+    proposal, member = access.load(request, proposals, proposal_id, role, via="question__project")
+    sight.require_sight(member, proposal.question_id)
+    return proposal, member
+
+
+def system_for(request: HttpRequest, system_id: int, role: Role | None = None) -> tuple[System, Member]:
+    system, member = access.load(request, System.objects.all(), system_id, role)
+    if not sight.systems_in_sight(member).filter(pk=system.pk).exists():
+        raise Http404
+    return system, member
+
+
+def run_for(request: HttpRequest, model_run_id: int) -> tuple[ModelRun, Member]:
+    return access.load(request, generation_runs(), model_run_id, Role.ADMIN)
