@@ -76,6 +76,10 @@ class Kind(ABC):
     def groups(self, project: Project) -> list[tuple[int, str]]:
         """What an admin can choose to open a campaign over."""
 
+    def groups_in(self, lineages: Collection[int]) -> Collection[int]:
+        """The groups that belong to these lineages. For most kinds, a group is a lineage."""
+        return lineages
+
     @abstractmethod
     def make_items(self, project: Project, groups: Collection[int] | None) -> Iterator[NewItem]:
         """In the order in which they are best answered. None means every group."""

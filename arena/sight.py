@@ -36,9 +36,14 @@ def record_sight(member: Member, question_ids: Iterable[int]) -> None:
 
 
 def record_reading(member: Member, proposals: Iterable[Proposal]) -> None:
-    """As `record_sight`. What was written in view of a lineage's labels may repeat them, so those count as seen."""
+    """As `record_sight`, for whole texts."""
     proposals = list(proposals)
     record_sight(member, (proposal.question_id for proposal in proposals))
+    record_labels_repeated(member, proposals)
+
+
+def record_labels_repeated(member: Member, proposals: Iterable[Proposal]) -> None:
+    """What was written in view of a lineage's labels may repeat them, so those count as seen."""
     informed = {proposal.question_id for proposal in proposals if proposal.setting == Setting.LINEAGE}
     topics = Step.objects.filter(lineage__questions__in=informed).values_list("topic", flat=True)
     Sighting.record(member, topics, Sighting.Of.LABEL)

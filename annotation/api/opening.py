@@ -22,7 +22,10 @@ from ideagene.web.openapi import INTEGER, TEXT, a_list, an_object, operation, re
 class NewCampaignSerializer(PlanSerializer):
     kind = serializers.ChoiceField(KINDS.names())
     name = serializers.CharField(required=False)
-    lineages = serializers.ListField(child=serializers.IntegerField(), required=False, source="groups")
+    lineages = serializers.ListField(child=serializers.IntegerField(), required=False)
+    groups = serializers.ListField(
+        child=serializers.IntegerField(), required=False, help_text="For battles, the ids of questions."
+    )
     annotators = serializers.ListField(child=serializers.CharField(), required=False, help_text="By name.")
     overlap = serializers.IntegerField(required=False)
     extra_share = serializers.IntegerField(required=False, help_text="The percentage of items with more overlap.")
@@ -53,6 +56,8 @@ def open_campaign(request: Request, slug: str) -> Response:
     body.is_valid(raise_exception=True)
     options = body.validated_data
     options["annotators"] = {member_named(admin.project, name) for name in options.get("annotators", [])}
+    if "lineages" in options:
+        options["groups"] = [*options.get("groups", []), *KINDS[options["kind"]].groups_in(options.pop("lineages"))]
     plan = Plan(**take_plan(admin.project, options))
     campaign = campaigns.open_campaign(project=admin.project, plan=plan, by=admin, **options)
     warnings = campaigns.item_warnings(campaign) + progress.cautions(campaign) + expected_load(campaign)

@@ -11,10 +11,8 @@ class JudgeForm(forms.Form):
     model = forms.ChoiceField()
     only_judged = forms.TypedChoiceField(
         label="Pairs",
-        choices=[
-            ("all", "Those that people judged, then others at random"),
-            ("judged", "Only those that people judged"),
-        ],
+        choices=[("all", "People's first, then any"), ("judged", "Only people's")],
+        help_text="Pairs that people have judged show whether the model can be believed.",
         coerce=lambda code: code == "judged",
     )
     limit = forms.IntegerField(

@@ -13,6 +13,7 @@ from arena.battles.votes import LEFT, RIGHT, TIE
 from arena.models.proposals import Question
 from genomes.genes import load_genomes
 from ideagene.llm.client import Client
+from ideagene.llm.failures import Cause, ModelFailure
 from ideagene.llm.schemas import ANY_SPELLING, Line
 from ideagene.text import shorten
 
@@ -40,10 +41,16 @@ def judge(client: Client, battle_id: int) -> tuple[Data, Data]:
         # No text can hold its own hash, so neither can pretend to end early.
         "mark": hashlib.sha256((texts[LEFT] + texts[RIGHT]).encode()).hexdigest()[:8],
     }
-    # The background gives way to a small context. A proposal is never cut, since that would favour the shorter.
+    # The background gives way to a small context.
     for values["background"] in _backgrounds(question):
         if client.room(PROMPT, Verdict, first=texts[LEFT], second=texts[RIGHT], **values) >= 0:
             break
+    else:
+        raise ModelFailure(
+            Cause.TOO_LONG,
+            f"The two proposals do not fit the context size that is set, {client.model.context:,} tokens. "
+            "They are never cut, since that would favour the shorter.",
+        )
 
     def ask(first: str, second: str) -> Data:
         verdict = client.ask(PROMPT, Verdict, first=texts[first], second=texts[second], **values)

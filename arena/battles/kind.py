@@ -15,10 +15,10 @@ from arena.battles import pairs
 from arena.battles.cautions import cautions
 from arena.battles.votes import DIMENSIONS, LEFT, RIGHT, counted_votes
 from arena.models.battles import Battle
-from arena.models.proposals import Question
-from arena.sight import BATTLE
+from arena.models.proposals import Proposal, Question
+from arena.sight import BATTLE, record_labels_repeated
 from genomes.models import Sighting
-from ideagene.models import Member, Project
+from ideagene.models import Member, Project, Source
 from ideagene.stats.scales import Scale
 from ideagene.text import count_of
 
@@ -53,6 +53,9 @@ class BattleKind(OpinionKind):
         titles = project.questions.order_by("domain", "title", "pk").values_list("pk", "title")
         return [(pk, f"{title} ({count_of(sizes[pk], 'pair')})") for pk, title in titles if pk in sizes]
 
+    def groups_in(self, lineages: Collection[int]) -> Collection[int]:
+        return list(Question.objects.filter(lineage__in=lineages).values_list("pk", flat=True))
+
     def make_items(self, project: Project, groups: Collection[int] | None) -> Iterator[NewItem]:
         return pairs.new_items(project.questions.all() if groups is None else project.questions.filter(pk__in=groups))
 
@@ -67,6 +70,9 @@ class BattleKind(OpinionKind):
 
     def subject_url(self, item: Item) -> str:
         return reverse("battle", args=[item.subject])
+
+    def results_url(self, campaign: Campaign) -> str:
+        return reverse("arena-board", args=[campaign.project.slug])
 
     def payload(self, item: Item) -> Data:
         shown = shown_of(item.subject)
@@ -98,7 +104,10 @@ class BattleKind(OpinionKind):
     def choose(self, campaign: Campaign, member: Member, offered: QuerySet[Item]) -> Item | None:
         from arena.battles.choosing import choose
 
-        return choose(campaign, member, offered)
+        item = choose(campaign, member, offered)
+        if item and member.source == Source.PERSON:
+            record_labels_repeated(member, Proposal.objects.filter(pk=item.shown[LEFT]).only("question", "setting"))
+        return item
 
     def has_met_label(self, member: Member, item: Item) -> bool:
         return member.sightings.filter(topic=Question(pk=item.group).topic, of=Sighting.Of.LABEL).exists()

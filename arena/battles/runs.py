@@ -1,7 +1,7 @@
 """Runs in which a model judges battles. They tell counts and causes, never a verdict or a system."""
 
 import random
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from django.db.models import QuerySet
 from django.urls import reverse
@@ -13,8 +13,6 @@ from ideagene.errors import Invalid, Outdated, Refusal
 from ideagene.jobs.running import Commit, Run
 from ideagene.llm import runs
 from ideagene.llm.config import model_named
-from ideagene.llm.failures import Cause
-from ideagene.llm.progress import progress_of, with_states
 from ideagene.llm.prompts import Prompt
 from ideagene.llm.working import Store, do_unit
 from ideagene.models import Member, ModelRun, ModelUnit, Project
@@ -26,7 +24,6 @@ TASK = "judge battle"
 PROMPT = Prompt("arena.battles", "judge_battle", 1)
 DEFAULT_LIMIT = 200
 MAX_LIMIT = 20_000
-MAX_FAILURES = 100
 
 
 def judging_runs() -> QuerySet[ModelRun]:
@@ -74,7 +71,7 @@ def _pairs_in(battles: QuerySet[Battle]) -> set[pairs.Pair]:
 
 
 def page_url(run: ModelRun) -> str:
-    return reverse("arena-battles", args=[run.project.slug]) + "#runs"
+    return reverse("battle-run", args=[run.pk])
 
 
 def task(attempt: Run) -> Commit:
@@ -101,25 +98,3 @@ def _judge(battle_id: int, client: "Client", attempt: Run) -> Store:
         return {}
 
     return store
-
-
-def describe(run: ModelRun) -> dict[str, Any]:
-    """Once a run has ended, `failed` is all that is not done."""
-    progress = progress_of(run)
-    failed = with_states(run.units.all()).filter(state="failed").order_by("pk")[:MAX_FAILURES]
-    return {
-        "id": run.pk,
-        "state": progress.state,
-        "model": run.model_id,
-        "total": progress.total,
-        "done": progress.states["done"],
-        "failed": progress.states["failed"] if progress.state == "running" else progress.undone,
-        "tokens": run.tokens,
-        "budget": run.budget,
-        "stopped_because": run.stopped_because or None,
-        "causes": dict(progress.causes),
-        "failures": [
-            {"battle": battle, "cause": cause or Cause.OTHER.value, "message": message}
-            for battle, cause, message in failed.values_list("subject", "cause", "job__error")
-        ],
-    }

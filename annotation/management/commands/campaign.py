@@ -40,12 +40,13 @@ class Command(ProductCommand):
         controls = {name: options[name] for name in ("same_niche", "unrelated")}
         if any(controls.values()):
             check_controls(options["kind"], **controls)
+        lineages = [_lineage_id(project, key) for key in options["lineage"] or []]
         campaign = campaigns.open_campaign(
             project=project,
             plan=plan_from(project, options),
             extra_share=options["extra_share"],
             extra_overlap=options["extra_overlap"],
-            groups=options["lineage"] and [_lineage_id(project, key) for key in options["lineage"]],
+            groups=KINDS[options["kind"]].groups_in(lineages) if lineages else None,
             annotators={member_named(project, name) for name in options["annotator"]},
             **{
                 name: options[name]

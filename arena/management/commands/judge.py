@@ -1,15 +1,13 @@
 from argparse import ArgumentParser
-from functools import cache
 from typing import Any
 
 from django.db import transaction
 
-from arena.battles.runs import DEFAULT_LIMIT, TASK, describe, start_judging
+from arena.battles.runs import DEFAULT_LIMIT, TASK, start_judging
 from ideagene.llm import runs, working
 from ideagene.llm.config import model_named
-from ideagene.llm.progress import progress_of
+from ideagene.llm.reporting import describe_run
 from ideagene.management.base import Outcome, ProductCommand, add_project
-from ideagene.models import ModelRun
 from ideagene.projects.creation import project_named
 from ideagene.text import count_of
 
@@ -30,22 +28,15 @@ class Command(ProductCommand):
         project, model = project_named(options["project"]), model_named(options["model"])
         # One that a killed command left behind is finished in place of a new one.
         with transaction.atomic():
-            run = runs.live_runs(project).filter(task=TASK, model_name=model.name).first()
-            if run:
-                self.progress(f"Run {run.pk} has not ended. Finishing it in place of a new one.")
-            else:
-                run = start_judging(
-                    project=project, **{k: options[k] for k in ("model", "limit", "only_judged", "budget")}
-                )
+            earlier = runs.live_runs(project).filter(task=TASK, model_name=model.name).first()
+            if earlier:
+                self.progress(f"Run {earlier.pk} has not ended. Finishing it in place of a new one.")
+            wanted = {name: options[name] for name in ("model", "limit", "only_judged", "budget")}
+            run = earlier or start_judging(project=project, **wanted)
             working.attend(run)
-        say_once = cache(self.progress)
-        try:
-            working.see_through(run, threads=model.concurrency, report=lambda: say_once(_so_far(run)))
-        except KeyboardInterrupt:
-            runs.stop_run(run, runs.CANCELLED)
-            raise
-        data = describe(run)
-        lines = [f"Failed: battle {each['battle']}: {each['message']}" for each in data["failures"]]
+        working.wait_for(run, model, self.progress, is_own=not earlier)
+        data = describe_run(run)
+        lines = [f"Failed: {each['title']}: {each['message']}" for each in data["failures"]]
         lines.append(
             f"{count_of(data['done'], 'battle')} judged and {data['failed']:,} failed, with {run.model_id}, "
             f"for {count_of(run.tokens, 'token')}."
@@ -54,8 +45,3 @@ class Command(ProductCommand):
         if data["failed"] and run.stopped_because:
             failure = f"The run stopped. {run.stopped_because}"
         return Outcome(data, "\n".join(lines), failure)
-
-
-def _so_far(run: ModelRun) -> str:
-    progress = progress_of(run)
-    return f"{progress.states['done']:,} of {progress.total:,} judged, {progress.states['failed']:,} failed"

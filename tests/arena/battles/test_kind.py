@@ -173,16 +173,17 @@ def test_what_could_sway_a_vote_is_told_beforehand_and_marked_on_it(lab, django_
     assert ann.left_length == len(Proposal.objects.get(pk=ann.left_proposal).text)
 
 
-def test_a_battles_page_names_its_systems_only_to_an_admin_who_is_not_blind(lab, duel):
-    url = reverse("battle", args=[vote(duel, lab.ann, rationale="Plainer.").subject])
+@pytest.mark.parametrize(("route", "client_of"), [("battle", signed_in), ("api-battle", with_token)])
+def test_a_battles_systems_are_named_only_to_an_admin_who_is_not_blind(lab, duel, route, client_of):
+    url = reverse(route, args=[vote(duel, lab.ann, rationale="Plainer.").subject])
     both = lab.member("both", "admin", "annotator")
 
-    seen, hidden = (signed_in(member).get(url).text for member in (lab.lead, both))
+    seen, hidden = (client_of(member).get(url).text for member in (lab.lead, both))
 
     assert [word in seen for word in ("north", "Plainer.")] == [True, True]
     assert [word in hidden for word in ("north", "Plainer.")] == [False, False]
     assert list(Sighting.objects.values_list("member", flat=True)) == [lab.lead.pk]
-    assert signed_in(lab.bob).get(url).status_code == 403
+    assert client_of(lab.bob).get(url).status_code == 403
 
 
 def test_the_lineage_shows_a_judge_its_genes_and_no_label_that_they_may_be_asked_for(lab):

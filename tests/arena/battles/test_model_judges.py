@@ -5,12 +5,12 @@ import pytest
 from django.core.management import call_command
 from django.urls import reverse
 
-from arena.battles.runs import describe, start_judging
+from arena.battles.runs import start_judging
 from arena.battles.votes import votes_on
 from arena.models.proposals import System
 from ideagene.errors import Outdated, Refusal
 from ideagene.jobs.running import run_due
-from ideagene.models import ModelRun
+from ideagene.llm.reporting import describe_run
 from tests.arena.battles.conftest import open_battles, vote
 from tests.support.arena import fill, lineage_question, propose, question
 from tests.support.lab import Lab, signed_in, with_token
@@ -29,7 +29,7 @@ def judged(lab, **options):
     run = start_judging(project=lab.project, **options)
     run_due()
     run.refresh_from_db()
-    return describe(run)
+    return describe_run(run)
 
 
 def model_votes(lab):
@@ -77,8 +77,9 @@ def test_a_failed_order_leaves_no_vote_and_a_retry_pays_for_it_alone(lab, model_
     run = judged(lab)
 
     assert (run["failed"], run["causes"], model_votes(lab)) == (1, {"invalid": 1}, [])
-    assert "Invalid reply: 1 battle without a vote" in site.get(reverse("arena-battles", args=[lab.project.slug])).text
-    assert site.post(reverse("battle-run", args=[run["id"]]), {"budget": "x"}).status_code == 400
+    assert "0 of 1" in site.get(reverse("arena-battles", args=[lab.project.slug])).text
+    refused = site.post(reverse("battle-run", args=[run["id"]]), {"budget": "x"})
+    assert (refused.status_code, "Invalid reply" in refused.text) == (400, True)
     site.post(reverse("battle-run", args=[run["id"]]), {"budget": 50_000})
     run_due()
     assert (len(model_votes(lab)), len(model_server.requests)) == (1, 4)
@@ -89,7 +90,10 @@ def test_proposals_are_never_cut_to_fit(lab, model_server):
     propose(asked, "north", "Long. " * 3000)
     propose(asked, "south")
 
-    assert (judged(lab)["causes"], model_server.requests) == ({"too_long": 1}, [])
+    run = judged(lab)
+
+    assert (run["causes"], model_server.requests) == ({"too_long": 1}, [])
+    assert "two proposals do not fit" in run["failures"][0]["message"]
 
 
 def test_pairs_that_people_judged_come_first(lab, model_server):
@@ -100,10 +104,11 @@ def test_pairs_that_people_judged_come_first(lab, model_server):
     site, page = signed_in(lab.lead), reverse("arena-battles", args=[lab.project.slug])
 
     assert "from 1 to" in site.post(page, form | {"limit": 0}).text
-    assert "hx-trigger" in site.post(page, form, follow=True).text
+    run_page = site.post(page, form).url
+    assert "hx-trigger" in site.get(run_page).text
     run_due()
 
-    assert "hx-trigger" not in site.get(page, headers={"HX-Request": "true"}).text
+    assert "hx-trigger" not in site.get(run_page, headers={"HX-Request": "true"}).text
     assert judged(lab, only_judged=True)["total"] == 1
     assert {each.pair for each in model_votes(lab)} == by_people
     assert judged(lab)["total"] == 7
@@ -119,9 +124,12 @@ def test_the_api_starts_cancels_and_retries_a_run(lab, model_server):
     assert "two proposals" in post(url).text
     fill(lab)
     assert [post(url, **body).status_code for body in ({"limt": 1}, {"model": "x"}, {}, {})] == [400, 400, 202, 409]
-    run = reverse("api-battle-run", args=[ModelRun.objects.get().pk])
-    assert post(run, action="cancel").json()["state"] == "stopped"
-    assert post(run, action="retry").json()["state"] == "running"
+    (listed,) = api.get(url).json()["runs"]
+    run = reverse("api-battle-run", args=[listed["id"]])
+    assert post(f"{run}cancel/").json()["state"] == "stopped"
+    assert post(f"{run}retry/").json()["state"] == "running"
+    signed_in(lab.lead).post(reverse("battle-run", args=[listed["id"]]), {"cancel": ""})
+    assert post(f"{run}retry/", budget=60_000).json()["budget"] == 60_000
     run_due()
     assert api.get(run).json()["done"] == 1
 
