@@ -9,6 +9,7 @@ from genomes.similarity.lexical import terms_of
 from ideagene.text import words_key
 
 MAX_WORDS = 6
+ACRONYM_LETTERS = 5
 WORD = re.compile(r"[^\W_]+(?:\+\+|#)?")
 # No name runs across these.
 BREAK = re.compile(r"[,;:!?()\[\]{}\"“”=<>$|/\n—]|\.(?!\w)|\s[-–]+\s")
@@ -74,7 +75,8 @@ class Finder:
         self._names = [_QUALIFIER.sub("", name) for name in names]
         order = sorted(range(len(names)), key=lambda entity: (self._names[entity] == names[entity], totals[entity]))
         self._entities = {key_of(self._names[entity]): entity for entity in order}
-        self._aliases = {short: self._entities[full] for short, full in aliases if full in self._entities}
+        known = self._entities
+        self._aliases = {short: known[full] for short, full in aliases if full in known and short not in known}
 
     def find(self, text: str) -> Counter[int]:
         found: Counter[int] = Counter()
@@ -94,5 +96,5 @@ class Finder:
         if entity is None or not terms_of(" ".join(key)):
             return None
         # "AIDS" is not in "aids".
-        is_name = key in self._aliases or is_marked(self._names[entity])
+        is_name = is_marked(self._names[entity]) if key in self._entities else len(first_word) <= ACRONYM_LETTERS
         return None if len(key) == 1 and is_name and first_word.islower() and first_word.isalpha() else entity

@@ -1,6 +1,7 @@
 """Entities without a model: the phrases and names that several of a project's papers share."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -12,12 +13,15 @@ MAX_WORDS = 4
 MOST_PER_PAPER = 15
 # A phrase that stands inside a longer one in this share of its papers is only a piece of it.
 PIECE_SHARE = 0.7
+_ADDRESS = re.compile(r"https?(?:://\S+| URL)")
+_MODIFIER_ENDINGS = ("ally", "ively", "tly", "ed", "able", "ible", "ical", "ional", "ous")
+_COMPOUND_ENDINGS = ("-level", "-scale", "-world", "-wise", "-like", "-free", "-specific", "-aware", "-quality")
 # The words in which any paper talks about itself, whatever its subject.
 _FILLERS = STOP_WORDS | frozenset(
     """able above achieve achieves across address after against all allow allows along already although always among
     another any applied apply approach approaches around art article available based because become before being below
-    best better between beyond both called cannot certain challenging closely compare compared competitive consider
-    considerable consistently could current currently demonstrate demonstrates describe describes despite develop
+    best better between beyond both broad called cannot certain challenging closely compare compared competitive consider
+    considerable consistently could current currently demonstrate demonstrates describe describes de despite develop
     developed did different do does done due during each easily effective effectiveness either empirical empirically
     enable enables especially et etc evaluate even ever every existing experiment experimental experiments extensive
     far few find finding findings first focus following found four further furthermore future get give given gives
@@ -74,13 +78,15 @@ def _whole(papers_with: dict[Key, int], defined: set[Key]) -> set[Key]:
 
 def _candidates(text: str, among: set[Key] | None = None) -> Iterator[tuple[Key, str]]:
     """With their spellings. Given `among`, only the longest of those at each place, so that no word counts twice."""
-    for clause in BREAK.split(text):
+    for clause in BREAK.split(_ADDRESS.sub(",", text)):
         # In a title set in capitals, every word would look like a name.
         has_case = not clause.isupper() or " " not in clause.strip()
         for is_filler, group in groupby(WORD.finditer(clause), lambda word: _is_filler(word[0])):
             words = [] if is_filler else list(group)
             stems, free = tuple(stem_of(word[0]) for word in words), 0
             for at, word in enumerate(words):
+                if clause[word.start() - 1 : word.start()] == "-":
+                    continue
                 shortest = 1 if has_case and is_marked(word[0]) else 2
                 for end in range(min(at + MAX_WORDS, len(words)), at + shortest - 1, -1):
                     last, is_wanted = words[end - 1], among is None or stems[at:end] in among
@@ -94,6 +100,6 @@ def _is_filler(word: str) -> bool:
 
 
 def _can_end(clause: str, end: int, word: str) -> bool:
-    """Not within a compound, and not on an adverb or a participle."""
-    is_verbal = len(word) > 5 and word.endswith(("ally", "ively", "tly", "ed")) and not word.endswith("eed")
-    return not is_verbal and clause[end : end + 1] != "-"
+    """Not within a compound, and not on a word that only describes the next."""
+    is_modifier = len(word) > 5 and word.endswith(_MODIFIER_ENDINGS) and not word.endswith(("eed", "variable"))
+    return not is_modifier and clause[end : end + 1] != "-" and not clause.endswith(_COMPOUND_ENDINGS, 0, end)

@@ -1,2 +1,8 @@
+from ideagene.jobs.running import TASKS
+from ideation.knowledge import managing, naming
+
+
 def register() -> None:
-    pass
+    TASKS.add(managing.BUILD, managing.building_job)
+    TASKS.add(managing.FETCH, managing.fetching_job)
+    TASKS.add(naming.TASK, naming.naming_task)

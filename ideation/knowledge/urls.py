@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from ideation.knowledge import api, views
+
+urlpatterns = [
+    path("p/<slug:slug>/entities/", views.entities, name="entities"),
+    path("api/v1/projects/<slug:slug>/entities/", api.entities, name="api-entities"),
+    path("api/v1/projects/<slug:slug>/entities/naming/", api.entity_naming, name="api-entity-naming"),
+]

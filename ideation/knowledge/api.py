@@ -1,0 +1,107 @@
+"""The REST routes of the entity store."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import api_view, parser_classes
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from ideagene.errors import Invalid, Outdated
+from ideagene.models import Role
+from ideagene.projects import access
+from ideagene.web.api import JSONParser, read_body
+from ideagene.web.openapi import INTEGER, NUMBER, TEXT, a_code, a_list, a_map, an_object, maybe, operation, refusal
+from ideation.knowledge import managing, naming
+from ideation.knowledge.neighbours import neighbours_of
+from ideation.knowledge.sources import source_of, stored_knowledge
+from ideation.knowledge.suggesting import DEFAULT_TOP, offer_for_ids, offer_for_papers
+from ideation.knowledge.views import run_state
+from ideation.models.knowledge import EntitySource
+
+_ORIGIN = a_code(EntitySource.Origin.values)
+_ENTITY = an_object({"name": TEXT, "score": NUMBER, "co_occurs_with": a_map(INTEGER, "entity")})
+_NEIGHBOUR = an_object({"id": maybe(INTEGER), "title": TEXT, "likeness": NUMBER})
+_FOUND = an_object(
+    {"origin": _ORIGIN, "summary": TEXT},
+    {"entities": a_list(_ENTITY), "neighbours": a_list(_NEIGHBOUR), "searched": a_list(TEXT), "unknown": a_list(TEXT)},
+)
+_BUILD = an_object({}, {"origin": _ORIGIN, "merges": a_list(a_list(TEXT)), "ignored": a_list(TEXT)})
+RUN = an_object(
+    {"id": INTEGER, "model": TEXT, "state": TEXT, "done": INTEGER, "total": INTEGER, "tokens": INTEGER},
+    {"stopped_because": TEXT, "failures": a_map(INTEGER, "cause"), "counts": a_map(INTEGER, "name")},
+)
+MODEL_CHOICE = {"model": TEXT, "budget": INTEGER}
+_ASKED = {"paper": int, "ids": str, "top": int, "include_known": bool}
+
+
+class _Query(serializers.Serializer):
+    paper = serializers.IntegerField(required=False, min_value=1, max_value=2**62)
+    ids = serializers.CharField(required=False)
+    top = serializers.IntegerField(default=DEFAULT_TOP)
+    include_known = serializers.BooleanField(default=False)
+
+
+class _Build(serializers.Serializer):
+    origin = serializers.CharField(required=False)
+    merges = serializers.ListField(child=serializers.ListField(child=serializers.CharField()), required=False)
+    ignored = serializers.ListField(child=serializers.CharField(), required=False)
+
+
+class ModelChoice(serializers.Serializer):
+    model = serializers.CharField(required=False)
+    budget = serializers.IntegerField(required=False)
+
+
+@extend_schema(
+    methods=["GET"],
+    parameters=[OpenApiParameter(name, kind) for name, kind in _ASKED.items()],
+    **operation("suggest_entities", {200: _FOUND, 409: refusal("The store is not built, or is out of date.")}),
+)
+@extend_schema(methods=["POST"], **operation("build_entities", {202: an_object({"job": INTEGER})}, _BUILD))
+@api_view(["GET", "POST"])
+@parser_classes([JSONParser, MultiPartParser])
+def entities(request: Request, slug: str) -> Response:
+    """Suggest entities for a `paper` and its neighbours, or for a knowledge file's `ids`.
+
+    An admin's POST builds the store: from `origin`, or from a knowledge file sent as the form field `file`.
+    """
+    member = access.member_of(request, slug, Role.ADMIN if request.method == "POST" else None)
+    if request.method == "POST":
+        if "file" in request.FILES:
+            return Response({"job": managing.start_loading(by=member, file=request.FILES["file"]).pk}, status=202)
+        return Response({"job": managing.start_building(by=member, **read_body(request, _Build)).pk}, status=202)
+    query = _Query(data=request.query_params)
+    query.is_valid(raise_exception=True)
+    asked = query.validated_data
+    if "paper" in asked and "ids" in asked:
+        raise Invalid({"ids": ["Give `paper` or `ids`, not both."]})
+    if not (knowledge := stored_knowledge(member.project)):
+        raise Outdated("The store is not built, or papers have changed since. An admin's POST here builds it.")
+    source, options = source_of(member.project), (asked["top"], asked["include_known"])
+    found: dict[str, Any] = {"origin": source.origin, "summary": managing.summary_of(source, knowledge)}
+    if "ids" in asked:
+        return Response(found | offer_for_ids(knowledge.store, [asked["ids"]], *options).as_json())
+    if "paper" in asked:
+        paper = get_object_or_404(member.project.papers, pk=asked["paper"])
+        near = neighbours_of(paper, fetch=False)
+        kept = [{"id": n.paper and n.paper.pk, "title": n.record.title, "likeness": n.likeness} for n in near.kept]
+        found |= offer_for_papers(knowledge, [paper, *near.kept], *options).as_json()
+        found |= {"neighbours": kept, "searched": near.searched}
+    return Response(found)
+
+
+@extend_schema(methods=["GET"], **operation("get_entity_naming", {200: an_object({"run": maybe(RUN)})}))
+@extend_schema(
+    methods=["POST"], **operation("name_entities", {202: an_object({"run": RUN})}, an_object({}, MODEL_CHOICE))
+)
+@api_view(["GET", "POST"])
+def entity_naming(request: Request, slug: str) -> Response:
+    """The latest run in which a model names the papers' entities. POST starts one for the papers that are left."""
+    admin = access.member_of(request, slug, Role.ADMIN)
+    if request.method == "POST":
+        naming.start_naming(by=admin, **read_body(request, ModelChoice))
+    return Response({"run": run_state(admin.project, naming.TASK)}, status=202 if request.method == "POST" else 200)

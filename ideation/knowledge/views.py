@@ -1,0 +1,114 @@
+"""The entities page. Any member may look things up in the store, and admins decide what it is built from."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_http_methods
+
+from genomes.literature.services import lookups_are_on
+from genomes.search import search_papers
+from ideagene.errors import Invalid, Refusal
+from ideagene.llm import progress, runs
+from ideagene.llm.failures import Cause
+from ideagene.models import Member, ModelRun, Project, Role
+from ideagene.projects import access
+from ideagene.web.forms import refusals_shown_in
+from ideagene.web.requests import is_fragment, whole_number
+from ideation.knowledge import managing, naming
+from ideation.knowledge.forms import FileForm, ModelChoiceForm, SourceForm
+from ideation.knowledge.neighbours import neighbours_of
+from ideation.knowledge.sources import Knowledge, source_of, stored_knowledge
+from ideation.knowledge.suggesting import DEFAULT_TOP, offer_for_ids, offer_for_papers
+
+PAPERS_FOUND = 15
+COMMONEST = 40
+MOST_SHOWN = 500
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def entities(request: HttpRequest, slug: str) -> HttpResponse:
+    member = access.member_of(request, slug, Role.ADMIN if request.method == "POST" else None)
+    action, source = request.POST.get("action"), source_of(member.project)
+    forms: dict[str, Any] = {
+        "build": SourceForm(request.POST if action == "build" else None, source),
+        "load": FileForm(*([request.POST, request.FILES] if action == "load" else [])),
+        "name": ModelChoiceForm(request.POST if action == "name" else None),
+    }
+    if request.method == "POST" and (done := _act(request, member, forms)):
+        return done
+    context = {"forms": forms, "source": source, "run": run_state(member.project, naming.TASK)}
+    if is_fragment(request):
+        return render(request, "ideation/knowledge/run.html", context | {"is_polled": True})
+    if knowledge := stored_knowledge(member.project):
+        context |= {"summary": managing.summary_of(source, knowledge), **_looked_up(request.GET, member, knowledge)}
+    context["has_papers"] = member.project.papers.exists()
+    return render(request, "ideation/knowledge/entities.html", context, status=400 if request.POST else 200)
+
+
+def _act(request: HttpRequest, admin: Member, forms: dict[str, Any]) -> HttpResponse | None:
+    action = request.POST.get("action")
+    if action == "fetch":
+        paper = get_object_or_404(admin.project.papers, pk=whole_number(request.POST.get("paper")))
+        return redirect(managing.start_fetching(paper=paper, by=admin))
+    if action == "cancel":
+        return cancel_live(request, admin, naming.TASK)
+    if action not in forms:
+        raise Refusal("The form named no action. Reload the page and try again.")
+    if (form := forms[action]).is_valid():
+        with refusals_shown_in(form):
+            if action == "build":
+                return redirect(managing.start_building(by=admin, **form.changes()))
+            if action == "load":
+                return redirect(managing.start_loading(by=admin, **form.cleaned_data))
+            naming.start_naming(by=admin, **form.cleaned_data)
+            return redirect(request.path)
+    return None
+
+
+def cancel_live(request: HttpRequest, admin: Member, task: str) -> HttpResponse:
+    for run in runs.live_runs(admin.project).filter(task=task):
+        runs.cancel_run(run=run, by=admin)
+    return redirect(request.path)
+
+
+def run_state(project: Project, task: str) -> dict[str, Any] | None:
+    """Of the latest run of a task."""
+    run: ModelRun | None = project.model_runs.filter(task=task).order_by("pk").last()
+    if run is None:
+        return None
+    so_far = progress.progress_of(run)
+    return {
+        "id": run.pk,
+        "model": run.model_id,
+        "state": so_far.state,
+        "done": so_far.states["done"],
+        "total": so_far.total,
+        "tokens": run.tokens,
+        "stopped_because": run.stopped_because,
+        "failures": {str(Cause(code).label): number for code, number in so_far.causes.most_common()},
+        "counts": dict(progress.totals_of(run)),
+    }
+
+
+def _looked_up(asked: QueryDict, member: Member, knowledge: Knowledge) -> dict[str, Any]:
+    store = knowledge.store
+    top, include_known = min(whole_number(asked.get("top")) or DEFAULT_TOP, MOST_SHOWN), "include_known" in asked
+    query, ids = asked.get("q", "").strip(), asked.get("ids", "").strip()
+    found: dict[str, Any] = {"top": top, "include_known": include_known, "query": query, "ids": ids}
+    if "paper" in asked:
+        if not (paper := member.project.papers.filter(pk=whole_number(asked.get("paper"))).first()):
+            raise Http404
+        near = neighbours_of(paper, fetch=False)
+        offer = offer_for_papers(knowledge, [paper, *near.kept], top, include_known)
+        return found | {"paper": paper, "near": near, "offer": offer, "can_fetch": lookups_are_on()}
+    if ids:
+        try:
+            return found | {"offer": offer_for_ids(store, [ids], top, include_known)}
+        except Invalid as invalid:
+            return found | {"problem": str(invalid)}
+    commonest = (-store.totals).argsort(kind="stable")[:COMMONEST]
+    return found | {
+        "papers": search_papers(member, query)[:PAPERS_FOUND],
+        "commonest": [(store.names[entity], int(store.totals[entity])) for entity in commonest],
+    }

@@ -1,0 +1,42 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from ideagene.charts.exhibits import Exhibit, Figure
+from ideagene.errors import Refusal
+from ideagene.management.base import Outcome, ProductCommand
+from ideation.knowledge.files import read_knowledge
+from ideation.knowledge.store import Store
+from ideation.knowledge.suggesting import DEFAULT_TOP, offer_for_ids
+
+
+class Command(ProductCommand):
+    help = "Suggest entities that go with some papers, from a knowledge.jsonl file."
+    needs_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", metavar="FILE", type=Path, help="knowledge.jsonl, plain or gzipped")
+        parser.add_argument(
+            "--papers", metavar="ID", nargs="+", action="extend", required=True, help="their corpus ids"
+        )
+        parser.add_argument("--top", metavar="K", type=int, default=DEFAULT_TOP, help="how many (default: %(default)s)")
+        parser.add_argument("--include-known", action="store_true", help="keep entities that the papers already have")
+
+    def run(self, **options: Any) -> Outcome:
+        try:
+            mentions, warnings = read_knowledge(options["file"])
+        except Refusal as refusal:
+            raise Refusal(f"{options['file']}: {refusal}") from None
+        # Before the query: a skipped line may be why an id is unknown.
+        for warning in warnings:
+            self.progress(f"Warning: {warning}")
+        offer = offer_for_ids(Store(mentions), options["papers"], options["top"], options["include_known"])
+        if offer.unknown_ids:
+            warnings.append(f"Skipped these ids, which the file lacks: {', '.join(offer.unknown_ids)}.")
+            self.progress(f"Warning: {warnings[-1]}")
+        rows: list[list[Any]] = [
+            [each.name, Figure(each.score), ", ".join(f"{name} ({count:,})" for name, count in each.co_occurs_with[:3])]
+            for each in offer.entities
+        ]
+        table = Exhibit("entities", "Entities, best first", ["Entity", "Score", "Occurs with"], rows)
+        return Outcome(offer.as_json() | {"warnings": warnings}, table.as_text() if rows else offer.why_empty)
