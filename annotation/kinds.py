@@ -158,6 +158,10 @@ class Kind(ABC):
         """A condition for items that the member is never given, such as those about their own work."""
         return NO_ITEMS
 
+    def why_waiting(self, campaign: Campaign, member: Member) -> str:
+        """For an empty queue: what `barred` keeps from the member only for now."""
+        return ""
+
     def has_met_label(self, member: Member, item: Item) -> bool:
         """Whether other work has shown the member a label for this item."""
         return False

@@ -199,8 +199,11 @@ def _outlook(campaign: Campaign, member: Member) -> Outlook:
     freeable = leases.filter(expires_at__lte=timezone.now()) | leases.filter(member=member)
     held = leases.filter(item__in=possible.filter(queue_rank=None)).exclude(item__in=freeable.values("item"))
     waiting = held.aggregate(items=Count("item", distinct=True), first=Min("expires_at"))
+    ready = possible.count() - waiting["items"]
+    if not (ready or why_empty):
+        why_empty = kind_of(campaign).why_waiting(campaign, member)
     return Outlook(
-        ready=possible.count() - waiting["items"],
+        ready=ready,
         held_by_others=waiting["items"],
         first_free_at=waiting["first"],
         skipped=own.filter(state=State.SKIPPED, item__state=Item.State.OPEN).count(),

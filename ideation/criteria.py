@@ -183,3 +183,9 @@ def criterion_of(stage: str, code: str) -> Criterion:
         if criterion.code == code:
             return criterion
     raise Invalid({"criterion": [f"The criteria of the {stage} are: {', '.join(c.code for c in CRITERIA[stage])}."]})
+
+
+def criterion_keyed(key: str) -> Criterion:
+    """From a key such as `problem.clarity`."""
+    stage, _, code = key.strip().lower().partition(".")
+    return criterion_of(stage, code)

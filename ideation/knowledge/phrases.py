@@ -20,7 +20,7 @@ _COMPOUND_ENDINGS = ("-level", "-scale", "-world", "-wise", "-like", "-free", "-
 _FILLERS = STOP_WORDS | frozenset(
     """able above achieve achieves across address after against all allow allows along already although always among
     another any applied apply approach approaches around art article available based because become before being below
-    best better between beyond both broad called cannot certain challenging closely compare compared competitive consider
+    best between beyond both broad called cannot certain challenging closely compare compared competitive consider
     considerable consistently could current currently demonstrate demonstrates describe describes de despite develop
     developed did different do does done due during each easily effective effectiveness either empirical empirically
     enable enables especially et etc evaluate even ever every existing experiment experimental experiments extensive
@@ -37,7 +37,7 @@ _FILLERS = STOP_WORDS | frozenset(
     suggest suggests superior take takes technique techniques them then there thereby therefore those though three
     through thus together too toward towards two typically under unlike until up upon us useful uses usually variety
     various very via was way ways well whereas whether who whole whose why wide widely will within without work works
-    would years yet yield yields you your method methods task tasks""".split()  # noqa: SIM905
+    better would years yet yield yields you your method methods task tasks""".split()  # noqa: SIM905
 )
 
 

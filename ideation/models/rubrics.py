@@ -1,7 +1,19 @@
 from django.db import models
 from django.db.models import Q
+from django.urls import reverse
 
+from genomes.models import Paper
 from ideagene.models import Member, Project, Source
+
+
+class Authorship(models.Model):
+    """The member wrote the paper, and is the first to rate the ideas that grew from it."""
+
+    member = models.ForeignKey(Member, models.PROTECT, related_name="authorships")
+    paper = models.ForeignKey(Paper, models.PROTECT, related_name="authorships")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["paper", "member"], name="one_authorship_per_member")]
 
 
 class Rubric(models.Model):
@@ -14,6 +26,8 @@ class Rubric(models.Model):
     text = models.TextField()
     source = models.CharField(max_length=10, choices=Source)
     source_detail = models.TextField(blank=True)
+    # For one that was induced: how many ratings the model was shown.
+    learnt_from = models.PositiveIntegerField(null=True)
     by = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
     is_active = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -25,3 +39,25 @@ class Rubric(models.Model):
                 fields=["project", "stage", "criterion"], condition=Q(is_active=True), name="one_active_rubric"
             ),
         ]
+
+    def get_absolute_url(self) -> str:
+        return f"{reverse('rubric', args=[self.project.slug, self.key])}?version={self.version}"
+
+    @property
+    def key(self) -> str:
+        return f"{self.stage}.{self.criterion}"
+
+
+class RubricTrial(models.Model):
+    """A model's scores of held-out drafts, by a rubric and by the default one. It never changes."""
+
+    rubric = models.ForeignKey(Rubric, models.PROTECT, related_name="trials")
+    model_id = models.TextField()
+    # The median of the ratings that were not held out.
+    constant = models.PositiveSmallIntegerField()
+    # Each has `idea`, `draft`, `paper` (its title), `people` (their scores), `rubric` and `default` (None: no reply).
+    items = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]

@@ -1,6 +1,16 @@
+from tests.support.ideas import finished_idea
+from tests.support.lab import lease
+from tests.support.ratings import rate_all, rating_campaign
+
 FILLERS = {}
-QUERIES = {}
+QUERIES = {"subset": ["blind"], "model": [], "exhibit": ["ratings", "variants"], "as": []}
 
 
 def plant(scene):
-    pass
+    """Another has rated an idea that the viewer holds."""
+    score, variant = (2, "core_only") if scene.label == "speciation" else (5, "no_entities")
+    paper = scene.project.papers.order_by("pk")[1]
+    finished_idea(scene.project, paper, variant=variant, score=score, model_id=scene.canary("rated-model"))
+    campaign = rating_campaign(scene.project, groups=[paper.pk], overlap=2)
+    rate_all(campaign, scene.lab.ann, lambda idea: score, scene.canary("rating"))
+    lease(campaign, scene.viewer)

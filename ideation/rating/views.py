@@ -1,0 +1,60 @@
+"""The ratings page and its downloads, for admins."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_http_methods, require_safe
+
+from ideagene.models import Role
+from ideagene.projects import access
+from ideagene.web.downloads import download
+from ideagene.web.requests import page_of, whole_number
+from ideation.rating.authors import set_authors
+from ideation.rating.papers import core_papers, describe_papers
+from ideation.rating.selection import SUBSETS, as_csv, select
+from ideation.sight import RATING
+
+
+@require_safe
+def ratings(request: HttpRequest, slug: str) -> HttpResponse:
+    from ideation.rating.exhibits import exhibits_of
+    from ideation.rating.report import report_on
+
+    admin = access.member_of(request, slug, Role.ADMIN)
+    subset, model = request.GET.get("subset") or "all", request.GET.get("model", "")
+    selection, wanted = select(admin, subset, model), request.GET.get("exhibit")
+    if wanted == "ratings":
+        return download(f"{slug}-ratings.csv", as_csv(admin, selection.ratings), "text/csv; charset=utf-8")
+    report = report_on(selection.ratings)
+    exhibits = {each.key: each for each in exhibits_of(report) if each.rows and report.ratings}
+    if wanted:
+        if wanted not in exhibits:
+            raise Http404
+        return exhibits[wanted].download(f"{slug}-ratings-{wanted}", request.GET.get("as", "csv"))
+    context = {
+        "report": report,
+        "exhibits": exhibits.values(),
+        "selection": selection,
+        "subset": subset,
+        "model": model,
+        "subsets": [(code, name) for code, (name, _) in SUBSETS.items()],
+        "campaigns": admin.project.campaigns.filter(kind=RATING).order_by("pk"),
+    }
+    return render(request, "ideation/rating/ratings.html", context)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def rated_papers(request: HttpRequest, slug: str) -> HttpResponse:
+    admin = access.member_of(request, slug, Role.ADMIN)
+    raters = admin.project.members.active().filter(is_annotator=True).select_related("user").order_by("user__username")
+    if request.method == "POST":
+        paper = get_object_or_404(admin.project.papers, pk=whole_number(request.POST.get("paper")))
+        chosen = [each for each in raters if str(each) in request.POST.getlist("authors")]
+        set_authors(paper=paper, members=chosen, by=admin)
+        messages.success(request, f"Saved the authors of {paper}.")
+        return redirect(request.get_full_path())
+    page = page_of(request, core_papers(admin.project))
+    context: dict[str, Any] = {"page": page, "rows": describe_papers(list(page)), "raters": [str(m) for m in raters]}
+    return render(request, "ideation/rating/papers.html", context)

@@ -1,0 +1,28 @@
+"""Rating ideas, through the product's own functions."""
+
+from annotation.answering import submit_answer
+from annotation.campaigns import open_campaign
+from ideation.models.ideas import Idea
+from tests.support.ideas import CRITERIA
+from tests.support.lab import lease
+
+
+def rating_campaign(project, **options):
+    return open_campaign(project=project, kind="rating", **options)
+
+
+def rating(score=3, rationale=""):
+    """`score` may be a function of stage and criterion."""
+    given = score if callable(score) else lambda *_: score
+    return {stage: {name: given(stage, name) for name in names} for stage, names in CRITERIA.items()} | {
+        "rationale": rationale
+    }
+
+
+def rate_all(campaign, member, score_of=lambda idea: 3, rationale=""):
+    """Returns the ideas in the order in which they came."""
+    ideas = []
+    while assignment := lease(campaign, member):
+        ideas.append(Idea.objects.get(pk=assignment.item.subject))
+        submit_answer(assignment=assignment, raw=rating(score_of(ideas[-1]), rationale))
+    return ideas
