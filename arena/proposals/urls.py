@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from arena.proposals.views import outsiders, overview, proposals, questions, runs
 
@@ -19,4 +19,5 @@ urlpatterns = [
     path("arena/proposals/<int:proposal_id>/restore/", proposals.restore, name="proposal-restore"),
     path("arena/generation-runs/<int:model_run_id>/", runs.run, name="generation-run"),
     path("arena/generation-runs/<int:model_run_id>/cancel/", runs.cancel, name="generation-run-cancel"),
+    path("api/v1/", include("arena.proposals.api.urls")),
 ]

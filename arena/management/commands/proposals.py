@@ -1,0 +1,36 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from arena.models.proposals import Proposal
+from arena.proposals import listing
+from arena.proposals.questions import questions_of
+from ideagene.management.base import Outcome, ProductCommand, add_project
+from ideagene.projects.creation import project_named
+from ideagene.text import count_of
+
+
+class Command(ProductCommand):
+    help = "List a project's questions and proposals, and the passages that may name a system."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_project(parser)
+
+    def run(self, **options: Any) -> Outcome:
+        project = project_named(options["project"])
+        questions = list(listing.with_counts(questions_of(project)))
+        live = list(
+            listing.named(Proposal.objects.filter(question__project=project, is_withdrawn=False)).order_by("pk")
+        )
+        lines = [f"{each.proposal_count:>4}  {each.key}{'' if each.text else ' (no text yet)'}" for each in questions]
+        lines += [
+            f"Flagged: {each.system} on {each.question.key}, {each.setting} setting: {each.self_naming}"
+            for each in live
+            if each.self_naming
+        ]
+        systems = count_of(len({each.system_id for each in live}), "system")
+        lines.append(f"{count_of(len(live), 'proposal')} by {systems}, for {count_of(len(questions), 'question')}.")
+        data = {
+            "questions": [listing.question_row(each) for each in questions],
+            "proposals": [listing.proposal_row(each) | {"self_naming": each.self_naming or None} for each in live],
+        }
+        return Outcome(data, "\n".join(lines))
