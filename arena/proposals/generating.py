@@ -91,8 +91,9 @@ def _write(commission_id: int, client: "Client", attempt: Run) -> Store:
     if versions.filter(is_withdrawn=False).exists():
         return lambda: UNCHANGED
     values = briefs.values_for(question, setting, commission.seed)
-    # A proposal that was withdrawn must not come back from the cache.
-    idea = client.ask(briefs.PROMPT, Idea, temperature=TEMPERATURE, sample=versions.count(), **values)
+    # Neither a withdrawn proposal nor that of another system with this model may come back from the cache.
+    sample = question.proposals.filter(setting=setting, system__model_id=system.model_id).count()
+    idea = client.ask(briefs.PROMPT, Idea, temperature=TEMPERATURE, sample=sample, **values)
 
     def store() -> dict[str, int]:
         System.objects.select_for_update(no_key=True).get(pk=system.pk)

@@ -10,10 +10,11 @@ from arena.models.proposals import Question
 from genomes.models import Lineage, Paper
 from ideagene.errors import Outdated, Refusal
 from ideagene.models import Event, Member, Project
-from ideagene.text import clean_line, clean_text, shorten
+from ideagene.text import clean_line, clean_text, count_of, shorten
 
 MAX_KEY = 200
 MAX_LENGTH = 50_000
+KEYS_NAMED = 5
 
 
 def ensure_questions(project: Project) -> None:
@@ -37,6 +38,15 @@ def ensure_questions(project: Project) -> None:
 def questions_of(project: Project) -> QuerySet[Question]:
     ensure_questions(project)
     return Question.objects.filter(project=project).order_by("pk")
+
+
+def after_import(project: Project) -> list[str]:
+    """Join proposals to a lineage that came after them, and tell of those whose question is still unknown."""
+    keys = list(questions_of(project).filter(text="").values_list("key", flat=True))
+    if not keys:
+        return []
+    named = ", ".join(keys[:KEYS_NAMED]) + ", …" * (len(keys) > KEYS_NAMED)
+    return [f"{count_of(len(keys), 'question')} with proposals and no text: {named}. Import the tasks or lineages."]
 
 
 def questions_keyed(project: Project, keys: Collection[str]) -> list[Question]:

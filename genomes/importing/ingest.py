@@ -10,7 +10,11 @@ from genomes.importing.storing import store
 from genomes.models import Step
 from ideagene.errors import Refusal
 from ideagene.models import Member, Project
+from ideagene.registry import Registry
 from ideagene.text import clean_line, count_of
+
+# What higher apps do once all the files are in. Each gives its warnings.
+FOLLOW_UPS: Registry[Callable[[Project], list[str]]] = Registry()
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,8 @@ def ingest(
         tally.warnings += [f"{file.name}: {warning}" for warning in reading.warnings + warnings]
     if not tally.records:
         raise Refusal("\n".join(["Nothing was imported.", *(tally.errors or tally.warnings or ["No file was found."])]))
+    if tally.lineages or tally.cargo:
+        tally.warnings += [warning for follow_up in FOLLOW_UPS for warning in follow_up(project())]
     return tally
 
 
