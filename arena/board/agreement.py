@@ -4,7 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from arena.board.ballots import SCORES, Ballot
+from arena.board.ballots import SCORES, Ballot, results_of
+from ideagene.stats.bootstrap import Estimate
+from ideagene.stats.correlation import spearman
+from ideagene.stats.ratings import rate
 from ideagene.stats.shares import Share, share_of
 
 # A question's key, a pair's, its setting, and the systems on its sides.
@@ -24,6 +27,8 @@ class Alignment:
     constant: Share
     # Of those battles, how many held the model's own proposal.
     own: int
+    # Spearman's, between the model's ratings and people's. Undefined unless those battles connect all their systems.
+    same_order: Estimate
 
 
 def alignments(ballots: Sequence[Ballot]) -> list[Alignment]:
@@ -70,7 +75,17 @@ def _alignment(model: str, people: dict[Pair, Counter[str]], own: dict[Pair, Bal
         constant_verdict=commonest,
         constant=_share((pair, votes[commonest], size) for pair, votes, size in judged),
         own=sum(own[pair].judges_own for pair in people if own),
+        same_order=_same_order(people, own) if own else Estimate(),
     )
+
+
+def _same_order(people: dict[Pair, Counter[str]], own: dict[Pair, Ballot]) -> Estimate:
+    by_model = results_of([own[pair] for pair in people])
+    if by_model.groups.any():
+        return Estimate()
+    by_people = results_of([own[pair]._replace(winner=each) for pair in people for each in people[pair].elements()])
+    # Rounded, so that equal ratings are a tie and not an order by rounding error.
+    return spearman(*(rate(results).values.round(6) for results in (by_model, by_people)))
 
 
 def _share(counts: Iterable[tuple[Pair, float, int]]) -> Share:

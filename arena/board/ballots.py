@@ -1,7 +1,8 @@
 """A vote as a row. A project's votes and a file's become these, so that both get one and the same board."""
 
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from math import nan
+from typing import TYPE_CHECKING, NamedTuple
 
 from django.db.models import QuerySet
 
@@ -9,6 +10,9 @@ from arena.battles.votes import LEFT, RIGHT, TIE, Vote, votes_on
 from arena.models.proposals import Question
 from ideagene.csvfiles import write_csv
 from ideagene.models import Project
+
+if TYPE_CHECKING:
+    from ideagene.stats.results import Results
 
 SCORES = {LEFT: 1.0, RIGHT: 0.0, TIE: 0.5}
 
@@ -99,3 +103,22 @@ def _ballot(vote: Vote, key: str, criterion: str, people: Mapping[int, str]) -> 
 
 def as_csv(ballots: Iterable[Ballot]) -> bytes:
     return write_csv(Ballot._fields, ballots)
+
+
+def results_of(ballots: Sequence[Ballot]) -> "Results":
+    from ideagene.stats.results import Results
+
+    lengths = [(b.left_chars, b.right_chars) for b in ballots if b.left_chars is not None and b.right_chars is not None]
+    return Results.of(
+        [ballot.left for ballot in ballots],
+        [ballot.right for ballot in ballots],
+        [SCORES[ballot.winner] for ballot in ballots],
+        questions=[ballot.prompt for ballot in ballots],
+        lengths=lengths if len(lengths) == len(ballots) else (),
+        orders=[
+            (SCORES[b.winner_left_first], SCORES[b.winner_right_first])
+            if b.winner_left_first and b.winner_right_first
+            else (nan, nan)
+            for b in ballots
+        ],
+    )

@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from math import nan
 from typing import Any
 
 from arena.board.agreement import Alignment, alignments
-from arena.board.ballots import SCORES, Ballot
+from arena.board.ballots import Ballot, results_of
 from arena.board.choosing import MODELS, Choice, Selection, select
 from arena.board.contrast import Contrast, contrast_of
 from arena.pes.scores import Score
 from ideagene.errors import Refusal
 from ideagene.stats.bootstrap import Estimate
 from ideagene.stats.ratings import FEW_QUESTIONS, LENGTH
-from ideagene.stats.results import Results
 from ideagene.stats.standings import Standing, Standings, standings_of
 from ideagene.text import count_of
 
@@ -129,11 +127,12 @@ def board_of(
     selection = select(ballots, choice)
     if not selection.ballots:
         return Board(selection, None, [], None)
-    results = _results(selection.ballots)
+    # Agreement rates the other judges' battles too.
+    systems = len({name for ballot in selection.of_all_judges for name in (ballot.left, ballot.right)})
     limit, of = (MOST_IN_BOOTSTRAP, "the bootstrap") if with_bootstrap else (most_systems, "a board")
-    if len(results.systems) > limit:
-        raise Refusal(f"The votes name {len(results.systems):,} systems, and the limit for {of} is {limit:,}.")
-    standings = standings_of(results, with_bootstrap=with_bootstrap)
+    if systems > limit:
+        raise Refusal(f"The votes name {systems:,} systems, and the limit for {of} is {limit:,}.")
+    standings = standings_of(results_of(selection.ballots), with_bootstrap=with_bootstrap)
     if selection.choice.judges == MODELS and selection.choice.dimension:
         selection.notes.append("A model's verdict on a dimension joins both orders, so it shows no side bias.")
     contrast = contrast_of(standings.groups[0], selection.ballots, scores) if scores else None
@@ -151,20 +150,3 @@ def remarks_on(standing: Standing) -> Iterator[str]:
         yield f"Thin data: fewer than {count_of(FEW_BATTLES, 'battle')}."
     elif standing.questions == 1:
         yield "Thin data: one question."
-
-
-def _results(ballots: Sequence[Ballot]) -> Results:
-    lengths = [(b.left_chars, b.right_chars) for b in ballots if b.left_chars is not None and b.right_chars is not None]
-    return Results.of(
-        [ballot.left for ballot in ballots],
-        [ballot.right for ballot in ballots],
-        [SCORES[ballot.winner] for ballot in ballots],
-        questions=[ballot.prompt for ballot in ballots],
-        lengths=lengths if len(lengths) == len(ballots) else (),
-        orders=[
-            (SCORES[b.winner_left_first], SCORES[b.winner_right_first])
-            if b.winner_left_first and b.winner_right_first
-            else (nan, nan)
-            for b in ballots
-        ],
-    )

@@ -13,7 +13,7 @@ from ideagene.charts.plots import Point, intervals
 from ideagene.charts.svg import Chart
 from ideagene.stats.bootstrap import Estimate
 from ideagene.stats.ranking import CENTRE, ELO
-from ideagene.stats.ratings import LENGTH, SIDE
+from ideagene.stats.ratings import FEW_QUESTIONS, LENGTH, SIDE
 from ideagene.stats.shares import Share
 from ideagene.stats.standings import Place, Standing, Standings
 
@@ -78,13 +78,16 @@ def _ratings(board: Board, standings: Standings) -> Iterator[Exhibit]:
             + [Points(each.elo, each.bootstrap_ci)] * resampled
             for each in group
         ]
+        text = f"{board.method} A rank range leaves out the systems that are clearly better or worse."
+        if resampled and 0 < (standings.questions or 0) < FEW_QUESTIONS:
+            text += " A bootstrap of so few questions is too narrow."
         yield Exhibit(
             key,
             title,
             ["System", "Rank", "Rank range", "Elo", "Won", "Tied", "Lost", *["By bootstrap"] * resampled],
             rows,
             _plot(f"{title}, with 95% intervals", [(each, each) for each in group]),
-            f"{board.method} A rank range leaves out the systems that are clearly better or worse.",
+            text,
             [" ".join(remarks_on(each)) for each in group],
         )
 
@@ -154,16 +157,21 @@ def _agreement(alignments: Sequence[Alignment]) -> Exhibit:
         if each.with_people.ci and each.with_people.ci[0] <= (each.constant.value or 0):
             yield "Not shown to be better than the constant judge."
 
+    has_models = any(each.model for each in alignments)
     rows: list[list[Cell]] = [
         [
             each.model or "Another person",
             each.battles,
             *map(figure, (each.with_people if each.model else each.among_people, each.among_people, each.constant)),
+            *[Figure(each.same_order.value, each.same_order.ci)] * has_models,
         ]
         for each in alignments
     ]
     header = ["Judge", "Battles", "Agrees with a person", "Two people agree", "A constant judge agrees"]
     text = "Each row is on the battles that this judge and people both judged. A tie agrees only with a tie."
+    if has_models:
+        header.append("Order of systems")
+        text += " The last column is Spearman's correlation between a model's ratings and people's."
     return Exhibit(
         "agreement", "Agreement with people", header, rows, None, text, [*map(" ".join, map(notes, alignments))]
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import IO, Any
 
-from annotation.agreement.spellings import MISSING, few, one_spelling
+from annotation.agreement.spellings import MISSING, few, number_in, one_spelling
 from arena.battles.votes import DIMENSIONS, LEFT, RIGHT, TIE
 from arena.board.ballots import Ballot
 from ideagene.errors import Refusal
@@ -17,7 +17,7 @@ MAX_BYTES = 200_000_000
 _REQUIRED = ("left", "right", "winner")
 _FLAGS = ("self_naming", "saw_authors", "judges_own", "withdrawn")
 _VERDICTS = ("winner_left_first", "winner_right_first", *DIMENSIONS)
-_TEXTS = ("prompt", "setting", "domain", "criterion", "pair")
+_KEYS, _TEXTS = ("prompt", "pair"), ("setting", "domain", "criterion")
 _HEADINGS: dict[str, list[str]] = {
     "left": ["model a", "system a", "left model", "left system"],
     "right": ["model b", "system b", "right model", "right system"],
@@ -27,7 +27,7 @@ _HEADINGS: dict[str, list[str]] = {
     "left_chars": ["left length"],
     "right_chars": ["right length"],
 }
-_COLUMNS = {name: [] for name in (*_FLAGS, *_VERDICTS, *_TEXTS, "judge_kind")} | _HEADINGS
+_COLUMNS = {name: [] for name in (*_FLAGS, *_VERDICTS, *_KEYS, *_TEXTS, "judge_kind")} | _HEADINGS
 _SIDES = {
     **dict.fromkeys([LEFT, "l", "a", "model a", "system a"], LEFT),
     **dict.fromkeys([RIGHT, "r", "b", "model b", "system b"], RIGHT),
@@ -38,7 +38,8 @@ _KINDS = {
     **dict.fromkeys(["model", "llm", "ai"], "model"),
     **dict.fromkeys(["simulation", "simulated"], "simulation"),
 }
-_LENGTH = re.compile(r"([0-9]{1,12})(?:[.,]0)?")
+# A length is whole, so three digits after a mark are thousands in any country.
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}([., '’][0-9]{3})+")
 
 
 def read_ballots(
@@ -55,11 +56,22 @@ def read_ballots(
     return ballots, [f"{name}: {warning}" for warning in table.warnings]
 
 
+def _length_in(cell: str) -> int | None:
+    text = name_key(cell)
+    number = number_in(re.sub(r"\D", "", text) if _THOUSANDS.fullmatch(text) else text)
+    return int(number) if number is not None and number >= 0 and number.is_integer() else None
+
+
+def _key_in(cell: str) -> str:
+    return "" if name_key(cell) in MISSING else clean_line(cell)
+
+
 class _Reader:
     def __init__(self, warnings: list[str]) -> None:
         self.warnings = warnings
         # A million rows hold few distinct cells.
         self.line, self.key, self.words = cache(clean_line), cache(name_key), cache(words_key)
+        self.length, self.identifier = cache(_length_in), cache(_key_in)
 
     def read(self, rows: list[Row]) -> list[Ballot]:
         blank = [row for row in rows if not self.has_verdict(row, "winner")]
@@ -73,10 +85,11 @@ class _Reader:
             raise Refusal("it has no battle between two systems with a winner or a tie.")
         self.systems = self.spellings(rows, (LEFT, RIGHT), "system")
         self.judges = self.spellings(rows, ("judge",), "judge")
+        self.texts = {name: self.spellings(rows, (name,), name) for name in _TEXTS}
         # Among systems called A and B, those letters are sides only if some row cannot be read otherwise.
         self.letters_are_sides = any(self.side(row, "winner") in (LEFT, RIGHT) and not self.named(row) for row in rows)
         ballots = [self.ballot(row) for row in rows]
-        self.check(ballots)
+        self.check(rows, ballots)
         return ballots
 
     def without(self, rows: list[Row], bad: list[Row], why: str) -> list[Row]:
@@ -121,21 +134,21 @@ class _Reader:
     def ballot(self, row: Row) -> Ballot:
         cells = row.cells
         left, right = self.systems[self.line(cells[LEFT])], self.systems[self.line(cells[RIGHT])]
-        more: dict[str, Any] = {name: self.line(cells[name]) for name in _TEXTS if cells[name]}
+        more: dict[str, Any] = {name: self.texts[name][self.line(cells[name])] for name in _TEXTS if cells[name]}
+        more |= {name: self.identifier(cells[name]) for name in _KEYS}
         more |= {name: self.verdict(row, name) for name in _VERDICTS if self.has_verdict(row, name)}
         more |= {name: self.key(cells[name]) in ("true", "yes", "1") for name in _FLAGS if cells[name]}
-        for name in ("left_chars", "right_chars"):
-            if length := _LENGTH.fullmatch(cells[name]):
-                more[name] = int(length[1])
+        more |= {name: self.length(cells[name]) for name in ("left_chars", "right_chars")}
         judge, kind = self.judges[self.line(cells["judge"])], self.kind(row)
         if not cells["judges_own"] and self.key(judge) in (self.key(left), self.key(right)):
             more["judges_own"] = True
         return Ballot(left, right, self.verdict(row, "winner"), judge=judge, judge_kind=kind, **more)
 
-    def check(self, ballots: list[Ballot]) -> None:
+    def check(self, rows: list[Row], ballots: list[Ballot]) -> None:
         if 0 < (lacking := sum(not ballot.prompt for ballot in ballots)) < len(ballots):
             self.warnings.append(f"no prompt for {count_of(lacking, 'battle')}. Each counts as a question of its own.")
-        if 0 < (lacking := sum(None in (ballot.left_chars, ballot.right_chars) for ballot in ballots)) < len(ballots):
+        lacking = sum(None in (ballot.left_chars, ballot.right_chars) for ballot in ballots)
+        if lacking and any(row.cells["left_chars"] or row.cells["right_chars"] for row in rows):
             self.warnings.append(f"no whole-number lengths for {count_of(lacking, 'battle')}, so length is not used.")
         votes = [
             (each.judge, each.prompt, each.pair, each.left, each.right) for each in ballots if each.pair and each.judge

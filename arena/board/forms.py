@@ -1,14 +1,21 @@
 from collections.abc import Sequence
 from dataclasses import fields
+from typing import TYPE_CHECKING
 
 from django import forms
 
 from arena.battles.votes import DIMENSIONS
 from arena.board.ballots import Ballot
 from arena.board.choosing import DOUBTS, FILTERS, MODELS, PEOPLE, Choice, values_of
+from arena.board.files import read_ballots
 from ideagene.errors import Invalid
 from ideagene.text import shorten
 
+if TYPE_CHECKING:
+    from arena.board.boards import Board
+
+# An upload is worked on within its request. The command takes larger files.
+UPLOAD_BYTES, UPLOAD_ROWS, UPLOAD_SYSTEMS = 20_000_000, 50_000, 200
 _ALL = {"setting": "All", "domain": "All", "criterion": "The whole proposal", "judge": "All"}
 
 
@@ -42,6 +49,14 @@ class FileForm(ChoiceForm):
         help_text="CSV or XLSX with the columns left, right and winner, and maybe prompt and judge. It is not kept.",
     )
     field_order = ["file"]
+
+    def board(self) -> tuple["Board", list[str]]:
+        """With warnings about the file."""
+        from arena.board.boards import board_of
+
+        choice, file, bootstrap = self.choice(), self.cleaned_data["file"], self.cleaned_data["bootstrap"]
+        ballots, warnings = read_ballots(file, file.name, max_bytes=UPLOAD_BYTES, max_rows=UPLOAD_ROWS)
+        return board_of(ballots, choice, with_bootstrap=bootstrap, most_systems=UPLOAD_SYSTEMS), warnings
 
 
 def filters_for(ballots: Sequence[Ballot], choice: Choice, *, bootstrap: bool) -> ChoiceForm:

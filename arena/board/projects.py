@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from arena.board.ballots import Ballot, ballots_on, usernames_in
+from arena.board.choosing import Choice, select
 from arena.models.proposals import Proposal, Question
 from arena.pes.scores import Score, by_proposal
-from arena.sight import questions_in_sight
+from arena.sight import questions_in_sight, record_sight
+from ideagene.errors import Forbidden
 from ideagene.models import Member, Project
 
 
@@ -24,6 +26,16 @@ def evidence_for(member: Member) -> Evidence:
     questions = questions_in_sight(member)
     ballots = ballots_on(questions, usernames_in(member.project) if member.is_admin else {})
     return Evidence(ballots, _scores(questions), member.project.questions.count() - questions.count())
+
+
+def votes_for(member: Member, choice: Choice) -> list[Ballot]:
+    """They name each proposal's system, so the reader's later votes on those questions are marked."""
+    if not member.is_admin:
+        raise Forbidden(f"This needs the admin role in {member.project}.")
+    ballots = select(ballots_on(questions_in_sight(member), usernames_in(member.project)), choice).ballots
+    keys = {ballot.prompt for ballot in ballots}
+    record_sight(member, (pk for pk, key in member.project.questions.values_list("pk", "key") if key in keys))
+    return ballots
 
 
 def evidence_in(project: Project) -> Evidence:

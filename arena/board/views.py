@@ -10,11 +10,9 @@ from django.shortcuts import render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from arena.board.ballots import as_csv
-from arena.board.files import read_ballots
+from arena.board.choosing import Choice
 from arena.board.forms import ChoiceForm, FileForm, filters_for
-from arena.sight import record_sight
 from ideagene.charts.exhibits import Exhibit
-from ideagene.errors import Forbidden
 from ideagene.models import Member
 from ideagene.projects.access import member_of
 from ideagene.web.downloads import download
@@ -23,8 +21,6 @@ from ideagene.web.forms import refusals_shown_in, status_of
 if TYPE_CHECKING:
     from arena.board.boards import Board
 
-# An upload is worked on within its request. The command takes larger files.
-UPLOAD_BYTES, UPLOAD_ROWS, UPLOAD_SYSTEMS = 20_000_000, 50_000, 200
 # The long tables are cut to this on a page. Their CSV is whole.
 MOST_ROWS = {"wins": 200, "partings": 20}
 
@@ -35,12 +31,12 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
     from arena.board.projects import evidence_for
 
     member, form = member_of(request, slug), ChoiceForm(request.GET)
-    choice, evidence = form.choice(), evidence_for(member)
-    bootstrap = form.cleaned_data["bootstrap"]
+    choice, key = form.choice(), request.GET.get("exhibit")
+    if key == "votes":
+        return _votes(member, choice)
+    evidence, bootstrap = evidence_for(member), form.cleaned_data["bootstrap"]
     board = board_of(evidence.ballots, choice, evidence.scores, with_bootstrap=bootstrap)
-    if key := request.GET.get("exhibit"):
-        if key == "votes":
-            return _votes(member, board)
+    if key:
         return _exhibit(board, key, request.GET.get("as", "csv"), slug)
     context = {
         "form": filters_for(evidence.ballots, board.selection.choice, bootstrap=bootstrap),
@@ -53,19 +49,15 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def of_file(request: HttpRequest, slug: str) -> HttpResponse:
-    from arena.board.boards import board_of
-
     member_of(request, slug)
     form = FileForm(request.POST, request.FILES) if request.method == "POST" else FileForm()
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
-        file, bootstrap = form.cleaned_data["file"], form.cleaned_data["bootstrap"]
         with refusals_shown_in(form):
-            ballots, warnings = read_ballots(file, file.name, max_bytes=UPLOAD_BYTES, max_rows=UPLOAD_ROWS)
-            board = board_of(ballots, form.choice(), with_bootstrap=bootstrap, most_systems=UPLOAD_SYSTEMS)
+            board, warnings = form.board()
             if "save" in request.POST:
                 return _archive(board)
-            context |= _shown(board) | {"file_warnings": warnings, "name": file.name}
+            context |= _shown(board) | {"file_warnings": warnings, "name": form.cleaned_data["file"].name}
     return render(request, "arena/board/file.html", context, status=status_of(form))
 
 
@@ -99,10 +91,7 @@ def _archive(board: "Board") -> HttpResponse:
     return download("leaderboard.zip", packed.getvalue(), "application/zip")
 
 
-def _votes(member: Member, board: "Board") -> HttpResponse:
-    if not member.is_admin:
-        raise Forbidden(f"This needs the admin role in {member.project}.")
-    keys = {ballot.prompt for ballot in board.selection.ballots}
-    record_sight(member, (pk for pk, key in member.project.questions.values_list("pk", "key") if key in keys))
-    name = f"{member.project.slug}-{board.label}-votes.csv"
-    return download(name, as_csv(board.selection.ballots), "text/csv; charset=utf-8")
+def _votes(member: Member, choice: Choice) -> HttpResponse:
+    from arena.board.projects import votes_for
+
+    return download(f"{member.project.slug}-votes.csv", as_csv(votes_for(member, choice)), "text/csv; charset=utf-8")

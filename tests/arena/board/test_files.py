@@ -65,6 +65,19 @@ def test_a_file_past_a_limit_is_refused(limit):
         read(CLEAN, **limit)
 
 
+@pytest.mark.parametrize("length", ["6709", "6,709", "6.709", "6\u202f709", "6709.0", "6.709E+03", "６７０９"])
+def test_a_length_is_read_however_it_is_written(length):
+    assert read(f"left;right;winner;left_chars;right_chars\nX;Y;left;{length};0")[0][0].left_chars == 6709
+
+
+def test_gaps_and_second_spellings_are_reported():
+    ballots, warnings = read("left,right,winner,prompt,domain,left_chars\nX,Y,left,NaN,Art,long\nX,Y,tie,1,art,-1")
+
+    assert [(ballot.prompt, ballot.domain) for ballot in ballots] == [("", "Art"), ("1", "Art")]
+    for warning, cause in zip(warnings, ["one domain", "no prompt for 1", "lengths for 2"], strict=True):
+        assert cause in warning
+
+
 def test_skipped_rows_are_named():
     ballots, warnings = read(CLEAN + "Möwe,Tern,\nTern,Tern,left\n")
 

@@ -37,6 +37,7 @@ def test_the_command_and_the_api_give_what_people_and_models_voted(lab, contest,
     assert fetch(lab.lead, judge="ann", domain="Physics").json()["battles"] == 3
     model = board["agreement"][1]
     assert (model["with_people"]["value"], model["among_people"]["value"]) == pytest.approx((2 / 3, 1))
+    assert model["same_order"]["value"] == pytest.approx(0.5)
     assert board["pes"]["spearman"]["value"] == pytest.approx(0.5)
 
 
@@ -70,6 +71,16 @@ def test_only_an_admin_learns_who_voted_and_is_marked_for_it(lab, contest):
     assert page(lab.lead, exhibit="votes").text.count('"ann","person"') == 6
     assert "Quotes a label" not in page(lab.lead, exhibit="votes", judges="models").text
     assert {each.topic for each in lab.lead.sightings.all()} == {each.topic for each in Question.objects.all()}
+
+
+def test_the_api_gives_votes_to_admins_and_ranks_anyones_file(lab, contest):
+    votes, ranking = (reverse(f"api-leaderboard-{name}", args=[lab.project.slug]) for name in ("votes", "file"))
+    file = SimpleUploadedFile("b.csv", b"left,right,winner\nX,Y,right")
+
+    assert [vote["judge"] for vote in with_token(lab.lead).get(votes, {"judge": "bob"}).json()["votes"]] == ["bob"] * 6
+    assert with_token(lab.judge).get(votes).status_code == 403
+    assert names(with_token(lab.ann).post(ranking, {"file": file}).json()) == ["Y", "X"]
+    assert with_token(lab.ann).post(ranking).json() == {"file": ["This field is required."]}
 
 
 def test_an_annotator_sees_the_board_once_the_campaign_is_closed(lab, contest):
