@@ -2,11 +2,13 @@
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
-from genomes.models import Diff, Node, Step
+from genomes import labels
+from genomes.models import Diff, Lineage, Node, Paper, Step
+from ideagene.models import Member
 
 LEFT = 62
 LANE = 24
@@ -38,6 +40,7 @@ class Edge:
     diff: Diff | None
     is_blind: bool
     label_y: int
+    sources: Sequence[Node]
     path: str = ""
 
     @property
@@ -63,16 +66,46 @@ class Drawing:
     def width(self) -> int:
         return self.text_x + self.text_width
 
+    @property
+    def has_blind_steps(self) -> bool:
+        return any(edge.is_blind for edge in self.edges)
 
-def draw(nodes: Sequence[Node], steps: Sequence[Step], diffs: dict[int, Diff], in_sight: set[int]) -> Drawing:
+
+@dataclass(frozen=True)
+class Offspring:
+    """Something that is no paper of the lineage, to be drawn last. Its node and its step have the id 0."""
+
+    title: str
+    parent_papers: Collection[int]
+
+
+def draw_for(member: Member, lineage: Lineage, offspring: Offspring | None = None) -> Drawing:
+    """With the labels that the member may see."""
+    in_sight = set(labels.steps_in_sight(member).filter(lineage=lineage).values_list("pk", flat=True))
+    first_diffs = {diff.step_id: diff for diff in reversed(labels.show_diffs(member, lineage=lineage))}
+    steps = lineage.steps.select_related("target__paper").prefetch_related("sources__paper").order_by("pk")
+    return draw(list(lineage.nodes.select_related("paper")), list(steps), first_diffs, in_sight, offspring)
+
+
+def draw(
+    nodes: Sequence[Node],
+    steps: Sequence[Step],
+    diffs: dict[int, Diff],
+    in_sight: set[int],
+    offspring: Offspring | None = None,
+) -> Drawing:
     """`diffs` and `in_sight` go by step id."""
     drawing = Drawing(height=GAP)
-    arriving: defaultdict[int, list[Step]] = defaultdict(list)
+    arriving: defaultdict[int, list[tuple[Step, list[Node]]]] = defaultdict(list)
     for step in steps:
-        arriving[step.target_id].append(step)
+        arriving[step.target_id].append((step, list(step.sources.all())))
+    if offspring:
+        if parents := [node for node in nodes if node.paper_id in offspring.parent_papers]:
+            arriving[0].append((Step(pk=0, target_id=0), parents))
+        nodes, in_sight = [*nodes, Node(pk=0, paper=Paper(title=offspring.title))], in_sight | {0}
     for node in nodes:
-        for step in arriving[node.pk]:
-            drawing.edges.append(Edge(step, diffs.get(step.pk), step.pk not in in_sight, drawing.height))
+        for step, sources in arriving[node.pk]:
+            drawing.edges.append(Edge(step, diffs.get(step.pk), step.pk not in in_sight, drawing.height, sources))
             drawing.height += LABEL
         lines = textwrap.wrap(node.paper.title, LINE_CHARACTERS, max_lines=3, placeholder=" …")
         starts_year = not drawing.dots or drawing.dots[-1].node.paper.year != node.paper.year
@@ -86,7 +119,7 @@ def _route(drawing: Drawing) -> int:
     """Give dots and edges their lanes so that no edge runs through a dot. Return how many lanes that took."""
     leaving: defaultdict[int, list[Edge]] = defaultdict(list)
     for edge in drawing.edges:
-        for source in edge.step.sources.all():
+        for source in edge.sources:
             leaving[source.pk].append(edge)
     under_way: dict[int, tuple[Dot, Edge]] = {}
     widest = 0

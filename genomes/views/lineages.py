@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from genomes import labels
-from genomes.drawing import draw
+from genomes.drawing import draw_for
 from genomes.importing.ingest import totals
 from genomes.models import Lineage, Step
 from genomes.sheets import Sheet
@@ -65,8 +65,5 @@ def step(request: HttpRequest, step_id: int) -> HttpResponse:
 
 
 def _graph(lineage: Lineage, member: Member) -> dict[str, Any]:
-    in_sight = set(labels.steps_in_sight(member).filter(lineage=lineage).values_list("pk", flat=True))
-    first_diffs = {diff.step_id: diff for diff in reversed(labels.show_diffs(member, lineage=lineage))}
-    steps = lineage.steps.select_related("target__paper").prefetch_related("sources__paper").order_by("pk")
-    drawing = draw(list(lineage.nodes.select_related("paper")), list(steps), first_diffs, in_sight)
-    return {"lineage": lineage, "drawing": drawing, "has_blind_steps": len(in_sight) < len(drawing.edges)}
+    drawing = draw_for(member, lineage)
+    return {"lineage": lineage, "drawing": drawing, "has_blind_steps": drawing.has_blind_steps}
