@@ -42,6 +42,8 @@ class Contrast:
     spearman: Estimate
     systems: list[Both]
     partings: list[Parting]
+    # Whether any PES is.
+    simulated: bool = False
 
 
 def contrast_of(group: Sequence[Standing], ballots: Sequence[Ballot], scores: Mapping[int, Score]) -> Contrast | None:
@@ -57,9 +59,8 @@ def contrast_of(group: Sequence[Standing], ballots: Sequence[Ballot], scores: Ma
     ranks = [(len(scored) + 1 - ranks_of(values)).astype(int).tolist() for values in (elo, pes)]
     systems = [Both(each.name, elo[at], ranks[0][at], pes[at], ranks[1][at]) for at, each in enumerate(scored)]
     kept = set(map(id, alike))
-    return Contrast(
-        spearman(elo, pes), systems, _partings(ballots, {pk: s for pk, s in scores.items() if id(s) in kept})
-    )
+    partings = _partings(ballots, {pk: s for pk, s in scores.items() if id(s) in kept})
+    return Contrast(spearman(elo, pes), systems, partings, any(score.is_simulated for score in alike))
 
 
 def _partings(ballots: Sequence[Ballot], scores: Mapping[int, Score]) -> list[Parting]:

@@ -178,6 +178,7 @@ def _agreement(alignments: Sequence[Alignment]) -> Exhibit:
 
 
 def _against_pes(contrast: Contrast) -> Iterator[Exhibit]:
+    mark = ["The PES is simulated."] * contrast.simulated
     rho = Figure(contrast.spearman.value, contrast.spearman.ci)
     yield Exhibit(
         "pes",
@@ -185,6 +186,7 @@ def _against_pes(contrast: Contrast) -> Iterator[Exhibit]:
         ["System", "Elo", "Rank by Elo", "PES", "Rank by PES"],
         [[each.name, Points(each.elo), each.elo_rank, Figure(each.pes), each.pes_rank] for each in contrast.systems],
         help="PES is over the proposals in these battles, for the largest group. A correlation needs three systems.",
+        notes=mark * len(contrast.systems),
     )
     if contrast.partings:
         yield Exhibit(
@@ -197,4 +199,5 @@ def _against_pes(contrast: Contrast) -> Iterator[Exhibit]:
                 for p in contrast.partings
             ],
             help="Their share of wins is more than 50 points from the share of votes in which they had the higher PES.",
+            notes=mark * len(contrast.partings),
         )

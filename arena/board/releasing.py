@@ -80,6 +80,7 @@ def write(draft: Draft) -> None:
         "proposals": draft.files[PROPOSALS]["lines"],
         "simulated_proposals": proposals.filter(source=Source.SIMULATION).count(),
         "scored_proposals": len(scores),
+        "simulated_scores": sum(score.is_simulated for score in scores.values()),
         "votes": len(ballots),
         "model_votes": sum(ballot.is_model for ballot in ballots),
         "simulated_votes": sum(ballot.simulated for ballot in ballots),
@@ -136,7 +137,7 @@ def _pes_row(pk: int, score: "Score") -> Data:
         for judge in score.judges
     ]
     more = {"proposal": pk, "dynamics": score.dynamics or None, "judges": judges, "missing_judges": score.missing}
-    return {name: getattr(score, name) for name in shared} | more
+    return {name: getattr(score, name) for name in shared} | more | {"simulated": score.is_simulated}
 
 
 def _on_card(counts: Data, boards: "list[Board]") -> Iterator[str]:
@@ -152,6 +153,8 @@ def _on_card(counts: Data, boards: "list[Board]") -> Iterator[str]:
             f"**Simulated: {count_of(counts['simulated_proposals'], 'proposal')} and "
             f"{count_of(counts['simulated_votes'], 'vote')}.** They say nothing about people or systems."
         )
+    if counts["simulated_scores"]:
+        yield f"**Simulated: the PES of {count_of(counts['simulated_scores'], 'proposal')}.** No model gave it."
     if counts["votes_left_out"]:
         yield f"Left out, because their battles still need answers: {count_of(counts['votes_left_out'], 'vote')}."
     for board in boards:

@@ -45,6 +45,8 @@ class PesJudgment(models.Model):
     # What the model's context had room for: whether the rest was shortened, and the share of the proposal.
     is_abridged = models.BooleanField(default=False)
     share_read = models.FloatField(default=1)
+    # The demo's: drawn at random, by no model.
+    is_simulated = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

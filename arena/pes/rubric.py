@@ -24,6 +24,10 @@ class Cap:
     dimension: str = ""
     limit: int = 100
 
+    @property
+    def limits(self) -> str:
+        return f"PES {self.total}" + (f", {self.dimension} {self.limit}" if self.dimension else "")
+
 
 CAPS = [
     Cap("format", "It is not structured JSON with at least three of the six fields filled.", 40),

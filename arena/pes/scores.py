@@ -33,6 +33,7 @@ class Judge:
     is_own: bool
     is_abridged: bool
     share_read: float
+    is_simulated: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,19 @@ class Score:
     @property
     def is_complete(self) -> bool:
         return not self.missing
+
+    @property
+    def is_simulated(self) -> bool:
+        return any(judge.is_simulated for judge in self.judges)
+
+    @property
+    def is_lowered(self) -> bool:
+        """A cap that lies above the score changes nothing."""
+        return self.capped < self.pes
+
+    @property
+    def is_split(self) -> bool:
+        return self.parents.is_split or self.verdict.is_split
 
     @property
     def has_lineage(self) -> bool:
@@ -160,6 +174,7 @@ def _judge(judgment: PesJudgment, is_own: bool) -> Judge:
         is_own=is_own,
         is_abridged=judgment.is_abridged,
         share_read=judgment.share_read,
+        is_simulated=judgment.is_simulated,
     )
 
 

@@ -22,6 +22,11 @@ def pes_runs() -> QuerySet[ModelRun]:
     return ModelRun.objects.filter(task=TASK)
 
 
+def possible_judges() -> list[config.Model]:
+    """Refuses if there is none."""
+    return _distinct([config.model_named(), *config.models()])
+
+
 def panel_of(project: Project, names: Sequence[str] | None = None) -> list[config.Model]:
     """The models named; else the project's last panel, if its models are still set; else the first three.
 
@@ -29,7 +34,7 @@ def panel_of(project: Project, names: Sequence[str] | None = None) -> list[confi
     """
     if names:
         return _distinct([config.model_named(name) for name in names])
-    known = _distinct([config.model_named(), *config.models()])
+    known = possible_judges()
     last = PesPacket.objects.filter(proposal__question__project=project).order_by("-pk").values_list("panel").first()
     if last and len(last[0]) >= PANEL_SIZE and set(last[0]) <= {model.id for model in known}:
         return [model for model in known if model.id in last[0]]
@@ -51,6 +56,7 @@ def start_pes(
     models: Sequence[str] | None = None,
     by: Member | None = None,
     budget: int = runs.DEFAULT_BUDGET,
+    setting: str = "",
     limit: int | None = None,
     afresh: bool = False,
 ) -> list[ModelRun]:
@@ -66,12 +72,16 @@ def start_pes(
     if live := runs.live_runs(project).filter(task=TASK).first():
         raise Outdated(f"Run {live.pk} is scoring this project's proposals. Wait for it, or cancel it.")
     chosen = Proposal.objects.filter(question__project=project, is_withdrawn=False)
+    if setting:
+        chosen = chosen.filter(setting=setting)
     if proposals is not None:
         chosen = chosen.filter(pk__in=proposals.values("pk"))
     # Question by question, so that a run which stops early has compared the systems on the same ones.
     ids = list(chosen.order_by("question", "setting", "pk").values_list("pk", flat=True))
     if not ids:
-        raise Refusal("There is no proposal to score. Generate or upload some first.")
+        raise Refusal(
+            f"There is no proposal to score{setting and f' in the {setting} setting'}. Generate or upload some."
+        )
 
     current = PesPacket.objects.filter(proposal__in=chosen, is_current=True)
     judged = PesJudgment.objects.filter(packet__in=current).values_list("packet__proposal", "model_id")

@@ -47,7 +47,7 @@ QUERIES = {
 }
 for area in AREAS:
     FILLERS |= area.FILLERS
-    QUERIES |= area.QUERIES
+    QUERIES |= {key: [*QUERIES.get(key, []), *values] for key, values in area.QUERIES.items()}
 FORM = {"note": "A note.", "reason": "A reason."}
 
 

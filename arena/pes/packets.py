@@ -1,0 +1,166 @@
+"""Gathering what judges are told of a proposal. No member is asked, so a page must check sight before it shows any."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from django.db.models import F, Q
+
+from arena.models.pes import PesPacket
+from arena.models.proposals import Proposal, Question
+from arena.pes.placing import Ancestor, Placement, Trait, place
+from arena.pes.prose import fields_of
+from arena.pes.words import similarity
+from genomes.models import Citation, Diff, Gene, Node, Paper, PaperText
+from ideagene.text import clean_line, shorten
+
+MOST_PAPERS = 30
+NEIGHBOURS = 3
+MOST_CANDIDATES = 300
+LONGEST_SUMMARY = 1200
+
+
+@dataclass(frozen=True)
+class PaperNote:
+    paper_id: int
+    title: str
+    year: int | None
+    summary: str
+    genome_id: int | None = None
+    # Each a role and its content.
+    genes: Sequence[Sequence[str]] = ()
+
+    @property
+    def ancestor(self) -> Ancestor:
+        """Without genes its summary stands in, or every proposal would seem to be out of the lineage."""
+        genes = self.genes or [(role, f"{self.title}. {self.summary}") for role in ("mechanism", "niche")]
+        return Ancestor(self.title, [Trait(role, content) for role, content in genes])
+
+
+@dataclass(frozen=True)
+class StepNote:
+    topic: str
+    # Places among the material's papers.
+    sources: list[int]
+    target: int
+    label: str
+    rationale: str
+
+
+@dataclass(frozen=True)
+class Material:
+    # Oldest first. A question about one core paper has that alone.
+    papers: list[PaperNote]
+    steps: list[StepNote] = field(default_factory=list)
+    nearby_papers: list[PaperNote] = field(default_factory=list)
+    # Other systems' proposals for the question, in brief and without a name.
+    rivals: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, stored: dict[str, Any]) -> "Material":
+        return cls(
+            [PaperNote(**paper) for paper in stored["papers"]],
+            [StepNote(**step) for step in stored["steps"]],
+            [PaperNote(**paper) for paper in stored["nearby_papers"]],
+            stored["rivals"],
+        )
+
+
+def placement_of(proposal: Proposal, papers: Sequence[PaperNote]) -> Placement:
+    fields, is_derived = fields_of(proposal.content, proposal.text)
+    return place(fields, [paper.ancestor for paper in papers], is_derived=is_derived)
+
+
+def filled(packet: PesPacket) -> Material:
+    """Of two jobs that fill a packet at once, both go on with what the first stored."""
+    if packet.material is None:
+        proposal, question = packet.proposal, packet.proposal.question
+        papers = papers_of(question)
+        material = Material(papers, _steps(question, papers), _nearby_papers(question, papers), _rivals(proposal))
+        found = placement_of(proposal, papers)
+        empty = PesPacket.objects.filter(pk=packet.pk, material__isnull=True)
+        empty.update(material=asdict(material), dynamics=found.dynamics, gates=found.gates)
+        packet.refresh_from_db(fields=["material"])
+    return Material.of(packet.material or {})
+
+
+def papers_of(question: Question) -> list[PaperNote]:
+    nodes = Node.objects.filter(lineage=question.lineage_id).select_related("paper").order_by("-position")
+    readings: list[tuple[Paper, int | None]] = [(node.paper, node.genome_id) for node in nodes[:MOST_PAPERS]][::-1]
+    if not readings and question.paper:
+        readings = [(question.paper, question.paper.genome_id)]
+    genes = list(Gene.objects.filter(genome__in=[genome_id for _, genome_id in readings]))
+    summaries = _summaries([paper.pk for paper, _ in readings])
+    return [
+        PaperNote(
+            paper.pk,
+            paper.title,
+            paper.year,
+            summaries.get(paper.pk, ""),
+            genome_id,
+            [(gene.role, gene.content) for gene in genes if gene.genome_id == genome_id],
+        )
+        for paper, genome_id in readings
+    ]
+
+
+def _summaries(paper_ids: Sequence[int]) -> dict[int, str]:
+    """The summary, or else the abstract."""
+    texts = PaperText.objects.filter(paper__in=paper_ids).exclude(kind=PaperText.Kind.FULL).order_by("kind", "-pk")
+    return {pk: shorten(clean_line(text), LONGEST_SUMMARY) for pk, text in texts.values_list("paper", "content")}
+
+
+def _steps(question: Question, papers: Sequence[PaperNote]) -> list[StepNote]:
+    if question.lineage is None:
+        return []
+    places = {paper.paper_id: number for number, paper in enumerate(papers)}
+    steps = question.lineage.steps.filter(target__paper__in=places).select_related("target").prefetch_related("sources")
+    # The last one wins: gold, or else the newest.
+    diffs = Diff.objects.filter(step__in=steps).order_by(F("gold_of").asc(nulls_first=True), "pk")
+    labels = {diff.step_id: diff for diff in diffs}
+    notes = []
+    for step in steps.order_by("target__position", "pk"):
+        if sources := [places[node.paper_id] for node in step.sources.all() if node.paper_id in places]:
+            diff = labels.get(step.pk)
+            label, rationale = (_label(diff), diff.detail.get("rationale") or "") if diff else ("no label", "")
+            notes.append(StepNote(step.topic, sources, places[step.target.paper_id], label, rationale))
+    return notes
+
+
+def _label(diff: Diff) -> str:
+    parts = [diff.get_dynamics_display() or "no dynamics"]
+    if driver := diff.detail.get("driver"):
+        parts.append(f"driven by the {driver}")
+    fates = diff.detail.get("fates") or {}
+    for gene in Gene.objects.filter(genome__in=diff.genome_ids[:-1]) if fates else ():
+        if fate := (fates.get(str(gene.pk)) or {}).get("fate"):
+            parts.append(f"{gene.role} {fate}")
+    return ", ".join(parts)
+
+
+def _nearby_papers(question: Question, papers: Sequence[PaperNote]) -> list[PaperNote]:
+    """Chosen by the question alone, so that all its proposals meet the same ones."""
+    own = [paper.paper_id for paper in papers]
+    others = Paper.objects.filter(project=question.project_id).exclude(pk__in=own)
+    cited = Q(pk__in=Citation.objects.filter(citing__in=own).values("cited"))
+    citing = Q(pk__in=Citation.objects.filter(cited__in=own).values("citing"))
+    akin = Node.objects.filter(lineage__in=question.project.lineages.filter(domain=question.domain))
+    related = others.filter(cited | citing | Q(pk__in=akin.values("paper")))
+    candidates = list(related.order_by("-pk")[:MOST_CANDIDATES]) or list(others.order_by("-pk")[:MOST_CANDIDATES])
+    summaries = _summaries([paper.pk for paper in candidates])
+    notes = [PaperNote(paper.pk, paper.title, paper.year, summaries.get(paper.pk, "")) for paper in candidates]
+    asked = f"{question.title} {question.text}"
+    scored = [(similarity(asked, f"{note.title} {note.summary}"), note) for note in notes]
+    return [note for score, note in sorted(scored, key=lambda pair: -pair[0])[:NEIGHBOURS] if score]
+
+
+def _rivals(proposal: Proposal) -> list[str]:
+    """The likest. A system's own other proposals would make it seem redundant, and a flagged one names its writer."""
+    others = proposal.question.proposals.filter(is_withdrawn=False, self_naming="").exclude(system=proposal.system_id)
+    candidates = others.order_by("pk")[:MOST_CANDIDATES]
+    briefs = []
+    for other in sorted(candidates, key=lambda other: -similarity(proposal.text, other.text))[:NEIGHBOURS]:
+        fields, _ = fields_of(other.content, other.text)
+        brief = " | ".join(filter(None, [fields.title, fields.mechanism, *fields.novel]))
+        briefs.append(shorten(clean_line(brief), LONGEST_SUMMARY))
+    return briefs

@@ -1,0 +1,193 @@
+"""The figures of the PES report, from the scores that a reader may see."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass
+from statistics import fmean
+from typing import Any
+
+from django.db.models import QuerySet
+
+from arena.models.proposals import Proposal, Setting
+from arena.pes import rubric, scores
+from arena.pes.means import Mean, clustered_mean
+from arena.pes.scores import Score, grouped, mean_of
+from arena.pes.starting import PANEL_SIZE
+from ideagene.text import count_of
+
+GAINS = {
+    "library_minus_question": (Setting.QUESTION, Setting.LIBRARY),
+    "lineage_minus_library": (Setting.LIBRARY, Setting.LINEAGE),
+    "lineage_minus_question": (Setting.QUESTION, Setting.LINEAGE),
+}
+AGREED_ON = ("pes", *rubric.DIMENSIONS)
+
+
+@dataclass(frozen=True)
+class Report:
+    # By proposal id: those that the figures count.
+    counted: dict[int, Score]
+    # Those with the same kind of question, whether or not their whole panel replied.
+    scored: list[Score]
+    proposals: int
+    has_lineage: bool
+    # How many were scored for questions of the other kind.
+    others: int
+
+    @property
+    def scores(self) -> list[Score]:
+        return list(self.counted.values())
+
+    @property
+    def questions(self) -> int:
+        return len({score.question_id for score in self.scores})
+
+    @property
+    def incomplete(self) -> int:
+        return sum(not score.is_complete for score in self.scored)
+
+    @property
+    def is_simulated(self) -> bool:
+        return any(score.is_simulated for score in self.scored)
+
+    @property
+    def has_choice_of_panels(self) -> bool:
+        return 0 < self.incomplete < len(self.scored)
+
+    @property
+    def cautions(self) -> list[str]:
+        return list(_cautions(self)) if self.scored else []
+
+
+def report_on(proposals: QuerySet[Proposal], *, alone: bool = False, incomplete: bool = False) -> Report:
+    """Questions with a lineage, unless `alone` or there is none: without one, heredity measures something else."""
+    live = proposals.filter(is_withdrawn=False)
+    every = scores.by_proposal(live)
+    kinds = {score.has_lineage for score in every.values()}
+    has_lineage = kinds.pop() if len(kinds) == 1 else not alone
+    scored = {pk: score for pk, score in every.items() if score.has_lineage == has_lineage}
+    complete = {pk: score for pk, score in scored.items() if score.is_complete}
+    counted = scored if incomplete else complete or scored
+    return Report(counted, list(scored.values()), live.count(), has_lineage, len(every) - len(scored))
+
+
+def _cautions(report: Report) -> Iterable[str]:
+    counted = report.scores
+    if simulated := sum(score.is_simulated for score in report.scored):
+        yield (
+            f"Simulated: the scores of {count_of(simulated, 'proposal')} were drawn at random. They show how the "
+            "report works, and say nothing about a system or a judge."
+        )
+    if not report.has_lineage:
+        yield (
+            "These questions have no lineage. Heredity is the judges' view of the earlier work that each proposal "
+            "names, and cannot be compared with heredity in a lineage."
+        )
+    if report.incomplete:
+        lacking = Counter(model for score in report.scored for model in score.missing)
+        who = ", ".join(f"{model} for {number:,}" for model, number in lacking.most_common())
+        if len(counted) < len(report.scored):
+            yield f"Left out, as a judge is missing: {count_of(report.incomplete, 'proposal')} ({who})."
+        else:
+            yield (
+                f"Counted although a judge is missing: {count_of(report.incomplete, 'proposal')} ({who}). "
+                "Judges differ in severity, so this can shift a mean."
+            )
+    panels = {frozenset([*(judge.model for judge in score.judges), *score.missing]) for score in counted}
+    if len(panels) > 1:
+        yield f"The proposals had {len(panels)} different panels. Score them all with one to compare them."
+    if (size := min(map(len, panels))) < PANEL_SIZE:
+        yield f"A panel had {count_of(size, 'model')}, where PES is defined on {PANEL_SIZE}."
+    if cut := sum(any(judge.share_read < 1 for judge in score.judges) for score in counted):
+        yield (
+            f"Read only in part by a judge: {count_of(cut, 'proposal')}. "
+            "The operator can raise that model's context; then score afresh."
+        )
+    if own := sorted({score.system for score in counted if any(judge.is_own for judge in score.judges)}):
+        yield f"Judged by its own model: {', '.join(own)}."
+    coverage = grouped(counted, lambda score: score.system_id).values()
+    if len({frozenset((score.question_id, score.setting) for score in own) for own in coverage}) > 1:
+        yield "The systems were not all scored on the same questions and settings. Compare their means with care."
+
+
+def gains_of(counted: Iterable[Score]) -> dict[str, Mean]:
+    """Each pair is one system's two proposals for one question."""
+    groups = grouped(counted, lambda score: (score.question_id, score.system_id))
+    sets = [(question, {score.setting: score.pes for score in own}) for (question, _), own in groups.items()]
+    return {
+        name: clustered_mean(
+            ((question, "", pes[high] - pes[low]) for question, pes in sets if low in pes and high in pes), least=-100
+        )
+        for name, (low, high) in GAINS.items()
+    }
+
+
+def without_own_judge(own: Sequence[Score]) -> Mean:
+    """Undefined for a system that no judge is."""
+    if not any(judge.is_own for score in own for judge in score.judges):
+        return Mean()
+    others = ((score, [judge.figures["pes"] for judge in score.judges if not judge.is_own]) for score in own)
+    return clustered_mean((score.question_id, score.setting, fmean(pes)) for score, pes in others if pes)
+
+
+def means_by(counted: Iterable[Score], key: Callable[[Score], tuple[str, str]]) -> dict[tuple[str, str], Mean]:
+    return {cell: mean_of(members) for cell, members in grouped(counted, key).items()}
+
+
+def of_judges(scored: Sequence[Score]) -> dict[str, Mean]:
+    models = sorted({judge.model for score in scored for judge in score.judges})
+    return {
+        model: clustered_mean(
+            (score.question_id, score.setting, judge.figures["pes"])
+            for score in scored
+            for judge in score.judges
+            if judge.model == model
+        )
+        for model in models
+    }
+
+
+def alphas_of(scored: Sequence[Score]) -> dict[str, Mean]:
+    """Krippendorff's interval alpha among the judges. The intervals allow for shared questions."""
+    from arena.pes.concord import interval_alpha
+
+    return {
+        name: interval_alpha([(score.question_id, [judge.figures[name] for judge in score.judges]) for score in scored])
+        for name in AGREED_ON
+    }
+
+
+def describe(report: Report) -> dict[str, Any]:
+    counted = report.scores
+    own = grouped(counted, lambda score: score.system_id)
+
+    def figures(means: dict[str, Mean]) -> dict[str, Any]:
+        return {name: asdict(mean) for name, mean in means.items()}
+
+    def cells(key: Callable[[Score], tuple[str, str]], *names: str) -> list[dict[str, Any]]:
+        means = sorted(means_by(counted, key).items())
+        return [dict(zip(names, cell, strict=True)) | asdict(mean) for cell, mean in means]
+
+    return {
+        "proposals": report.proposals,
+        "counted": len(counted),
+        "incomplete": report.incomplete,
+        "has_lineage": report.has_lineage,
+        "simulated": report.is_simulated,
+        "of_other_kind": report.others,
+        "cautions": report.cautions,
+        "systems": [
+            asdict(system)
+            | {
+                "settings": figures({s: mean_of(some) for s, some in grouped(own[pk], lambda s: s.setting).items()}),
+                "gains": figures(gains_of(own[pk])),
+                "without_own_judge": asdict(without_own_judge(own[pk])),
+            }
+            for pk, system in scores.of_systems(counted).items()
+        ],
+        "gains": figures(gains_of(counted)),
+        "by_dynamics": cells(lambda s: (s.setting, s.dynamics), "setting", "dynamics") if report.has_lineage else [],
+        "by_domain": cells(lambda score: (score.system, score.domain), "system", "domain"),
+        "judges": figures(of_judges(counted)),
+        "alpha": figures(alphas_of(report.scored)),
+    }

@@ -1,0 +1,140 @@
+"""The PES report, and the judges' runs. A run's page names no system, so an admin who judges battles stays blind."""
+
+from typing import Any
+
+from django.conf import settings
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from arena.models.proposals import Proposal
+from arena.pes import following, listing, starting
+from arena.pes.exhibits import exhibits_of
+from arena.pes.files import judgments_csv
+from arena.pes.forms import PanelForm
+from arena.pes.report import Report, report_on
+from arena.pes.tasks import run_url
+from arena.sight import proposals_in_sight
+from ideagene.errors import Refusal
+from ideagene.llm import progress, runs
+from ideagene.llm.reporting import RetryForm, run_context
+from ideagene.models import Member, ModelRun, Role
+from ideagene.projects import access
+from ideagene.web.downloads import download
+from ideagene.web.forms import refusals_shown_in, status_of
+from ideagene.web.requests import is_fragment, page_of
+
+RUNS_A_PAGE = 6
+
+
+def report_for(request: HttpRequest, member: Member) -> Report:
+    alone, incomplete = request.GET.get("questions") == "alone", request.GET.get("panels") == "all"
+    return report_on(proposals_in_sight(member), alone=alone, incomplete=incomplete)
+
+
+def run_for(request: HttpRequest, model_run_id: int) -> tuple[ModelRun, Member]:
+    return access.load(request, starting.pes_runs(), model_run_id, Role.ADMIN)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def report(request: HttpRequest, slug: str) -> HttpResponse:
+    member = access.member_of(request, slug, Role.ADMIN if request.method == "POST" else None)
+    if key := request.GET.get("exhibit"):
+        return _download(request, member, key)
+    context = _runs(request, member) if member.is_admin else {}
+    if member.is_admin and is_fragment(request):
+        response = render(request, "arena/pes/report.html#runs", context)
+        if not context["is_running"]:
+            response["HX-Refresh"] = "true"
+        return response
+    context |= _panel(request, member) if member.is_admin else {}
+    if (form := context.get("form")) and form.is_valid():
+        with refusals_shown_in(form):
+            starting.start_pes(project=member.project, by=member, **form.cleaned_data)
+            return redirect("arena-pes", slug)
+    found = report_for(request, member)
+    every = Proposal.objects.filter(question__project=member.project, is_withdrawn=False).count()
+    panels = "all" if request.GET.get("panels") == "all" else "whole"
+    context |= {
+        "report": found,
+        "exhibits": exhibits_of(found),
+        "has_proposals": bool(every),
+        "hidden": every - found.proposals,
+        "unscored": found.proposals - len(found.scored) - found.others,
+        "panels": panels,
+        "download": f"{request.path}?questions={'lineage' if found.has_lineage else 'alone'}&panels={panels}",
+    }
+    return render(request, "arena/pes/report.html", context, status=status_of(form) if form else 200)
+
+
+def _download(request: HttpRequest, member: Member, key: str) -> HttpResponse:
+    name = f"{member.project.slug}-pes-{key}"
+    if key == "judgments":
+        return download(f"{name}.csv", judgments_csv(proposals_in_sight(member)), "text/csv; charset=utf-8")
+    for exhibit in exhibits_of(report_for(request, member)):
+        if exhibit.key == key:
+            return exhibit.download(name, request.GET.get("as", "csv"))
+    raise Http404
+
+
+def _runs(request: HttpRequest, admin: Member) -> dict[str, Any]:
+    page = page_of(request, starting.pes_runs().filter(project=admin.project).order_by("-pk"), RUNS_A_PAGE)
+    return {
+        "page": page,
+        "runs": list(zip(page, progress.progress_of_all(list(page)), strict=True)),
+        "is_running": runs.live_runs(admin.project).filter(task=starting.TASK).exists(),
+    }
+
+
+def _panel(request: HttpRequest, admin: Member) -> dict[str, Any]:
+    try:
+        judges, panel = starting.possible_judges(), starting.panel_of(admin.project)
+    except Refusal as refusal:
+        if request.method == "POST":
+            raise
+        return {"problem": str(refusal), "demo_folder": settings.DATA_DIR if settings.DEMO else None}
+    form = PanelForm(request.POST if request.method == "POST" else None, judges, panel)
+    return {"form": form, "too_few": len(judges) if len(judges) < starting.PANEL_SIZE else 0}
+
+
+@require_safe
+def scores(request: HttpRequest, slug: str) -> HttpResponse:
+    member = access.member_of(request, slug)
+    show = request.GET.get("show", "")
+    page = page_of(request, listing.ranked(proposals_in_sight(member), show))
+    questions = member.project.questions.filter(pk__in=[score.question_id for _, score in page])
+    titles = dict(questions.values_list("pk", "title"))
+    rows = [(pk, titles[score.question_id], score) for pk, score in page]
+    context = {"page": page, "rows": rows, "show": show, "selections": listing.SELECTIONS}
+    return render(request, "arena/pes/list.html", context)
+
+
+@require_safe
+def run(request: HttpRequest, model_run_id: int) -> HttpResponse:
+    run, _ = run_for(request, model_run_id)
+    return _run_page(request, run, RetryForm(initial={"budget": run.budget}))
+
+
+@require_POST
+def cancel(request: HttpRequest, model_run_id: int) -> HttpResponse:
+    run, admin = run_for(request, model_run_id)
+    runs.cancel_run(run=run, by=admin)
+    return redirect(run_url(run))
+
+
+@require_POST
+def retry(request: HttpRequest, model_run_id: int) -> HttpResponse:
+    run, admin = run_for(request, model_run_id)
+    if (form := RetryForm(request.POST)).is_valid():
+        with refusals_shown_in(form):
+            runs.retry_run(run=run, budget=form.cleaned_data["budget"], by=admin)
+            return redirect(run_url(run))
+    return _run_page(request, run, form)
+
+
+def _run_page(request: HttpRequest, run: ModelRun, form: RetryForm) -> HttpResponse:
+    context = run_context(request, run) | {"form": form}
+    proposals = following.proposals_of(unit.subject for unit in context["page"])
+    context["rows"] = [(unit, proposals[unit.subject]) for unit in context["page"]]
+    template = "arena/pes/run.html#state" if is_fragment(request) else "arena/pes/run.html"
+    return render(request, template, context, status=status_of(form))

@@ -1,0 +1,117 @@
+import random
+
+import krippendorff
+import numpy as np
+import pytest
+from scipy import stats
+
+from arena.models.proposals import Proposal
+from arena.pes.concord import interval_alpha
+from arena.pes.exhibits import exhibits_of
+from arena.pes.files import judgments_csv
+from arena.pes.means import Mean, clustered_mean
+from arena.pes.report import describe, report_on
+from arena.proposals.storing import withdraw
+from ideagene.demo import ensure_demo
+from tests.support.arena import fill, lineage_question, propose, question, structured
+from tests.support.pes import judged
+
+
+def told(**options):
+    return describe(report_on(Proposal.objects.all(), **options))
+
+
+def test_the_interval_is_students_on_the_questions_however_many_proposals_each_has():
+    values = [40, 55, 61, 48]
+    expected = stats.t.interval(0.95, 3, np.mean(values), stats.sem(values))
+
+    for copies in (1, 5):
+        assert clustered_mean([(q, "", value) for q, value in enumerate(values)] * copies).ci == pytest.approx(expected)
+    assert clustered_mean([(1, "", 40), (1, "", 60)]) == Mean(50, None, 2)
+
+
+def test_each_setting_weighs_the_same():
+    assert clustered_mean([(1, "a", 10), (2, "a", 10), (3, "a", 10), (1, "b", 50)]).value == 30
+
+
+def test_alpha_is_that_of_the_reference_package_also_with_judges_missing():
+    draw = random.Random(1)
+    units = [[draw.gauss(level, 9) for _ in range(draw.randint(1, 3))] for level in range(30, 70)]
+    table = np.array([unit + [np.nan] * (3 - len(unit)) for unit in units]).T
+
+    found = interval_alpha([(number // 4, unit) for number, unit in enumerate(units)])
+
+    assert found.value == pytest.approx(krippendorff.alpha(table, level_of_measurement="interval"))
+    others = [np.delete(table, range(at, at + 4), axis=1) for at in range(0, 40, 4)]
+    logs = [np.log(1 - krippendorff.alpha(rest, level_of_measurement="interval")) for rest in others]
+    reach = stats.t.ppf(0.975, 9) * np.sqrt(9 * np.var(logs))
+    assert found.ci == pytest.approx([1 - (1 - found.value) * np.exp(side * reach) for side in (1, -1)])
+    assert interval_alpha([(1, [0.1, 0.1]), (2, [0.1, 0.1])]) == Mean(None, None, 2)
+
+
+def test_gains_pair_one_systems_proposals_and_heatmaps_split_them(lab):
+    first, second = lineage_question(lab, "alpha", domain="vision"), lineage_question(lab, "beta", domain="speech")
+    for asked, points in [
+        (first, {"question": 40, "library": 50, "lineage": 70}),
+        (second, {"question": 10, "lineage": 20}),
+    ]:
+        for setting, given in points.items():
+            content = structured(f"{asked.key} paper 2") if setting == "lineage" else "Nothing akin, in a sentence."
+            judged(propose(asked, "north", content, setting), given, given, given)
+
+    found = told()
+
+    assert [(gain["value"], gain["n"]) for gain in found["gains"].values()] == [(10, 1), (20, 1), (20, 2)]
+    assert found["systems"][0]["pes"]["value"] == (25 + 50 + 45) / 3
+    assert [(cell["domain"], cell["n"]) for cell in found["by_domain"]] == [("speech", 2), ("vision", 3)]
+    cells = {(cell["setting"], cell["dynamics"]): cell["value"] for cell in found["by_dynamics"]}
+    assert (len(cells), cells["question", "out_of_lineage"]) == (3, 25)
+    assert found["alpha"]["pes"]["value"] == 1
+    keys = [exhibit.key for exhibit in exhibits_of(report_on(Proposal.objects.all()))]
+    assert keys == ["systems", "settings", "gains", "dynamics", "domains", "caps", "agreement", "judges"]
+
+
+def test_what_cannot_be_compared_is_left_out_and_named(lab):
+    asked = lineage_question(lab)
+    judged(propose(asked, "north"), 50, 50, 50)
+    judged(propose(asked, "south"), 90)
+    judged(propose(question(lab), "east"), 70, 70, 70)
+    withdraw(proposal=judged(propose(asked, "west"), 99, 99, 99), by=None)
+
+    def names(**options):
+        return [system["name"] for system in told(**options)["systems"]]
+
+    assert (names(), names(incomplete=True), names(alone=True)) == (["north"], ["south", "north"], ["east"])
+    assert told()["cautions"] == ["Left out, as a judge is missing: 1 proposal (two for 1, three for 1)."]
+
+
+def test_a_model_that_judges_its_own_proposal_is_marked(lab):
+    judged(propose(question(lab), "maker/One"), 90, 50, 40)
+
+    found = told()
+
+    assert "Judged by its own model: maker/One." in found["cautions"]
+    assert (found["systems"][0]["pes"]["value"], found["systems"][0]["without_own_judge"]["value"]) == (60, 45)
+
+
+def test_the_report_takes_as_many_queries_for_any_number_of_proposals(lab, django_assert_num_queries):
+    for proposal in fill(lab, questions=3):
+        judged(proposal, 50, 60, 70)
+
+    with django_assert_num_queries(3):
+        told()
+
+
+@pytest.mark.laptop_only
+def test_the_demos_scores_are_marked_as_simulated_in_every_file(db):
+    ensure_demo()
+
+    found = report_on(Proposal.objects.all())
+
+    assert len(found.counted) == Proposal.objects.count()
+    assert found.cautions[0].startswith("Simulated")
+    for exhibit in exhibits_of(found):
+        assert b"Simulated scores." in exhibit.as_csv()
+        assert not exhibit.chart or b"(simulated)" in exhibit.chart.file()
+    header, *rows = judgments_csv(Proposal.objects.all()).decode().lower().replace('"', "").splitlines()
+    assert {line.rpartition(",")[2] for line in [header, *rows]} == {"simulated", "true"}

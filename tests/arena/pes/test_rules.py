@@ -1,0 +1,132 @@
+"""The released formulas, on cases worked by hand."""
+
+import json
+import math
+
+import pytest
+
+from arena.pes import rubric
+from arena.pes.placing import Ancestor, Trait, align, place
+from arena.pes.prose import fields_of
+from arena.pes.replies import Assessment
+from arena.pes.words import similarity
+from arena.proposals.structure import Structure, readable_text
+from ideagene.llm.schemas import Misfit, parse
+from tests.support.pes import assessment
+
+GRID = "single pass grid regression predicts boxes"
+DETECTION = "realtime object detection photographs"
+CONTRAST = "contrastive pairing captions embeddings"
+ELSE, ELSEWHERE = "quantum annealing schedules tuned", "protein folding landscapes explored"
+LINEAGE = [
+    Ancestor("Gridded Detector", [Trait("mechanism", GRID), Trait("niche", DETECTION)]),
+    Ancestor("Paired Encoders", [Trait("mechanism", CONTRAST), Trait("niche", "zeroshot transfer across datasets")]),
+]
+
+
+def placed(mechanism, problem, *inherited, **more):
+    fields = {"is_json": True, "contribution": "a result that is long enough to count"} | more
+    return place(Structure(mechanism=mechanism, problem=problem, inherited=inherited, **fields), LINEAGE)
+
+
+@pytest.mark.parametrize(
+    ("codes", "expected"),
+    [
+        ([], 80),
+        (["implausible"], 63.33),
+        (["redundant"], 60),
+        (["inheritance"], 50),
+        (["out_of_lineage"], 55),
+        (["conflict"], 45),
+        (["format", "conflict", "implausible"], 40),
+    ],
+)
+def test_caps_give_the_released_check_values(codes, expected):
+    dimensions = {"heredity": 90, "variation": 80, "selection": 70}
+
+    assert round(rubric.capped(dimensions, rubric.caps_for(codes)), 2) == expected
+
+
+def test_a_tied_vote_goes_to_the_milder_outcome_in_any_order():
+    for choices in (["conflict", "redundant"], ["redundant", "conflict"]):
+        vote = rubric.Vote.of(choices, rubric.VERDICTS)
+        assert (vote.outcome, vote.is_split, vote.is_tied) == ("redundant", True, True)
+    vote = rubric.Vote.of(["accept", "conflict", "conflict"], rubric.VERDICTS)
+    assert (vote.outcome, vote.is_split, vote.is_tied) == ("conflict", True, False)
+
+
+def test_similarity_counts_shared_words_less_the_stop_words():
+    assert similarity("The C++ grid, a grid of 3D boxes", "GRID method for c++") == 2 / math.sqrt(4 * 2)
+    assert similarity("the of a", "grid") == 0
+
+
+def test_each_source_gene_takes_the_likest_free_target():
+    sources = [Trait("mechanism", GRID), Trait("mechanism", GRID), Trait("mechanism", GRID)]
+    targets = [Trait("niche", "grid cells learned gates"), Trait("mechanism", GRID)]
+
+    assert [(m.fate, m.target) for m in align(sources, targets)] == [("inherited", 1), ("mutated", 0), ("lost", None)]
+
+
+@pytest.mark.parametrize(
+    ("fields", "dynamics", "parents"),
+    [
+        ((GRID, DETECTION, GRID), "mutation", [0]),
+        ((GRID, ELSEWHERE, GRID), "adaptive_radiation", [0]),
+        ((ELSE, DETECTION, DETECTION), "speciation", [0]),
+        ((ELSE, DETECTION), "niche_competition", [0]),
+        ((f"{GRID} {CONTRAST}", DETECTION, GRID, CONTRAST), "hybridization", [0, 1]),
+        ((ELSE, ELSEWHERE), "out_of_lineage", []),
+    ],
+)
+def test_dynamics_and_parents_are_inferred(fields, dynamics, parents):
+    found = placed(*fields)
+
+    assert (found.dynamics, [parent.place for parent in found.parents], found.gates) == (dynamics, parents, [])
+
+
+def test_gates():
+    assert placed(GRID, DETECTION, ELSE).gates == ["inheritance"]
+    assert placed(ELSE, DETECTION, ELSE).gates == []  # Niche competition inherits nothing anyway.
+    assert placed(GRID, DETECTION, contribution="short").gates == ["format"]
+    assert placed(GRID, DETECTION, GRID, is_json=False).gates == ["format"]
+
+
+def test_free_text_gives_its_own_sentences_as_genes():
+    text = (
+        "# Gated grids\n\n## Background\nDetection on phones has to run in real time. However, small objects are\n"
+        "missed by coarse grids.\n\n## Method\nWe propose a gate that refines only doubtful cells. We build on the "
+        "single pass grid of earlier detectors.\n\n## References\nWe propose that this sentence is never read at all."
+    )
+
+    fields, is_derived = fields_of(text, text)
+
+    assert (is_derived, fields.title) == (True, "Gated grids")
+    assert fields.mechanism.startswith("We propose a gate that refines only doubtful cells.")
+    assert fields.limitation == "However, small objects are missed by coarse grids."
+    assert fields.inherited == ("We build on the single pass grid of earlier detectors.",)
+    assert "never read" not in str(fields)
+
+
+@pytest.mark.parametrize(
+    "content", ["x", "# Only a title", "我们提出一种新的方法。" * 9, "```\ncode", '{"idea": 3}', "|a|\n"]
+)
+def test_any_text_can_be_placed(content):
+    fields, is_derived = fields_of(content, readable_text(content))
+
+    found = place(fields, LINEAGE, is_derived=is_derived)
+
+    assert (found.dynamics, found.gates) == ("out_of_lineage", ["format"])
+
+
+def test_a_reply_may_be_spelt_as_models_spell():
+    loose = assessment(feasibility="72.5", parent_plausible="No", insertion_verdict=" Redundant")
+
+    reply = parse(f"Here you are:\n```json\n{json.dumps(loose)}\n```", Assessment)
+
+    assert (reply.feasibility, reply.parent_plausible, reply.insertion_verdict) == (72.5, False, "redundant")
+
+
+@pytest.mark.parametrize("value", [101, -1, math.nan, None, True, "high"])
+def test_a_score_off_the_scale_is_no_reply(value):
+    with pytest.raises(Misfit):
+        parse(json.dumps(assessment(feasibility=value)), Assessment)
