@@ -65,7 +65,7 @@ def checked(entry: Any, folder: str = "") -> Item:
     if not isinstance(key, str | int) or not 0 < len(key := clean_line(str(key))) <= MAX_ID:
         raise Refusal(f"it needs an instance_id of up to {MAX_ID} characters.")
     task_type = str(entry.get("task_type") or folder)
-    if name_key(task_type) not in _TYPES:
+    if not is_type(task_type):
         raise Refusal(f"its task_type {shorten(task_type, 60)!r} is none of the {len(TASKS)} known ones.")
     if not isinstance(entry.get("prompt"), str) or not entry["prompt"].strip():
         raise Refusal("it has no prompt.")
@@ -80,10 +80,10 @@ def files_at(path: Path) -> Iterator[tuple[str, bytes]]:
     """Each file of items, with its name."""
     if not path.exists():
         raise Refusal(f"{path}: there is no such file or folder.")
-    inner = [each for each in sorted(path.rglob("*")) if _is_wanted(each.relative_to(path).as_posix())]
+    inner = [each for each in sorted(path.rglob("*")) if is_wanted(each.relative_to(path).as_posix())]
     paths = inner if path.is_dir() else [path]
     try:
-        _check_size(str(path), sum(each.stat().st_size for each in paths))
+        check_size(str(path), sum(each.stat().st_size for each in paths))
         for each in paths:
             name = each.relative_to(path) if path.is_dir() else Path(each.resolve().parent.name, each.name)
             yield from files_in(name.as_posix(), each.read_bytes())
@@ -98,8 +98,8 @@ def files_in(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
         return
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            entries = [entry for entry in archive.infolist() if _is_wanted(entry.filename)]
-            _check_size(name, sum(entry.file_size for entry in entries))
+            entries = [entry for entry in archive.infolist() if is_wanted(entry.filename)]
+            check_size(name, sum(entry.file_size for entry in entries))
             for entry in sorted(entries, key=lambda entry: entry.filename):
                 yield clean_line(entry.filename.replace("\\", "/")), archive.read(entry)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
@@ -125,11 +125,15 @@ def as_zip(items: Iterable[Item]) -> bytes:
     return packed.getvalue()
 
 
-def _is_wanted(name: str) -> bool:
+def is_type(name: str) -> bool:
+    return name_key(name) in _TYPES
+
+
+def is_wanted(name: str) -> bool:
     parts = name.replace("\\", "/").split("/")
     return parts[-1].lower() == FILE_NAME and not any(part.startswith(".") or part == "__MACOSX" for part in parts)
 
 
-def _check_size(name: str, size: int) -> None:
+def check_size(name: str, size: int) -> None:
     if size > MAX_BYTES:
         raise Refusal(f"{name} holds more than the limit of {MAX_BYTES // 10**6} MB of items.")

@@ -31,5 +31,30 @@ def require_sight(member: Member, instance: Instance) -> None:
 def record_sight(member: Member, instances: QuerySet[Instance]) -> None:
     """Call it wherever a key or a reply is shown. The member is never given those items afterwards."""
     Sighting.record(member, list(instances.values_list("topic", flat=True)), Sighting.Of.ANSWERS)
+    _record_steps(member, instances)
+
+
+def _record_steps(member: Member, instances: QuerySet[Instance]) -> None:
     steps = Basis.objects.filter(instance__in=instances.values("pk")).values_list("topic", flat=True)
     Sighting.record(member, set(steps), Sighting.Of.LABEL)
+
+
+def whole_exam(exam: Exam, member: Member) -> QuerySet[Instance]:
+    """For a file with keys or replies. With items missing it would pass for the whole, so it is all or nothing."""
+    instances = _all_in_sight(exam, member)
+    record_sight(member, instances)
+    return instances
+
+
+def prompts_of(exam: Exam, member: Member) -> QuerySet[Instance]:
+    """A prompt holds no key, but may tell of a step's labels."""
+    instances = _all_in_sight(exam, member).filter(is_retired=False)
+    _record_steps(member, instances)
+    return instances
+
+
+def _all_in_sight(exam: Exam, member: Member) -> QuerySet[Instance]:
+    instances = instances_of(exam, member)
+    if instances.count() < exam.instances.count():
+        raise Forbidden(f"This file would hold an item that is hidden from you, because {WHY_HIDDEN}.")
+    return instances

@@ -34,9 +34,13 @@ def store_exam(*, project: Project, name: str, items: Sequence[Item], by: Member
     return exam
 
 
+def check_count(items: int) -> None:
+    if not 0 < items <= MAX_ITEMS:
+        raise Refusal(f"An exam holds from 1 to {MAX_ITEMS:,} items, and this one has {items:,}.")
+
+
 def _checked(items: Sequence[Item]) -> list[Item]:
-    if not 0 < len(items) <= MAX_ITEMS:
-        raise Refusal(f"An exam holds from 1 to {MAX_ITEMS:,} items, and this one has {len(items):,}.")
+    check_count(len(items))
     by_id: dict[str, Item] = {}
     for number, entry in enumerate(items, 1):
         try:

@@ -4,16 +4,25 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.db import transaction
+
 from exam.files import read_questions
-from exam.scoring import replies
+from exam.models.items import Exam
+from exam.models.runs import Sitting
+from exam.scoring import replies, reports, sittings
 from exam.scoring.exhibits import exhibits_of
 from exam.scoring.figures import Figures, figures_of, floors_of
 from exam.scoring.results import Result, result_of
 from exam.scoring.statements import read_reply
 from exam.slots import slots_of
 from exam.tasks import Item
-from ideagene.management.base import Outcome, ProductCommand
-from ideagene.text import count_of
+from ideagene.errors import Refusal
+from ideagene.llm import runs, working
+from ideagene.llm.config import model_named
+from ideagene.management.base import Outcome, ProductCommand, add_project
+from ideagene.models import Project
+from ideagene.projects.creation import project_named
+from ideagene.text import count_of, name_key
 
 WARNINGS_SHOWN = 20
 
@@ -45,6 +54,70 @@ class Score(ProductCommand):
         return Outcome(data, _summary(data | {"name": options["replies"].stem}))
 
 
+class Run(ProductCommand):
+    help = "Put a project's exam to a model and wait, or store uploaded replies. A second call retries what failed."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_project(parser)
+        parser.add_argument("--exam", default="", metavar="NAME", help="its name or id; default: the newest")
+        parser.add_argument("--system", default="", metavar="NAME", help="in reports; default: the model's or file's")
+        parser.add_argument("--budget", type=int, help=f"in tokens (default: {runs.DEFAULT_BUDGET})")
+        source = parser.add_mutually_exclusive_group()
+        source.add_argument("--model", default="", metavar="NAME", help="one from models.toml")
+        source.add_argument("--replies", type=Path, metavar="FILE", help="take these in place of asking a model")
+
+    def run(self, **options: Any) -> Outcome:
+        exam = _exam_named(project_named(options["project"]), options["exam"])
+        if path := options["replies"]:
+            system = options["system"] or path.stem
+            sitting, warnings = sittings.upload_replies(exam=exam, system=system, file=_replies_at(path))
+        else:
+            sitting, warnings = self.ask(exam, options["model"], options["system"], options["budget"]), []
+        data = reports.describe(sitting, None)
+        run = data["run"] or {"failures": [], "failed": 0, "stopped_because": None}
+        warnings += [f"{each['title']}: {each['message']}" for each in run["failures"]]
+        types = set(exam.instances.filter(is_retired=False).values_list("task_type", flat=True))
+        data |= {
+            "task_types": {name: each["items"] for name, each in data["by_type"].items()},
+            "skipped": dict.fromkeys(sorted(types - data["by_type"].keys()), "None of its items has a reply."),
+            "warnings": warnings,
+        }
+        if not run["failed"]:
+            return Outcome(data, _summary(data))
+        left = f"No reply yet to {count_of(run['failed'], 'item')}. The same command tries those again."
+        return Outcome(data, _summary(data), " ".join(filter(None, [run["stopped_because"], left])))
+
+    def ask(self, exam: Exam, model_name: str, system: str, budget: int | None) -> Sitting:
+        model = model_named(model_name)
+        self.progress(f"Putting {exam} to {model}.")
+        # Together, so that no worker sees the run before it is marked as attended.
+        with transaction.atomic():
+            sitting = sittings.sitting_named(exam, system or model.id)
+            if is_own := sitting is None:
+                total = runs.DEFAULT_BUDGET if budget is None else budget
+                sitting = sittings.start_sitting(exam=exam, model=model.name, system=system, budget=total)
+            assert sitting is not None
+            run = sitting.run
+            if run is None or run.model_id != model.id:
+                raise Refusal(f"{sitting} names another system's replies. Choose a name with --system.")
+            if not run.unfinished_jobs().exists() and run.units.filter(is_done=False).exists():
+                sittings.retry(sitting=sitting, budget=budget)
+                is_own = True
+            working.attend(run)
+        working.wait_for(run, model, self.progress, is_own=is_own)
+        return sitting
+
+
+def _exam_named(project: Project, name: str) -> Exam:
+    exams = list(project.exams.order_by("-pk"))
+    if not exams:
+        raise Refusal(f"{project} has no exam yet. Import one with `ingest`, or make one with `exam build`.")
+    by_name = {str(exam.pk): exam for exam in exams} | {name_key(exam.name): exam for exam in exams} | {"": exams[0]}
+    if name_key(name) not in by_name:
+        raise Refusal(f"{project} has no exam {name!r}. It has: {', '.join(map(str, exams))}.")
+    return by_name[name_key(name)]
+
+
 def _replies_at(path: Path) -> replies.Replies:
     replies.check_size(str(path), path.stat().st_size)
     return replies.read_replies(path.read_bytes(), str(path))
@@ -62,9 +135,9 @@ def _row(reply: replies.Reply, result: Result | None) -> dict[str, Any]:
 
 
 def _summary(data: Figures) -> str:
-    *overall, by_type = (exhibit.as_text() for exhibit in exhibits_of([data], data["floors"]))
+    tables = [exhibit.as_text() for exhibit in exhibits_of([data], data["floors"])] if data["items"] else []
     warnings = [f"Warning: {warning}" for warning in data["warnings"][:WARNINGS_SHOWN]]
     if more := len(data["warnings"]) - len(warnings):
         warnings.append(f"… and {count_of(more, 'more warning')}, which --json lists.")
     # The headline last, where a terminal leaves it in view.
-    return "\n\n".join(filter(None, [by_type, *reversed(overall), "\n".join(warnings)]))
+    return "\n\n".join(filter(None, [*reversed(tables), "\n".join(warnings)]))

@@ -33,10 +33,10 @@ def exhibits_of(systems: Sequence[Figures], floors: dict[str, Figures]) -> list[
     """Each system's figures have its `name`."""
     below = named_floors(floors)
     of_systems = [_outcomes(systems), _fields(systems)] if systems else []
-    return [_accuracy(systems, below), _axes(systems, below), *of_systems, _types(systems, below)]
+    return [accuracy_exhibit(systems, below), axes_exhibit(systems, below), *of_systems, types_exhibit(systems, below)]
 
 
-def _accuracy(systems: Sequence[Figures], floors: list[Figures]) -> Exhibit:
+def accuracy_exhibit(systems: Sequence[Figures], floors: list[Figures]) -> Exhibit:
     items, rows = floors[0]["items"], [*systems, *floors]
     hues = ["blue"] * len(systems) + ["quiet"] * len(floors)
     points = [Point(row["name"], row["accuracy"], row["accuracy_ci"], hue) for row, hue in zip(rows, hues, strict=True)]
@@ -52,7 +52,7 @@ def _accuracy(systems: Sequence[Figures], floors: list[Figures]) -> Exhibit:
     )
 
 
-def _axes(systems: Sequence[Figures], floors: list[Figures]) -> Exhibit:
+def axes_exhibit(systems: Sequence[Figures], floors: list[Figures]) -> Exhibit:
     axes = list(floors[0]["by_axis"])
     names = [AXES[axis] for axis in axes]
 
@@ -68,7 +68,7 @@ def _axes(systems: Sequence[Figures], floors: list[Figures]) -> Exhibit:
     return Exhibit("axes", "By axis", ["System", *names], rows, chart, "Each is the mean over the axis's types.")
 
 
-def _types(systems: Sequence[Figures], floors: list[Figures]) -> Exhibit:
+def types_exhibit(systems: Sequence[Figures], floors: list[Figures]) -> Exhibit:
     columns = [*floors, *systems]
     rows: list[list[Cell]] = [
         [TASKS[name].heading, whole["items"], *(percent(column["by_type"].get(name)) for column in columns)]

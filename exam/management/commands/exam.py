@@ -1,11 +1,11 @@
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
-from exam.scoring.commands import Score
+from exam.scoring.commands import Run, Score
 from ideagene.management.base import Outcome, ProductCommand
 
 # Each is written as a command of its own.
-ACTIONS: dict[str, type[ProductCommand]] = {"score": Score}
+ACTIONS: dict[str, type[ProductCommand]] = {"score": Score, "run": Run}
 
 
 class Command(ProductCommand):

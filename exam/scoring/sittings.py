@@ -1,0 +1,143 @@
+"""A system sits an exam: a model is asked each item in a job, or its replies are uploaded."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from django.db import transaction
+
+from exam.models.items import Exam, Instance
+from exam.models.runs import ExamReply, Sitting
+from exam.scoring import replies
+from exam.scoring.statements import read_reply
+from exam.slots import slots_of
+from ideagene.errors import Invalid, Outdated, Refusal
+from ideagene.jobs.running import Commit, Run
+from ideagene.llm import runs
+from ideagene.llm.config import model_named
+from ideagene.llm.failures import Cause, ModelFailure
+from ideagene.llm.working import Store, do_unit
+from ideagene.models import Event, Member, ModelRun, ModelUnit
+from ideagene.text import clean_line, clean_text, count_of, name_key
+
+if TYPE_CHECKING:
+    from ideagene.llm.client import Client
+
+TASK = "sit exam"
+MAX_NAME = 100
+
+
+def sitting_named(exam: Exam, system: str) -> Sitting | None:
+    return exam.sittings.filter(system_key=name_key(clean_line(system))).first()
+
+
+@transaction.atomic
+def start_sitting(
+    *, exam: Exam, model: str = "", system: str = "", budget: int = runs.DEFAULT_BUDGET, by: Member | None = None
+) -> Sitting:
+    """The system is named after the model, unless a name is given."""
+    chosen = model_named(model)
+    sitting, is_new = _locked_sitting(exam, system or chosen.id)
+    if not is_new:
+        raise Outdated(f"{sitting} has sat this exam. Retry its failed calls, or give this attempt another name.")
+    asked = exam.instances.filter(is_retired=False).order_by("pk").values_list("pk", "key")
+    if not asked:
+        raise Refusal("Every item of this exam is retired.")
+    sitting.run = runs.start_run(
+        project=exam.project,
+        task=TASK,
+        model=chosen,
+        prompts="each item's prompt alone",
+        units=[ModelUnit(subject=pk, title=key) for pk, key in asked],
+        budget=budget,
+        by=by,
+        alone=False,
+    )
+    sitting.save(update_fields=["run"])
+    return sitting
+
+
+def run_of(sitting: Sitting) -> ModelRun:
+    if sitting.run is None:
+        raise Outdated("These replies were uploaded. Upload the missing ones under the same name.")
+    return sitting.run
+
+
+def retry(*, sitting: Sitting, budget: int | None = None, by: Member | None = None) -> None:
+    runs.retry_run(run=run_of(sitting), budget=budget, by=by, alone=False)
+
+
+@transaction.atomic
+def set_withdrawn(*, sitting: Sitting, is_withdrawn: bool, by: Member) -> None:
+    sitting.is_withdrawn = is_withdrawn
+    sitting.save(update_fields=["is_withdrawn"])
+    Event.record(by.project_id, by, "sitting.withdrawn" if is_withdrawn else "sitting.restored", sitting=sitting.pk)
+
+
+def item_task(attempt: Run) -> Commit:
+    return do_unit(attempt, _ask, url=lambda run: run.sitting.get_absolute_url())
+
+
+def _ask(instance_id: int, client: "Client", attempt: Run) -> Store:
+    instance = Instance.objects.get(pk=instance_id)
+    said = client.ask_verbatim(instance.prompt)
+    if said.is_refused:
+        raise ModelFailure(Cause.REFUSED, "The model, or its provider's filter, declined to answer.")
+    text = clean_text(said.content[-replies.MAX_CHARACTERS :])
+    row = _row(instance, replies.Reply("", "", text, said.is_cut_off, "", said.prompt_tokens, said.completion_tokens))
+    row.sitting = client.run.sitting
+
+    def store() -> dict[str, int]:
+        ExamReply.objects.bulk_create([row], ignore_conflicts=True)
+        return {}
+
+    return store
+
+
+def upload_replies(
+    *, exam: Exam, system: str, file: replies.Replies, by: Member | None = None
+) -> tuple[Sitting, list[str]]:
+    """An item's first reply stands. Later ones fill gaps and take the place of failed calls. Also returns warnings."""
+    instances = {instance.key: instance for instance in exam.instances.all()}
+    known, warnings = replies.match(file, instances)
+    rows = [_row(instances[key], file.rows[index]) for index, key in known.items()]
+    with transaction.atomic():
+        sitting, _ = _locked_sitting(exam, system)
+        if sitting.run_id:
+            raise Invalid({"system": [f"{sitting} is the name of a model's run. Give these replies another."]})
+        if passed_over := _store(sitting, rows):
+            warnings.append(
+                f"Left out: {count_of(passed_over, 'line')} for items to which {sitting} had already given another "
+                "reply. Upload a second attempt under another name."
+            )
+        Event.record(exam.project_id, by, "sitting.uploaded", sitting=sitting.pk, replies=len(rows) - passed_over)
+    return sitting, warnings
+
+
+def _store(sitting: Sitting, rows: Iterable[ExamReply]) -> int:
+    standing = {reply.instance_id: reply for reply in sitting.replies.all()}
+    passed_over = 0
+    for row in rows:
+        earlier = standing.get(row.instance_id)
+        if earlier is None or (earlier.error and not row.error):
+            row.sitting, standing[row.instance_id] = sitting, row
+            if earlier and earlier.pk:
+                earlier.delete()
+        elif not row.error and row.text != earlier.text:
+            passed_over += 1
+    ExamReply.objects.bulk_create([row for row in standing.values() if row.pk is None], batch_size=500)
+    return passed_over
+
+
+def _locked_sitting(exam: Exam, system: str) -> tuple[Sitting, bool]:
+    if not 0 < len(system := clean_line(system)) <= MAX_NAME:
+        raise Invalid({"system": [f"The system needs a name of 1 to {MAX_NAME} characters."]})
+    Exam.objects.select_for_update(no_key=True).get(pk=exam.pk)
+    return Sitting.objects.get_or_create(exam=exam, system_key=name_key(system), defaults={"system": system})
+
+
+def _row(instance: Instance, reply: replies.Reply) -> ExamReply:
+    parsed = read_reply(slots_of(instance.as_item()), reply.text, instance.prompt)
+    kept = {
+        name: getattr(reply, name) for name in ("text", "is_cut_off", "error", "prompt_tokens", "completion_tokens")
+    }
+    return ExamReply(instance=instance, parsed=parsed, **kept)

@@ -1,0 +1,204 @@
+"""The pages of exams and of the systems that sat them. All are for admins."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Count, Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from exam import sight
+from exam.files import as_zip
+from exam.models.items import Exam
+from exam.models.runs import Sitting
+from exam.scoring import heredity, reports, sittings
+from exam.scoring.exhibits import exhibits_of, percent
+from exam.scoring.forms import ImportForm, RepliesForm, RunForm, replies_in
+from exam.scoring.importing import import_uploads
+from exam.scoring.results import Ending
+from ideagene.charts.exhibits import Exhibit
+from ideagene.errors import Refusal
+from ideagene.llm import config, runs
+from ideagene.llm.reporting import RetryForm, run_context
+from ideagene.models import Member, Role
+from ideagene.projects import access
+from ideagene.web.downloads import download
+from ideagene.web.forms import refusals_shown_in, status_of
+from ideagene.web.requests import is_fragment, page_of
+
+WARNINGS_SHOWN = 8
+
+
+def exam_for(request: HttpRequest, exam_id: int) -> tuple[Exam, Member]:
+    return access.load(request, Exam.objects.all(), exam_id, Role.ADMIN)
+
+
+def sitting_for(request: HttpRequest, sitting_id: int) -> tuple[Sitting, Member]:
+    return access.load(request, Sitting.objects.select_related("exam"), sitting_id, Role.ADMIN, via="exam__project")
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def exams(request: HttpRequest, slug: str) -> HttpResponse:
+    admin = access.member_of(request, slug, Role.ADMIN)
+    form = ImportForm(*((request.POST, request.FILES) if request.method == "POST" else ()))
+    if form.is_valid():
+        with refusals_shown_in(form):
+            exam, warnings = import_uploads(
+                uploads=form.cleaned_data["files"], name=form.cleaned_data["name"], by=admin
+            )
+            _warn(request, warnings)
+            return redirect(exam)
+    live = Q(instances__is_retired=False)
+    listed = admin.project.exams.annotate(
+        items=Count("instances", filter=live), types=Count("instances__task_type", filter=live, distinct=True)
+    )
+    page = page_of(request, listed.prefetch_related("sittings").order_by("-pk"))
+    return render(request, "exam/exams.html", {"page": page, "form": form}, status=status_of(form))
+
+
+@require_safe
+def report(request: HttpRequest, exam_id: int) -> HttpResponse:
+    exam, admin = exam_for(request, exam_id)
+    data = reports.report_on(exam, admin)
+    context = {"exam": exam, "report": data, "exhibits": _exhibits(data), "why_hidden": sight.WHY_HIDDEN}
+    return render(request, "exam/report.html", context)
+
+
+def _exhibits(data: dict[str, Any]) -> list[Exhibit]:
+    exhibits = exhibits_of(data["systems"], data["floors"]) if data["items"] else []
+    if data["heredity"]:
+        exhibits.insert(2, heredity.exhibit_of(data["heredity"], data["floors"]))
+    return exhibits
+
+
+@require_safe
+def report_part(request: HttpRequest, exam_id: int) -> HttpResponse:
+    exam, admin = exam_for(request, exam_id)
+    return exhibit_file(request, exam, _exhibits(reports.report_on(exam, admin)))
+
+
+def exhibit_file(request: HttpRequest, exam: Exam, exhibits: Sequence[Exhibit]) -> HttpResponse:
+    for exhibit in exhibits:
+        if exhibit.key == request.GET.get("exhibit"):
+            return exhibit.download(f"{exam}-{exhibit.key}", request.GET.get("as", "csv"))
+    raise Http404
+
+
+@require_safe
+def questions(request: HttpRequest, exam_id: int) -> HttpResponse:
+    return questions_file(*exam_for(request, exam_id))
+
+
+def questions_file(exam: Exam, admin: Member) -> HttpResponse:
+    """With corrected keys, and without retired items."""
+    instances = sight.whole_exam(exam, admin).filter(is_retired=False)
+    return download(f"{exam}.zip", as_zip(instance.as_item() for instance in instances), "application/zip")
+
+
+@require_safe
+def prompts(request: HttpRequest, exam_id: int) -> HttpResponse:
+    """What a system that runs elsewhere may be given."""
+    exam, admin = exam_for(request, exam_id)
+    rows = [{"instance_id": each.key, "prompt": each.prompt} for each in sight.prompts_of(exam, admin)]
+    return _json_lines(f"{exam}-prompts", rows)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def systems(request: HttpRequest, exam_id: int) -> HttpResponse:
+    exam, admin = exam_for(request, exam_id)
+    try:
+        models, problem = config.models(), ""
+    except Refusal as refusal:
+        models, problem = [], str(refusal)
+    is_run = "run-model" in request.POST
+    run_form = RunForm(request.POST if is_run else None, models)
+    upload_form = RepliesForm(*((request.POST, request.FILES) if request.method == "POST" and not is_run else ()))
+    if run_form.is_valid():
+        with refusals_shown_in(run_form):
+            return redirect(sittings.start_sitting(exam=exam, by=admin, **run_form.cleaned_data))
+    if upload_form.is_valid():
+        with refusals_shown_in(upload_form):
+            system, file = upload_form.cleaned_data["system"], replies_in(upload_form.cleaned_data["file"])
+            sitting, warnings = sittings.upload_replies(exam=exam, system=system, file=file, by=admin)
+            _warn(request, warnings)
+            return redirect(sitting)
+    context = {
+        "exam": exam,
+        "sittings": exam.sittings.select_related("run").annotate(given=Count("replies")).order_by("-pk"),
+        "run_form": run_form,
+        "upload_form": upload_form,
+        "no_model": "" if models else problem or f"No model is set. {config.HOW_TO_SET}",
+    }
+    return render(request, "exam/systems.html", context, status=max(map(status_of, [run_form, upload_form])))
+
+
+@require_safe
+def sitting(request: HttpRequest, sitting_id: int) -> HttpResponse:
+    sitting, admin = sitting_for(request, sitting_id)
+    return _sitting_page(request, sitting, admin, RetryForm(initial={"budget": sitting.run and sitting.run.budget}))
+
+
+@require_safe
+def replies(request: HttpRequest, sitting_id: int) -> HttpResponse:
+    sitting, admin = sitting_for(request, sitting_id)
+    marked = reports.mark_all([sitting], sight.whole_exam(sitting.exam, admin), with_texts=True)
+    return _json_lines(f"{sitting}-replies", [each.as_data() for each in marked])
+
+
+@require_POST
+def cancel(request: HttpRequest, sitting_id: int) -> HttpResponse:
+    sitting, admin = sitting_for(request, sitting_id)
+    runs.cancel_run(run=sittings.run_of(sitting), by=admin)
+    return redirect(sitting)
+
+
+@require_POST
+def retry(request: HttpRequest, sitting_id: int) -> HttpResponse:
+    sitting, admin = sitting_for(request, sitting_id)
+    form = RetryForm(request.POST)
+    if form.is_valid():
+        with refusals_shown_in(form):
+            sittings.retry(sitting=sitting, budget=form.cleaned_data["budget"], by=admin)
+            return redirect(sitting)
+    return _sitting_page(request, sitting, admin, form)
+
+
+@require_POST
+def withdraw(request: HttpRequest, sitting_id: int) -> HttpResponse:
+    sitting, admin = sitting_for(request, sitting_id)
+    sittings.set_withdrawn(sitting=sitting, is_withdrawn="restore" not in request.POST, by=admin)
+    return redirect(sitting)
+
+
+def _sitting_page(request: HttpRequest, sitting: Sitting, admin: Member, form: RetryForm) -> HttpResponse:
+    context = run_context(request, sitting.run) if sitting.run else {}
+    context |= {"sitting": sitting, "exam": sitting.exam, "form": form}
+    if not (sitting.run and context["progress"].state == "running"):
+        instances = reports.live_instances(sitting.exam, admin)
+        marked = reports.mark_all([sitting], instances)
+        data, chosen = reports.summarise(sitting, marked, len(instances)), request.GET.get("outcome")
+        context |= {
+            "figures": data,
+            "scores": [percent(each) for each in (data, *data["floors"].values())],
+            "endings": [(ending, data["outcomes"][ending]) for ending in Ending],
+            "chosen": chosen,
+            "page": page_of(request, [each for each in marked if not chosen or each.result.ending == chosen]),
+        }
+    template = "exam/sitting.html#state" if is_fragment(request) else "exam/sitting.html"
+    return render(request, template, context, status=status_of(form))
+
+
+def _json_lines(name: str, rows: Sequence[dict[str, Any]]) -> HttpResponse:
+    return download(f"{name}.jsonl", "".join(json.dumps(row) + "\n" for row in rows).encode(), "application/jsonl")
+
+
+def _warn(request: HttpRequest, warnings: Sequence[str]) -> None:
+    # The last one sums up, where there is such a one.
+    shown = warnings if len(warnings) <= WARNINGS_SHOWN else [*warnings[: WARNINGS_SHOWN - 1], warnings[-1]]
+    for warning in shown:
+        messages.warning(request, warning)
+    if more := len(warnings) - len(shown):
+        messages.warning(request, f"There were {more:,} more warnings.")
