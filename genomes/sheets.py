@@ -85,6 +85,7 @@ class Sheet:
                 "addressed_by": self.marks(fate.get("addressed_by")),
                 "donor": label.get("donors", {}).get(line.key),
                 "drives": label.get("driver_gene") == line.gene.pk,
+                "rides": label.get("passenger_gene") == line.gene.pk,
             }
 
         return [(column, [outcome(line) for line in column.lines]) for column in self.columns]

@@ -63,6 +63,13 @@ class Ecology(TextChoices):
     DIFFERENT = "different"
 
 
+class CitationRelation(TextChoices):
+    LINEAGE = "lineage"
+    FOUNDATION = "foundation"
+    CONVERGENT = "convergent"
+    NON_HOMOLOGOUS = "non_homologous", "Non-homologous"
+
+
 class Dynamics(TextChoices):
     MUTATION = "mutation", "Mutation"
     ADAPTIVE_RADIATION = "adaptive_radiation", "Adaptive radiation"

@@ -3,7 +3,7 @@
 from drf_spectacular.utils import OpenApiResponse
 
 from genomes.api import GENE, GENE_EXTRAS, GENE_PARTS
-from genomes.vocabulary import ContributionType, Driver, Dynamics, Ecology, Fate, Origin
+from genomes.vocabulary import CitationRelation, ContributionType, Driver, Dynamics, Ecology, Fate, Origin
 from ideagene.web.openapi import (
     INTEGER,
     NO_CONTENT,
@@ -42,6 +42,8 @@ def _diff(**more: Schema) -> Schema:
             "origins": a_map(a_code(Origin.values), "the id of each target gene that no fate links to"),
             "rationale": TEXT,
             "driver_gene": INTEGER,
+            "passenger_gene": INTEGER,
+            "citation_relation": a_code(CitationRelation.values),
             "confidence": INTEGER | {"minimum": 1, "maximum": 5},
             "donors": a_map(TEXT, "external gene id"),
             "missing_parent": TEXT,

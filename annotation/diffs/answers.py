@@ -6,12 +6,13 @@ from typing import Any
 from annotation.kinds import Data
 from annotation.validation import clean_note
 from genomes.sheets import GeneLine, Sheet
-from genomes.vocabulary import Driver, Dynamics, Ecology, Fate, GeneRole, Origin
+from genomes.vocabulary import CitationRelation, Driver, Dynamics, Ecology, Fate, GeneRole, Origin
 from ideagene.errors import Invalid
 from ideagene.text import clean_line, shorten
 
 CHOICES = {"driver": Driver.values, "ecology": Ecology.values, "dynamics": Dynamics.values}
-KEYS = {*CHOICES, "fates", "origins", "rationale", "driver_gene", "confidence", "donors", "missing_parent"}
+OPTIONAL = ("donors", "driver_gene", "passenger_gene", "citation_relation", "missing_parent")
+KEYS = {*CHOICES, *OPTIONAL, "fates", "origins", "rationale", "confidence"}
 FATE_KEYS = {"fate", "targets", "addressed_by"}
 CONFIDENCE = range(1, 6)
 
@@ -54,9 +55,27 @@ class _Check:
             "donors": self.donors(origins),
             "missing_parent": clean_line(self.note("missing_parent", self.raw.get("missing_parent"))),
             "driver_gene": self.number("driver_gene", self.sheet.lines, "the id of one of the item's genes"),
+            "citation_relation": self.relation(),
             "confidence": self.number("confidence", CONFIDENCE, "a whole number from 1 to 5"),
         }
+        optional["passenger_gene"] = self.passenger(fates, optional["driver_gene"])
         return answer | {name: value for name, value in optional.items() if value}
+
+    def passenger(self, fates: Data, driver: object) -> int | None:
+        lines = {line.gene.pk: line for line in self.sheet.source_lines}
+        gene = self.number("passenger_gene", lines, "the id of one of the item's source genes")
+        if gene and fates[str(gene)].get("fate") == Fate.LOST:
+            self.errors["passenger_gene"].append(f"A passenger is passed on, but {lines[gene]} is lost.")
+        elif gene and gene == driver:
+            self.errors["passenger_gene"].append(f"A passenger does not drive the step, but {lines[gene]} does.")
+        return gene
+
+    def relation(self) -> str | None:
+        if (value := self.raw.get("citation_relation")) in (None, ""):
+            return None
+        if len(self.sheet.sources) > 1:
+            self.errors["citation_relation"].append("Only a step with one source has a citation relation.")
+        return self.choice("citation_relation", value, CitationRelation.values, "the citation relation")
 
     def choice(self, path: str, value: Any, values: list[str], what: str) -> str | None:
         if isinstance(value, str) and value in values:

@@ -8,7 +8,7 @@ from django.http import QueryDict
 from annotation.diffs.answers import CHOICES, CONFIDENCE
 from annotation.kinds import Data, Fields
 from genomes.sheets import Sheet
-from genomes.vocabulary import Fate, GeneRole, Origin
+from genomes.vocabulary import CitationRelation, Fate, GeneRole, Origin
 from ideagene.text import clean_line, clean_text
 
 # These say how its author thought, not what they decided.
@@ -82,6 +82,8 @@ def from_form(sheet: Sheet, form: QueryDict) -> Data:
                 fields[f"donors.{line.key}"] = clean_line(form.get(f"donors.{line.key}", ""))
     fields |= {
         "driver_gene": chosen("driver_gene", sheet.lines),
+        "passenger_gene": chosen("passenger_gene", [line.gene.pk for line in sheet.source_lines]),
+        "citation_relation": chosen("citation_relation", CitationRelation.values),
         "confidence": chosen("confidence", CONFIDENCE),
         "missing_parent": clean_line(form.get("missing_parent", "")),
         "rationale": clean_text(form.get("rationale", "")),

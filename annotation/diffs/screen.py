@@ -9,7 +9,7 @@ from annotation.diffs.answers import CONFIDENCE
 from annotation.diffs.fields import to_form
 from annotation.kinds import Data
 from genomes.sheets import GeneLine, Sheet
-from genomes.vocabulary import DYNAMICS_HINTS, Driver, Dynamics, Ecology, Fate, GeneRole, Origin
+from genomes.vocabulary import DYNAMICS_HINTS, CitationRelation, Driver, Dynamics, Ecology, Fate, GeneRole, Origin
 
 # An option's key is the first letter of its name, so these names are shortened to start differently.
 SHORT_NAMES: dict[str, str] = {
@@ -83,6 +83,7 @@ def context(sheet: Sheet, values: Data, answers: Sequence[Data], suggestion: Dat
         ("driver", Driver.choices),
         ("ecology", Ecology.choices),
         ("dynamics", Dynamics.choices),
+        ("citation_relation", CitationRelation.choices),
     ):
         rows[name].controls = {"choices": options(name, choices)}
     return {
@@ -145,15 +146,20 @@ def _rows(sheet: Sheet) -> list[Row]:
         return Row(name, name.capitalize(), [name], lambda answer: (answer[name] or "unresolved").replace("_", " "))
 
     def driver_words(answer: Data) -> str:
-        gene = answer.get("driver_gene")
-        return (answer["driver"] or "unresolved") + (f", gene {sheet.marks([gene])}" if gene else "")
+        marked = {"gene": answer.get("driver_gene"), "passenger": answer.get("passenger_gene")}
+        genes = [f"{word} {sheet.marks([gene])}" for word, gene in marked.items() if gene]
+        return ", ".join([answer["driver"] or "unresolved", *genes])
+
+    def relation_words(answer: Data) -> str:
+        return (answer.get("citation_relation") or "none").replace("_", "-")
 
     return [
         *map(fate_row, sheet.source_lines),
         *map(origin_row, sheet.target.lines),
-        Row("driver", "Driver", ["driver", "driver_gene"], driver_words),
+        Row("driver", "Driver", ["driver", "driver_gene", "passenger_gene"], driver_words),
         choice_row("ecology"),
         choice_row("dynamics"),
+        Row("citation_relation", "Citation relation", ["citation_relation"], relation_words),
         Row(
             "missing_parent",
             "Missing parent",

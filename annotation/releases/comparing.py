@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from annotation.diffs.answers import OPTIONAL
 from annotation.agreement.exhibits import words
 from annotation.diffs.fields import split
 from annotation.kinds import Data
@@ -14,7 +15,7 @@ from ideagene.charts.exhibits import Figure
 from ideagene.models import Member
 from ideagene.text import shorten
 
-_COMPARED = ("dynamics", "driver", "ecology", "fates", "origins", "donors", "driver_gene", "missing_parent")
+_COMPARED = ("dynamics", "driver", "ecology", "fates", "origins", *OPTIONAL)
 
 
 @dataclass(frozen=True)

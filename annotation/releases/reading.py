@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
+from annotation.diffs.answers import OPTIONAL
 from annotation.kinds import Data
 from annotation.releases.bundles import read_rows
 from annotation.releases.genomes import ends_of
@@ -16,7 +17,7 @@ from genomes.models import PaperText
 from ideagene.errors import Refusal
 from ideagene.text import clean_text, count_of
 
-_DETAIL = ("driver", "ecology", "fates", "origins", "donors", "driver_gene", "missing_parent")
+_DETAIL = ("driver", "ecology", "fates", "origins", *OPTIONAL)
 _GAP = "\n\n"
 
 
@@ -118,11 +119,11 @@ class _Reader:
             gene: {key: fate[key] for key in ("fate", *links) if key in fate} for gene, fate in row["fates"].items()
         }
         linked = {str(pk) for fate in fates.values() for key in links for pk in fate.get(key) or []}
-        driver = set() if row.get("driver_gene") is None else {str(row["driver_gene"])}
+        marked = {str(row[key]) for key in ("driver_gene", "passenger_gene") if row.get(key) is not None}
         if (
             fates.keys() <= set().union(*sources)
             and {*linked, *row["origins"], *row.get("donors", {})} <= target
-            and driver <= target.union(*sources)
+            and marked <= target.union(*sources)
         ):
             return detail
         self.reading.warnings.append(f"{self.place} is kept without its fates: it names a gene that its genomes lack.")

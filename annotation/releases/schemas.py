@@ -3,7 +3,7 @@
 from annotation.kinds import Data
 from annotation.releases.draft import Draft
 from annotation.releases.options import SPLITS
-from genomes.vocabulary import ContributionType, Driver, Dynamics, Ecology, EvidenceKind, Fate, GeneRole, Origin
+from genomes.vocabulary import CitationRelation, ContributionType, Driver, Dynamics, Ecology, EvidenceKind, Fate, GeneRole, Origin
 from ideagene.models import Source
 from ideagene.shapes import BOOLEAN, INTEGER, TEXT, a_code, a_list, a_map, an_object
 
@@ -61,7 +61,8 @@ ROWS = {
         | _LABELS
         | {"lineage": INTEGER, "step": INTEGER, "sources": a_list(_END), "target": _END}
         | {"fates": a_map(an_object({"fate": _FATE}, _LINKS), "source gene"), "origins": a_map(_ORIGIN, "target gene")},
-        {"donors": a_map(_NOTE, "external gene"), "driver_gene": _or_null(INTEGER), "missing_parent": _NOTE},
+        {"donors": a_map(_NOTE, "external gene"), "driver_gene": _or_null(INTEGER), "missing_parent": _NOTE}
+        | {"passenger_gene": _or_null(INTEGER), "citation_relation": _or_null(a_code(CitationRelation.values))},
     ),
     "genome_audits": an_object(
         _GOLD

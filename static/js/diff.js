@@ -57,8 +57,8 @@ document.addEventListener(
   ({ target }) => {
     const row = target.closest("[data-source]");
     if (row && target.closest(".choices")) linkByRole(row);
-    if (target.name === "driver_gene") {
-      for (const other of all("[name=driver_gene]")) other.checked &&= other === target;
+    if (target.closest(".drives")) {
+      for (const other of all(`[name=${target.name}]`)) other.checked &&= other === target;
     }
     showLinks();
   },
@@ -88,6 +88,8 @@ document.addEventListener("editor:key", (event) => {
     addressed.classList.add("listening");
   } else if (!shift && key === "d" && row.matches(".gene")) {
     row.querySelector("[name=driver_gene]").click();
+  } else if (!shift && key === "r" && row.matches("[data-source]")) {
+    row.querySelector("[name=passenger_gene]").click();
   } else if (!shift && key === "o" && donor?.offsetParent) {
     donor.focus();
   } else {

@@ -31,6 +31,8 @@ FAULTS = [
     ("confidence", 6, "confidence", "from 1 to 5"),
     ("confidence", True, "confidence", "from 1 to 5"),
     ("driver_gene", 0, "driver_gene", "one of the item's genes"),
+    ("passenger_gene", 0, "passenger_gene", "one of the item's source genes"),
+    ("citation_relation", "friendly", "citation_relation", "use lineage, foundation, convergent or non_homologous"),
     ("fates", [], "fates", "must be an object"),
     ("fates.{M}", {"fate": "lost"}, "fates", "not the id of one of this item's source genes"),
     ("fates.{m}", "lost", "fates.{m}", "must be an object"),
@@ -101,6 +103,16 @@ def test_cannot_tell_needs_a_reason(campaign, reason):
         clean_answer(campaign.items.get(), {"unsure": reason})
 
     assert list(refusal.value.errors) == ["unsure"]
+
+
+@pytest.mark.parametrize(("gene", "words"), [("l", "is lost"), ("m", "does not drive")])
+def test_a_passenger_is_passed_on_and_does_not_drive(campaign, gene, words):
+    item = campaign.items.get()
+    ids = ids_in(item)
+    raw = answer_to(item, fates={"limitation": "lost"}, driver_gene=ids["m"], passenger_gene=ids[gene])
+
+    with pytest.raises(Invalid, match=words):
+        clean_answer(item, raw)
 
 
 def test_optional_keys_are_kept_in_one_form(campaign):

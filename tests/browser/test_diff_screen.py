@@ -12,13 +12,15 @@ def test_every_part_of_an_answer_has_a_key(visit, lab):
     lab.campaign(steps=2)
     page = begin(visit(lab.ann))
 
-    press(page, "i", "d", "m", "Shift+C", "l", "l", "ab", "e", "k", "j")
+    press(page, "r", "i", "d", "m", "Shift+C", "l", "l", "ab", "e", "k", "j")
     expect(page.locator(".wires path")).to_have_count(4)
     press(page, "k", "o")
     page.keyboard.type("Donor paper")
     press(page, "Enter", "j", "m", "a", "h", "p")
     page.keyboard.type("Lost parent")
-    press(page, "Escape", "q", "4")
+    press(page, "Escape", "q", "4", "Escape", "t")
+    page.get_by_label("Citation relation").select_option("foundation")
+    press(page, "Escape")
     with next_item(page):
         press(page, "Control+Enter")
 
@@ -36,6 +38,8 @@ def test_every_part_of_an_answer_has_a_key(visit, lab):
         "donors": {str(d): "Donor paper"},
         "driver": "mechanism",
         "driver_gene": int(two),
+        "passenger_gene": int(one),
+        "citation_relation": "foundation",
         "ecology": "adjacent",
         "dynamics": "hybridization",
         "missing_parent": "Lost parent",

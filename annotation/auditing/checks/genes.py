@@ -64,3 +64,6 @@ def _to_genes(corpus: Corpus, step: Step) -> Iterator[str]:
     driver = step.label.get("driver_gene")
     if driver is not None and str(driver) not in sources | targets:
         yield f"the driving gene is {quoted(driver)}, which is not the id of one of its genes."
+    passenger = step.label.get("passenger_gene")
+    if passenger is not None and str(passenger) not in sources:
+        yield f"the passenger gene is {quoted(passenger)}, which is not the id of a source gene."
