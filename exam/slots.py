@@ -6,7 +6,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
-from exam.tasks import LETTERS, PAPERS, TASKS, Field, Item, Shape
+from exam.tasks import DYNAMICS, LETTERS, PAPERS, TASKS, Field, Item, Shape
 from ideagene.errors import Refusal
 from ideagene.text import shorten
 
@@ -120,4 +120,5 @@ def _options(item: Item, field: Field, name: str) -> tuple[str, ...]:
         offered = tuple(each for each in "".join(template[-1:]).split("|") if re.fullmatch(form, each))
         if len(offered) > 1:
             return offered
-    return field.values
+    # A built item that may show unrelated papers offers the sixth dynamics too.
+    return (*DYNAMICS, "Isolation") if field.values == DYNAMICS and "|Isolation]" in item["prompt"] else field.values

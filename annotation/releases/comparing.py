@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from annotation.diffs.answers import OPTIONAL
 from annotation.agreement.exhibits import words
+from annotation.diffs.answers import OPTIONAL
 from annotation.diffs.fields import split
 from annotation.kinds import Data
 from annotation.models import Release

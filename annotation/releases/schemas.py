@@ -3,7 +3,17 @@
 from annotation.kinds import Data
 from annotation.releases.draft import Draft
 from annotation.releases.options import SPLITS
-from genomes.vocabulary import CitationRelation, ContributionType, Driver, Dynamics, Ecology, EvidenceKind, Fate, GeneRole, Origin
+from genomes.vocabulary import (
+    CitationRelation,
+    ContributionType,
+    Driver,
+    Dynamics,
+    Ecology,
+    EvidenceKind,
+    Fate,
+    GeneRole,
+    Origin,
+)
 from ideagene.models import Source
 from ideagene.shapes import BOOLEAN, INTEGER, TEXT, a_code, a_list, a_map, an_object
 

@@ -1,2 +1,8 @@
+from exam.building import builds, demo
+from ideagene.demo import PARTS
+from ideagene.jobs.running import TASKS
+
+
 def register() -> None:
-    pass
+    TASKS.add(builds.TASK, builds.build_job)
+    PARTS.add("exam", demo.add_exam)

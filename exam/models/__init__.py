@@ -1,3 +1,3 @@
-from exam.models import items, reviews, runs
+from exam.models import builds, items, reviews, runs
 
-__all__ = ["items", "reviews", "runs"]
+__all__ = ["builds", "items", "reviews", "runs"]

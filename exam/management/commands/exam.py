@@ -1,11 +1,12 @@
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
+from exam.building.command import BuildExam
 from exam.scoring.commands import Run, Score
 from ideagene.management.base import Outcome, ProductCommand
 
 # Each is written as a command of its own.
-ACTIONS: dict[str, type[ProductCommand]] = {"score": Score, "run": Run}
+ACTIONS: dict[str, type[ProductCommand]] = {"build": BuildExam, "run": Run, "score": Score}
 
 
 class Command(ProductCommand):

@@ -1,0 +1,115 @@
+"""Checks of what a prompt gives away."""
+
+import re
+from collections.abc import Iterator
+
+from exam.auditing.names import AUTHORS, is_coined, is_common
+from exam.auditing.subject import Subject
+from exam.slots import Slot
+from exam.tasks import DYNAMICS, FATES, RELATIONS, Shape
+from ideagene.text import shorten, words_key
+
+NAMES_SHOWN = 5
+WORDS_OF_A_TITLE = 3
+_SAYS = r"[*_]* ?(?:[=:]|is|was|are)[ *_]*[\[(\"]?"
+_TOLD = r"(?:(?:correct|right|gold|true|expected) (?:answer|option|label|choice|order)|answer|solution|gold)"
+# An example of the format, or a statement that the solver must call true or false.
+_ASSERTS_NOTHING = re.compile(r"\b(?:example|e\.g\.|such as|for instance)|^\s*S\d[.:]", re.I)
+_TICKED = re.compile(r"[(\[](?:correct|right|true|gold)(?: answer| option)?[)\]]|[✓✔✅]", re.I)
+_COUNT = re.compile(r"\b(inherited|mutat(?:ed|ions)|lost): (\d+)", re.I)
+_YEAR = re.compile(r"\(((?:19|20)\d\d)\)|\b(?:[Ii]n|[Yy]ear:?|[Pp]ublished:?) ((?:19|20)\d\d)\b")
+_IDENTIFIER = re.compile(r"\barXiv:\s?\d{4}\.\d{4,5}|\b10\.\d{4,9}/[^\s\"]+")
+_NAME = r"([A-Z][A-Z\d]{2,15}(?:-[A-Z\d]\w{0,15})?)"
+# An abbreviation is a name where a passage starts by saying what it is, or says that it is being introduced.
+_PRESENTED = re.compile(
+    rf"(?:^|\"){_NAME} (?:is an?|introduces|proposes|uses|performs|combines|extends|trains|replaces)\b"
+    rf"|\b(?:introduces?|proposes?|presents?|called|named|dubbed) {_NAME}(?=,| an?\b|\.)"
+)
+_FORMAT_WORD = re.compile(r"GenomeField|SourceGen|Step\d?Label|CoreIdea|Group[A-Z]$|G\dStatus")
+_NAMING_KEY = re.compile(r"title|paper|name")
+
+
+def answers(subject: Subject) -> Iterator[str]:
+    told = [slot.name for slot in subject.slots if _is_stated(subject, slot) or _is_named(subject, slot)]
+    if told:
+        yield f"the prompt states the key of {', '.join(told)}."
+    if any(_TICKED.search(entry.text) for entries in subject.layout.lists for entry in entries):
+        yield "an option is marked as the right one."
+    if _counts_tell_fates(subject):
+        yield "the prompt counts the genes by fate, and all have the same one."
+    if _years_tell_order(subject):
+        yield "the papers' years give their order away."
+
+
+def names(subject: Subject) -> Iterator[str]:
+    found = [*_own_titles(subject), *AUTHORS.findall(subject.prompt), *_IDENTIFIER.findall(subject.prompt)]
+    for line in subject.layout.lines:
+        found += [name for pair in _PRESENTED.findall(line) for name in pair if name and not is_common(name)]
+        found += [word for word in re.findall(r"[^\W_]{4,}", line) if is_coined(word) and not _is_own(subject, word)]
+    if found := list(dict.fromkeys(found)):
+        more = f" and {len(found) - NAMES_SHOWN} more" if len(found) > NAMES_SHOWN else ""
+        yield f"the prompt names {', '.join(f'“{shorten(name, 80)}”' for name in found[:NAMES_SHOWN])}{more}."
+
+
+def _is_stated(subject: Subject, slot: Slot) -> bool:
+    """As in "Driver: niche" or "The correct answer is B", and not as the first of several values on offer."""
+    value = r"\W{1,4}".join(map(re.escape, slot.gold))
+    value = f"(?-i:{value})" if len(value) == 1 else value
+    ends = r"[\])\"*]*(?:[.;!]|$)" if len(slot.gold) == 1 else r"(?!\w|, ?\w)"
+    said = re.compile(rf"\b(?:{slot.name}|{_TOLD}){_SAYS}(?:an? |the |option )?{value}{ends}", re.I)
+    return any(said.search(line) and not _ASSERTS_NOTHING.search(line) for line in subject.prompt.splitlines())
+
+
+def _is_named(subject: Subject, slot: Slot) -> bool:
+    """A passage calls the step by its label. A line that defines a label or lists several does not count."""
+    if slot.field.values not in (DYNAMICS, RELATIONS) or slot.shape != Shape.ONE:
+        return False
+    label = re.escape(slot.gold[0])
+    cued = rf"\b(?:(?:is|as|was|represents|case of|example of) (?:an? )?{label}(?=[.,;:\"]|$)|{label} (?:event|step)\b)"
+    plain = rf"|\b{label}\b" if " " in slot.gold[0] else ""
+    for line in subject.layout.lines:
+        named = [value for value in slot.options if value.casefold() in line.casefold()]
+        is_glossary = len(named) > 1 or line.lstrip("- ").startswith(slot.options)
+        if not is_glossary and re.search(cued + plain, line, re.I):
+            return True
+    return False
+
+
+def _counts_tell_fates(subject: Subject) -> bool:
+    counts = {word[0].lower(): int(number) for word, number in _COUNT.findall(subject.prompt) if len(number) < 4}
+    asks_fates = any(slot.field.values == FATES for slot in subject.slots)
+    return asks_fates and len(counts) == len(FATES) and sum(map(bool, counts.values())) == 1
+
+
+def _years_tell_order(subject: Subject) -> bool:
+    entries = {entry.mark: entry for entries in subject.layout.lists for entry in entries}
+    for slot in subject.slots:
+        if slot.shape in (Shape.ORDER, Shape.GROUP) and all(value in entries for value in slot.gold):
+            found = [_YEAR.search(entries[value].text) for value in slot.gold]
+            years = [match[1] or match[2] for match in found if match]
+            if len(years) == len(found) and years == sorted(years) and len(set(years)) > 1:
+                return True
+    return False
+
+
+def _own_titles(subject: Subject) -> Iterator[str]:
+    """The titles that the item's metadata holds, or the names before their colons, where the prompt has them too."""
+    titles = [
+        title
+        for key, value in subject.metadata.items()
+        if _NAMING_KEY.search(key) and key != "display_title"
+        for title in (value if isinstance(value, list) else [value])
+        if isinstance(title, str)
+    ]
+    words = f" {words_key(subject.prompt)} " if titles else ""
+    for title in titles:
+        head, colon, _ = title.partition(":")
+        if len(title.split()) >= WORDS_OF_A_TITLE and f" {words_key(title)} " in words:
+            yield title
+        elif colon and len(head) > 2 and re.search(rf"(?<!\w){re.escape(head)}(?!\w)", subject.prompt):
+            yield head
+
+
+def _is_own(subject: Subject, word: str) -> bool:
+    """A word of the exam's format, such as GenomeField1 or StepLabel."""
+    return word in subject.layout.asked or _FORMAT_WORD.match(word) is not None
