@@ -117,6 +117,11 @@ def reopen_unit(run: ModelRun, subject: int) -> None:
     queue_next(run)
 
 
+def set_budget(run: ModelRun, budget: int) -> None:
+    _check_budget(budget, spent=run.tokens + run.held_tokens)
+    ModelRun.objects.filter(pk=run.pk).update(budget=budget)
+
+
 def _check_budget(budget: int, *, spent: int) -> None:
     if not spent < budget <= MAX_BUDGET:
         raise Invalid({"budget": [f"The budget must be from {spent + 1:,} to {MAX_BUDGET:,} tokens."]})

@@ -4,8 +4,9 @@ from django.urls import reverse
 
 from genomes.models import Lineage, Paper
 from ideagene.models import Member, ModelRun, Project, Source
+from ideation.criteria import Stage
 
-STAGES = ["problem", "method", "experiment"]
+STAGES: list[str] = Stage.values
 
 
 class Variant(models.TextChoices):
@@ -85,6 +86,10 @@ class Idea(models.Model):
     def kept(self) -> dict[str, "IdeaDraft"]:
         """By stage, in order. A finished idea has all three."""
         return {stage: draft for stage in STAGES if (draft := getattr(self, stage))}
+
+    def stage_before(self, stage: str) -> "IdeaDraft | None":
+        place = STAGES.index(stage)
+        return getattr(self, STAGES[place - 1]) if place else None
 
     def scores(self) -> dict[str, dict[str, int]]:
         """The model's scores of the kept drafts, by stage and criterion. A review that failed has no key."""

@@ -16,9 +16,11 @@ class Verdict(BaseModel):
     score: int = Field(ge=1, le=5)
 
 
-def review(client: Client, *, stage: str, criterion: str, rubric: str, text: str, background: str = "") -> Verdict:
-    """Raises ModelFailure, and never makes a score up. `briefing.background_of` gives a draft's background."""
+def review(
+    client: Client, *, stage: str, criterion: str, rubric: str, text: str, background: str = "", nearest: str = ""
+) -> Verdict:
+    """Raises ModelFailure, and never makes a score up. `briefing.py` words the background and the nearest work."""
     names = {"stage": stage, "criterion": criterion}
-    room = client.room(REVIEW, Verdict, rubric="", text="", background="", **names)
-    parts = fit(room, rubric=(rubric, 6), text=(text, 6), background=(background or "None.", 2))
+    room = client.room(REVIEW, Verdict, rubric="", text="", background="", nearest="", **names)
+    parts = fit(room, rubric=(rubric, 6), text=(text, 8), background=(background or "None.", 4), nearest=(nearest, 4))
     return client.ask(REVIEW, Verdict, temperature=0, sample=0, **names, **parts)

@@ -1,13 +1,8 @@
 """Ideas with invented texts."""
 
+from ideation.criteria import CRITERIA
 from ideation.models.ideas import STAGES, DraftReview, Idea, IdeaDraft
 from tests.support.drafting import add_papers
-
-CRITERIA = {
-    "problem": ["clarity", "relevance", "originality", "feasibility", "significance"],
-    "method": ["clarity", "validity", "rigorousness", "innovativeness", "generalizability"],
-    "experiment": ["clarity", "validity", "robustness", "feasibility", "reproducibility"],
-}
 
 
 def finished_idea(project, paper=None, *, variant="full", texts=None, score=3, feedback="Say more.", **fields):
@@ -24,7 +19,7 @@ def finished_idea(project, paper=None, *, variant="full", texts=None, score=3, f
         draft = IdeaDraft.objects.create(
             idea=idea, stage=stage, builds_on=draft, round=1, text=text, source="model", source_detail=idea.model_id
         )
-        scores = {name: score(stage, name) if callable(score) else score for name in CRITERIA[stage]}
+        scores = {each.code: score(stage, each.code) if callable(score) else score for each in CRITERIA[stage]}
         DraftReview.objects.bulk_create(
             DraftReview(draft=draft, criterion=name, score=value, feedback=feedback, cause="" if value else "invalid")
             for name, value in scores.items()

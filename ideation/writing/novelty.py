@@ -1,0 +1,99 @@
+"""The novelty check: the papers nearest to a draft, in the project and at the literature services."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+from genomes.building.citations import record_of
+from genomes.literature.openalex import OpenAlex
+from genomes.literature.semantic_scholar import SemanticScholar
+from genomes.literature.services import ServiceFailure, lookups_are_on
+from genomes.similarity.lexical import WordIndex, terms_of
+from genomes.similarity.texts import text_to_compare
+from ideagene.models import Project
+from ideagene.text import count_of, words_key
+from ideation.knowledge.neighbours import abstracts_of
+from ideation.writing import overlap
+from ideation.writing.gathering import describe_paper
+
+SHOWN = 5
+CANDIDATES = 20
+KEY_WORDS = 5
+# A service that is down must not hold up every draft for a minute.
+TRIES = 2
+# From either of these on, a paper is marked as close.
+CLOSE_LIKENESS = 0.6
+CLOSE_COPIED = 0.3
+
+
+class Checker:
+    """For the drafts of one job. It reads the project once, and does not ask a service again that has failed."""
+
+    def __init__(self, project: Project, *, asks_services: bool, note: Callable[[str], None] = lambda _: None) -> None:
+        self.project, self.asks_services, self.note = project, asks_services, note
+        self._failures: dict[str, str] = {}
+
+    @cached_property
+    def _library(self) -> tuple[list[int], dict[int, str], WordIndex]:
+        titles = dict(self.project.papers.order_by("pk").values_list("pk", "title"))
+        abstracts = abstracts_of(titles)
+        return list(titles), abstracts, WordIndex([text_to_compare(titles[pk], abstracts.get(pk)) for pk in titles])
+
+    def check(self, text: str) -> tuple[list[dict[str, Any]], list[str]]:
+        """The nearest papers, the closest first, and what was searched, in sentences."""
+        ids, abstracts, index = self._library
+        vector = index.vector_of(text)
+        nearest = [ids[place] for place in (-index.likeness_to(vector)).argsort(kind="stable")[:CANDIDATES]]
+        found = [
+            describe_paper(record_of(paper, abstracts.get(paper.pk, "")), paper.pk) | {"found_in": "this project"}
+            for paper in self.project.papers.filter(pk__in=nearest).order_by("pk")
+        ]
+        bare = f", {len(ids) - len(abstracts):,} of them by title alone" if len(abstracts) < len(ids) else ""
+        searched = [f"This project: {count_of(len(ids), 'paper')} by the words of title and abstract{bare}."]
+        found += self._from_services(_key_words(text, vector), searched)
+
+        sentences = overlap.sentences_in(text, index.vector_of)
+        distinct: dict[str, dict[str, Any]] = {}
+        for paper in found:
+            likeness = overlap.cosine(vector, index.vector_of(text_to_compare(paper["title"], paper["abstract"])))
+            copied = overlap.copied_share(text, paper["abstract"])
+            paper |= {"likeness": round(likeness, 3), "copied": round(copied, 3)}
+            paper["is_close"] = likeness >= CLOSE_LIKENESS or copied >= CLOSE_COPIED
+            key = words_key(paper["title"])
+            if likeness and (key not in distinct or not distinct[key]["abstract"]):
+                distinct[key] = paper
+        papers = sorted(distinct.values(), key=lambda paper: (not paper["is_close"], -paper["likeness"]))[:SHOWN]
+        for paper in papers:
+            paper["passages"] = overlap.passages(sentences, overlap.sentences_in(paper["abstract"], index.vector_of))
+        return papers, searched
+
+    def _from_services(self, words: str, searched: list[str]) -> list[dict[str, Any]]:
+        reasons = {
+            "that was not asked for": not self.asks_services,
+            "look-ups are switched off on this server": not lookups_are_on(),
+            "the draft has no key words": not words,
+        }
+        if reason := next((reason for reason, holds in reasons.items() if holds), None):
+            searched.append(f"No literature service was searched: {reason}.")
+            return []
+        found = []
+        for kind in (SemanticScholar, OpenAlex):
+            name = kind.service.name
+            if name not in self._failures:
+                try:
+                    with kind(self.note, tries=TRIES) as service:
+                        works = service.search(words, CANDIDATES)
+                except ServiceFailure as failure:
+                    self._failures[name] = str(failure)
+                else:
+                    found += [describe_paper(work.record, None) | {"found_in": name} for work in works]
+                    searched.append(f"{name}: {count_of(len(works), 'hit')} for “{words}”.")
+                    continue
+            searched.append(f"Not searched: {self._failures[name]}")
+        return found
+
+
+def _key_words(text: str, vector: overlap.Vector) -> str:
+    """Only these leave the server, never the draft. Words that it repeats come first: a rare one may be a coinage."""
+    terms = terms_of(text)
+    return " ".join(sorted(vector, key=lambda term: (terms.count(term) < 2, -vector[term]))[:KEY_WORDS])
