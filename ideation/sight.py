@@ -8,8 +8,9 @@ from django.db.models.functions import Cast, Concat
 from annotation.blinding import blind_items
 from annotation.models import Campaign, Item
 from arena.models.proposals import Question
-from arena.sight import questions_in_sight
+from arena.sight import questions_in_sight, record_sight
 from genomes.models import Sighting
+from ideagene.db.batches import batches
 from ideagene.models import Member
 from ideation.models.ideas import Idea
 
@@ -40,5 +41,8 @@ def ideas_in_sight(member: Member) -> QuerySet[Idea]:
 
 
 def note_seen(member: Member, idea_ids: Iterable[int]) -> None:
-    """The member was shown these ideas with their variant, model or scores. A later rating of theirs is marked."""
+    """The member was shown these ideas with their variant, model or scores. A later rating or vote is marked."""
+    idea_ids = list(idea_ids)
     Sighting.record(member, map(topic_of, idea_ids), Sighting.Of.LABEL)
+    for some in batches(idea_ids):
+        record_sight(member, Question.objects.filter(paper__ideas__in=some).values_list("pk", flat=True))

@@ -115,13 +115,17 @@ def see_through(run: ModelRun, *, threads: int, report: Callable[[], None]) -> N
     run.refresh_from_db()
 
 
-def wait_for(run: ModelRun, model: Model, say: Callable[[str], None], *, is_own: bool) -> None:
+def wait_for(
+    run: ModelRun, model: Model, say: Callable[[str], None], *, is_own: bool, with_notes: bool = False
+) -> None:
     """For a command: `see_through`, saying how far it is. Ctrl+C cancels a run that the command itself started."""
     say_once = cache(say)
 
     def report() -> None:
         so_far = progress_of(run)
         say_once(f"{so_far.states['done']:,} of {so_far.total:,} done, {so_far.states['failed']:,} failed")
+        for title, note in run.unfinished_jobs().exclude(note="").values_list("title", "note") if with_notes else ():
+            say_once(f"{title}: {note}")
 
     try:
         see_through(run, threads=model.concurrency, report=report)

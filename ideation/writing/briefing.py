@@ -46,9 +46,17 @@ def material_for(
     parts = [
         Part("core", "The core paper", [_paper(sources["core"])], 5),
         Part("references", "Papers that it cites", references, 5, LEAST_FOR_A_PAPER),
-        Part("entities", "Concepts that may or may not bear on it", [f"- {e['name']}" for e in sources["entities"]], 1, 0),
+        Part(
+            "entities", "Concepts that may or may not bear on it", [f"- {e['name']}" for e in sources["entities"]], 1, 0
+        ),
         Part("genes", "Its line of descent, the latest paper first", _genes(lineage["genes"]), 3, 0),
-        Part("open_limitations", "Limitations in that line with no known repair", _genes(lineage["open_limitations"]), 3, 0),
+        Part(
+            "open_limitations",
+            "Limitations in that line with no known repair",
+            _genes(lineage["open_limitations"]),
+            3,
+            0,
+        ),
         *(Part(draft.stage, f"The idea's {draft.stage}", [draft.text], 6) for draft in reversed(_chain(builds_on))),
         Part("best", "The best draft so far", [best.text] if best else [], 10),
         Part("weak_points", "Its weak points, from the reviewers", [f"- {each}" for each in weak_points], 5),

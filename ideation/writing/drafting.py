@@ -26,7 +26,13 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\d\.)(?=\s)|(?<=[。！？])")
 
 
 def write_draft(
-    client: "Client", idea: Idea, stage: str, *, builds_on: IdeaDraft | None, best: IdeaDraft | None, notes: Sequence[str]
+    client: "Client",
+    idea: Idea,
+    stage: str,
+    *,
+    builds_on: IdeaDraft | None,
+    best: IdeaDraft | None,
+    notes: Sequence[str],
 ) -> IdeaDraft:
     """Unsaved, and without its round."""
     prompt = wording.REVISE if best else wording.FIRST_DRAFT[stage]

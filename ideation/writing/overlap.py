@@ -24,7 +24,8 @@ def cosine(one: Vector, other: Vector) -> float:
 def copied_share(draft: str, abstract: str) -> float:
     """Of the runs of terms in the shorter text, the share that the other has too. Padding a copy does not lower it."""
     ours, theirs = (
-        {tuple(terms[at : at + RUN]) for at in range(len(terms) - RUN + 1)} for terms in map(terms_of, (draft, abstract))
+        {tuple(terms[at : at + RUN]) for at in range(len(terms) - RUN + 1)}
+        for terms in map(terms_of, (draft, abstract))
     )
     return len(ours & theirs) / min(len(ours), len(theirs)) if ours and theirs else 0
 

@@ -1,5 +1,6 @@
 """Starting a run of ideas: each chosen paper in each chosen variant."""
 
+import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -99,11 +100,14 @@ def start_ideas(
             started.warnings.append(f"“{paper.title}” has no abstract or text to write from.")
             continue
         lineage = lineage_of(paper)
-        for variant in variants:
+        # In a random order, so that an idea's id does not tell a rater its variant.
+        for variant in random.sample(variants, len(variants)):
             if (paper.pk, variant) in busy:
                 started.under_way.append(busy[paper.pk, variant])
             elif variant == Variant.LINEAGE and not (lineage and ancestry_of(paper, lineage)):
-                started.warnings.append(f"“{paper.title}” is in no lineage that has genes, as the lineage variant needs.")
+                started.warnings.append(
+                    f"“{paper.title}” is in no lineage that has genes, as the lineage variant needs."
+                )
             else:
                 take = takes[paper.pk, variant]
                 started.ideas.append(Idea(project=project, paper=paper, variant=variant, lineage=lineage, take=take))
@@ -113,9 +117,16 @@ def start_ideas(
         idea.model_id, idea.training_cutoff, idea.started_by = writer.id, writer.training_cutoff, by
         idea.rounds, idea.pauses, idea.searches_services = rounds, pauses, searches_services
     if Idea.objects.bulk_create(started.ideas, batch_size=500):
-        units = [ModelUnit(subject=idea.pk, title=str(idea)) for idea in started.ideas]
+        units = [ModelUnit(subject=idea.pk, title=f"Idea {idea.pk}, from {idea.paper}") for idea in started.ideas]
         run = runs.start_run(
-            project=project, task=TASK, model=writer, prompts=wording.ALL, units=units, budget=budget, by=by, alone=False
+            project=project,
+            task=TASK,
+            model=writer,
+            prompts=wording.ALL,
+            units=units,
+            budget=budget,
+            by=by,
+            alone=False,
         )
         for idea in started.ideas:
             idea.run = run

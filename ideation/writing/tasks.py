@@ -54,7 +54,9 @@ def _write_idea(idea_id: int, client: "Client", attempt: Run) -> Store:
         if idea.state != Idea.State.WRITING:
             break
         stage = next(stage for stage in STAGES if stage not in idea.endings)
-        _Step(idea, stage, [steer for steer in steers if steer.stage == stage], len(steers), client, attempt).take(checker)
+        _Step(idea, stage, [steer for steer in steers if steer.stage == stage], len(steers), client, attempt).take(
+            checker
+        )
 
     def store() -> dict[str, int]:
         # Someone steered between the last step and now, and counted on this job to notice.

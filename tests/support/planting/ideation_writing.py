@@ -1,7 +1,8 @@
+from ideation.models.ideas import STAGES
 from tests.support.ideas import finished_idea
 
-FILLERS = {}
-QUERIES = {}
+FILLERS = {"stage": lambda project: STAGES[:1]}
+QUERIES = {"seen": [], "variant": ["full"], "run": [], "paper": []}
 
 
 def plant(scene):

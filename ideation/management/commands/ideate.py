@@ -1,0 +1,99 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.db import transaction
+
+from ideagene.errors import Refusal
+from ideagene.llm import runs, working
+from ideagene.llm.config import Model, model_named
+from ideagene.llm.reporting import describe_run
+from ideagene.management.base import Outcome, ProductCommand, add_project
+from ideagene.models import ModelRun, Project
+from ideagene.projects.creation import project_named
+from ideagene.text import count_of
+from ideation.models.ideas import Idea, Variant
+from ideation.writing import starting, steering
+from ideation.writing.describing import describe_idea
+from ideation.writing.exporting import as_markdown
+from ideation.writing.standing import standing_of
+
+ALL = "all"
+
+
+class Command(ProductCommand):
+    help = "Have a model write a research idea from a paper and refine it under review. Prints it as Markdown."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_project(parser)
+        parser.add_argument("papers", nargs="+", metavar="PAPER", help="its id, key, DOI, arXiv id or title")
+        parser.add_argument(
+            "--variant",
+            action="append",
+            type=lambda name: name.strip().lower().replace("-", "_"),
+            choices=[*Variant.values, ALL],
+            help="what the writer is given; may repeat (default: full)",
+        )
+        parser.add_argument("--rounds", type=int, default=starting.ROUNDS, help="at most (default: %(default)s)")
+        parser.add_argument("--model", default="", metavar="NAME", help="one from models.toml")
+        parser.add_argument("--budget", type=int, help=f"in tokens, for the whole run (default: {runs.DEFAULT_BUDGET})")
+        parser.add_argument("--offline", action="store_true", help="ask no literature service")
+        parser.add_argument("--resume", action="store_true", help="go on with these papers' unfinished ideas")
+
+    def run(self, **options: Any) -> Outcome:
+        project, model = project_named(options["project"]), model_named(options["model"])
+        # Together, so that no worker sees a run before it is marked as attended.
+        with transaction.atomic():
+            started = (_resume if options["resume"] else _start)(project, model, options)
+            ids = [idea.pk for idea in [*started.ideas, *started.under_way]]
+            their_runs = list(ModelRun.objects.filter(ideas__in=ids).distinct().order_by("pk"))
+            for run in their_runs:
+                working.attend(run)
+        for warning in started.warnings:
+            self.progress(warning)
+        for run in their_runs:
+            is_own = any(idea.run_id == run.pk for idea in started.ideas)
+            working.wait_for(run, model, self.progress, is_own=is_own, with_notes=True)
+            self.progress(f"Run {run.pk}: {count_of(run.tokens, 'token')} in {count_of(run.calls, 'call')}.")
+
+        ideas = list(Idea.objects.with_kept().filter(pk__in=ids).order_by("pk"))
+        described = [describe_idea(idea) for idea in ideas]
+        undone = [each for each in described if each["state"] != Idea.State.DONE]
+        data = {
+            "done": len(ideas) - len(undone),
+            "failed": len(undone),
+            "ideas": described,
+            "runs": [describe_run(run) for run in their_runs],
+            "warnings": started.warnings,
+        }
+        failure = ""
+        if undone:
+            cause = undone[0]["note"] or "It is paused."
+            failure = f"Not finished: {count_of(len(undone), 'idea')}. {cause} --resume goes on from there."
+        return Outcome(data, "\n---\n\n".join(as_markdown(idea) for idea in ideas if idea.problem), failure)
+
+
+def _start(project: Project, model: Model, options: dict[str, Any]) -> starting.Started:
+    variants = options["variant"] or [Variant.FULL]
+    return starting.start_ideas(
+        project=project,
+        papers=starting.papers_named(project, options["papers"]),
+        variants=Variant.values if ALL in variants else variants,
+        model=model.name,
+        rounds=options["rounds"],
+        budget=runs.DEFAULT_BUDGET if options["budget"] is None else options["budget"],
+        searches_services=not options["offline"],
+    )
+
+
+def _resume(project: Project, model: Model, options: dict[str, Any]) -> starting.Started:
+    ideas = project.ideas.filter(paper__in=starting.papers_named(project, options["papers"]), model_id=model.id)
+    if ALL not in (options["variant"] or [ALL]):
+        ideas = ideas.filter(variant__in=options["variant"])
+    if not (unfinished := list(ideas.exclude(state=Idea.State.DONE).order_by("pk"))):
+        raise Refusal(f"{model} has no unfinished idea from these papers. Leave out --resume to start one.")
+    started = starting.Started([], [], [])
+    for idea in unfinished:
+        (started.under_way if standing_of(idea).is_live else started.ideas).append(idea)
+    for idea in started.ideas:
+        steering.go_on(idea=idea, budget=options["budget"])
+    return started
