@@ -1,0 +1,70 @@
+"""Scenes that would take too long to play through the API. These run inside a benchmark's own site."""
+
+from django.conf import settings
+from django.db import transaction
+from django.test import Client
+from django.utils import timezone
+
+from annotation import places
+from annotation.guidelines import current_guideline
+from annotation.kinds import kind_of
+from annotation.models import Answer, Assignment, Campaign, Item
+from annotation.settling import settle
+from benchmarks.parts.ideagene_site import answer_to
+from ideagene.accounts.people import account_named
+from ideagene.accounts.tokens import issue_token
+from ideagene.db.batches import batches
+from ideagene.db.prepared import store
+from ideagene.models import Member, Source
+from ideagene.projects.creation import project_named
+from ideagene.projects.membership import invite
+
+
+def tokens(project: str, names: list[str], role: str) -> list[str]:
+    members = [invite(project=project_named(project), name=name, roles=[role]).member for name in names]
+    return [issue_token(user=member.user, name="benchmark") for member in members]
+
+
+def session(name: str) -> dict[str, str]:
+    user, client = account_named(name), Client()
+    assert user
+    client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
+    return {settings.SESSION_COOKIE_NAME: client.cookies[settings.SESSION_COOKIE_NAME].value}
+
+
+def answer_all(campaign_id: int, but: int = 0) -> None:
+    """Two people give the same answer to every open item, except the last `but`."""
+    campaign = Campaign.objects.get(pk=campaign_id)
+    people = [
+        invite(project=campaign.project, name=f"filler {campaign_id} {n}", roles=["annotator"]).member for n in "ab"
+    ]
+    with transaction.atomic():
+        places.end_leases(campaign.assignments.all())
+    ids = list(campaign.items.filter(state=Item.State.OPEN).order_by("position").values_list("pk", flat=True))
+    for some in batches(ids[: len(ids) - but]):
+        with transaction.atomic():
+            _answer(campaign, list(campaign.items.filter(pk__in=some).prefetch_related("assignments")), people)
+
+
+def _answer(campaign: Campaign, items: list[Item], people: list[Member]) -> None:
+    """The first item is settled by the product, and the others get gold of the same form."""
+    kind = kind_of(campaign)
+    guideline = current_guideline(campaign.project_id, campaign.kind)
+    given = {item: answer_to(shown) for item, shown in zip(items, kind.payloads(items), strict=True)}
+    held = {"campaign": campaign, "guideline": guideline, "expires_at": timezone.now(), "places": 2, "state": "lapsed"}
+    free = {item: sorted({1, 2} - {each.place for each in item.assignments.all()}) for item in items}
+    work = [Assignment(item=item, member=people[place - 1], **held) for item in items for place in free[item]]
+    Assignment.objects.bulk_create(work)
+    answers = Answer.objects.bulk_create(
+        Answer(assignment=each, revision=1, data=given[each.item], guideline=guideline, source=Source.PERSON)
+        for each in work
+    )
+    for each, answer in zip(work, answers, strict=True):
+        each.state, each.place, each.answer = "answered", people.index(each.member) + 1, answer
+        store(each, "state", "place", "answer")
+    first, *others = items
+    settle(first)
+    for item in others:
+        item.state, item.queue_rank, item.gold = first.state, None, (first.gold or {}) | given[item]
+        store(item, "state", "queue_rank", "gold")
+        kind.publish(item)

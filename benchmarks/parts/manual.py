@@ -1,0 +1,14 @@
+"""The tables in docs/performance.md. Each stands between two comments that carry its name."""
+
+import re
+from pathlib import Path
+
+PAGE = Path(__file__).resolve().parents[2] / "docs" / "performance.md"
+
+
+def put_table(name: str, table: str) -> None:
+    mark = f"<!-- {name} -->"
+    text, found = re.subn(f"(?s){mark}.*{mark}", lambda _: f"{mark}\n{table}\n{mark}", PAGE.read_text(encoding="utf-8"))
+    if not found:
+        raise SystemExit(f"{PAGE} has no place marked {mark}.")
+    PAGE.write_text(text, encoding="utf-8")
