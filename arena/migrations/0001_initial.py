@@ -210,6 +210,7 @@ class Migration(migrations.Migration):
                 ("reason", models.TextField()),
                 ("is_abridged", models.BooleanField(default=False)),
                 ("share_read", models.FloatField(default=1)),
+                ("is_simulated", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "packet",

@@ -21,7 +21,9 @@ from genomes.models import Step
 from ideagene.models import Member, Project
 
 # Their prompts tell how genes changed, or which of them drives the step.
-TELL_LABELS = [name for name in TASKS if name[:5] in ["T1-03", "T2-12", "T3-03", "T3-05", "T3-08", "T3-11", "T3-12", "T4-08"]]
+TELL_LABELS = [
+    name for name in TASKS if name[:5] in ["T1-03", "T2-12", "T3-03", "T3-05", "T3-08", "T3-11", "T3-12", "T4-08"]
+]
 
 
 class ExamKind(OpinionKind):
