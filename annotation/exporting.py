@@ -2,12 +2,12 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from tempfile import TemporaryFile
 from typing import IO
 
 from django.conf import settings
-from django.db.models import F, Q, QuerySet, TextField
+from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from annotation.blinding import in_sight
@@ -59,7 +59,7 @@ def _require_sight(campaign: Campaign, admin: Member) -> None:
         )
 
 
-def _batches(campaign: Campaign) -> Iterator[list[Item]]:
+def _batches(campaign: Campaign) -> Iterator[Sequence[Item]]:
     items = campaign.items.defer("gold").annotate(gold_text=Cast("gold", TextField())).order_by("pk")
     last = 0
     while batch := list(items.filter(pk__gt=last)[:BATCH]):
@@ -67,7 +67,7 @@ def _batches(campaign: Campaign) -> Iterator[list[Item]]:
         last = batch[-1].pk
 
 
-def _lines(campaign: Campaign, items: list[Item], names: dict[int, str], is_named: bool) -> Iterator[str]:
+def _lines(campaign: Campaign, items: Sequence[Item], names: dict[int, str], is_named: bool) -> Iterator[str]:
     """Stored JSON goes into the line as it is, since reading and writing it again would take most of the time."""
     span = (items[0].pk, items[-1].pk)
     answers = _answers(Answer.objects.filter(assignment__item__pk__range=span), names)
@@ -86,7 +86,7 @@ def _answers(answers: QuerySet[Answer], names: dict[int, str]) -> dict[int, list
         "assignment__member",
         Cast("data", TextField()),
         "revision",
-        Q(assignment__answer=F("pk")),
+        ExpressionWrapper(Q(assignment__answer=F("pk")), BooleanField()),
         "source",
         "suggestion_shown",
         "saw_earlier_label",

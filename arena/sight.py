@@ -53,7 +53,7 @@ def systems_in_sight(member: Member) -> QuerySet[System]:
     """One that has written only what the member must not know of is not even named."""
     known = Q(Exists(proposals_in_sight(member).filter(system=OuterRef("pk"))))
     if not member.only_annotates:
-        known |= ~Exists(Proposal.objects.filter(system=OuterRef("pk")))
+        known |= ~Q(Exists(Proposal.objects.filter(system=OuterRef("pk"))))
     return System.objects.filter(known, project=member.project_id)
 
 

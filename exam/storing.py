@@ -24,7 +24,7 @@ def store_exam(*, project: Project, name: str, items: Sequence[Item], by: Member
     fingerprint = _digest(json.dumps(ordered, sort_keys=True))
     with transaction.atomic():
         exam, is_new = Exam.objects.get_or_create(
-            project=project, fingerprint=fingerprint, defaults={"name": lambda: _free_name(project, name)}
+            project=project, fingerprint=fingerprint, defaults={"name": _free_name(project, name)}
         )
         if is_new:
             rows = Instance.objects.bulk_create((_row(exam, item) for item in ordered), batch_size=500)

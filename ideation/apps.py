@@ -7,8 +7,10 @@ class IdeationConfig(AppConfig):
     def ready(self) -> None:
         from ideation.knowledge import plugs as knowledge
         from ideation.rating import plugs as rating
+        from ideation.rubrics import plugs as rubrics
         from ideation.writing import plugs as writing
 
         knowledge.register()
         writing.register()
         rating.register()
+        rubrics.register()

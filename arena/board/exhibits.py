@@ -194,8 +194,15 @@ def _against_pes(contrast: Contrast) -> Iterator[Exhibit]:
             "Proposals on which PES and the votes part",
             ["Proposal", "System", "Question", "Setting", "PES", "Votes", "Won", "Had the higher PES"],
             [
-                [str(p.proposal), p.system, p.question, p.setting, Figure(p.pes), p.votes]
-                + [Figure(share, is_share=True) for share in (p.won, p.foretold)]
+                [
+                    str(p.proposal),
+                    p.system,
+                    p.question,
+                    p.setting,
+                    Figure(p.pes),
+                    p.votes,
+                    *(Figure(share, is_share=True) for share in (p.won, p.foretold)),
+                ]
                 for p in contrast.partings
             ],
             help="Their share of wins is more than 50 points from the share of votes in which they had the higher PES.",

@@ -27,7 +27,7 @@ _HEADINGS: dict[str, list[str]] = {
     "left_chars": ["left length"],
     "right_chars": ["right length"],
 }
-_COLUMNS = {name: [] for name in (*_FLAGS, *_VERDICTS, *_KEYS, *_TEXTS, "judge_kind")} | _HEADINGS
+_COLUMNS: dict[str, list[str]] = {name: [] for name in (*_FLAGS, *_VERDICTS, *_KEYS, *_TEXTS, "judge_kind")} | _HEADINGS
 _SIDES = {
     **dict.fromkeys([LEFT, "l", "a", "model a", "system a"], LEFT),
     **dict.fromkeys([RIGHT, "r", "b", "model b", "system b"], RIGHT),

@@ -63,7 +63,8 @@ def write(draft: Draft) -> None:
     ballots = ballots_of(votes, annotators_in(draft.project))
     boards = list(_boards(ballots, scores))
 
-    draft.write_rows(QUESTIONS, questions.order_by("pk").values("id", "key", "title", "text", "domain", "criterion"))
+    asked = questions.order_by("pk").values("id", "key", "title", "text", "domain", "criterion")
+    draft.write_rows(QUESTIONS, map(dict, asked))
     draft.write_rows(PROPOSALS, _proposal_rows(proposals, names))
     draft.write_rows(PES, (rounded(_pes_row(pk, score)) for pk, score in scores.items()))
     draft.write_table(VOTES, _COLUMNS, (ballot._asdict() for ballot in ballots))

@@ -16,7 +16,7 @@ class PanelForm(forms.Form):
         label="Proposals",
         required=False,
         coerce=bool,
-        empty_value=False,
+        empty_value=False,  # type: ignore[arg-type]
         choices=[("", "Those that lack one of these judges"), ("yes", "All afresh, in place of their scores")],
         help_text="Score afresh after a lineage has changed, or a judge's context was raised.",
     )

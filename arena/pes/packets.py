@@ -86,7 +86,8 @@ def filled(packet: PesPacket) -> Material:
 
 def papers_of(question: Question) -> list[PaperNote]:
     nodes = Node.objects.filter(lineage=question.lineage_id).select_related("paper").order_by("-position")
-    readings: list[tuple[Paper, int | None]] = [(node.paper, node.genome_id) for node in nodes[:MOST_PAPERS]][::-1]
+    readings: list[tuple[Paper, int | None]] = [(node.paper, node.genome_id) for node in nodes[:MOST_PAPERS]]
+    readings.reverse()
     if not readings and question.paper:
         readings = [(question.paper, question.paper.genome_id)]
     genes = list(Gene.objects.filter(genome__in=[genome_id for _, genome_id in readings]))

@@ -1,6 +1,6 @@
 """The job: one judge scores one proposal. However often it runs, it stores one judgment."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.urls import reverse
 
@@ -37,7 +37,7 @@ def _judge(packet_id: int, client: "Client", attempt: Run) -> Store:
     if proposal.is_withdrawn or not packet.is_current or judge not in packet.panel:
         return lambda: {"superseded": 1}
     material = packets.filled(packet)
-    frame = briefing.frame_of(proposal, material)
+    frame: dict[str, Any] = briefing.frame_of(proposal, material)
     told = briefing.brief(proposal, material, judge=judge, room=client.room(PROMPT, Assessment, packet="", **frame))
     reply = client.ask(PROMPT, Assessment, packet=told.packet, **frame)
     judgment = PesJudgment(

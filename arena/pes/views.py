@@ -133,7 +133,7 @@ def retry(request: HttpRequest, model_run_id: int) -> HttpResponse:
 
 
 def _run_page(request: HttpRequest, run: ModelRun, form: RetryForm) -> HttpResponse:
-    context = run_context(request, run) | {"form": form}
+    context: dict[str, Any] = run_context(request, run) | {"form": form}
     proposals = following.proposals_of(unit.subject for unit in context["page"])
     context["rows"] = [(unit, proposals[unit.subject]) for unit in context["page"]]
     template = "arena/pes/run.html#state" if is_fragment(request) else "arena/pes/run.html"

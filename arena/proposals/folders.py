@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from io import FileIO
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -73,7 +74,7 @@ def read(path: Path) -> Reading:
 def _entries(path: Path) -> Iterator[list[_Entry]]:
     if path.is_dir():
         files = (file for file in sorted(path.glob("*/*")) if file.is_file() and _is_meant(file.parts[-2:]))
-        yield [_Entry(PurePosixPath(*f.parts[-2:]), f.stat().st_size, partial(f.open, "rb")) for f in files]
+        yield [_Entry(PurePosixPath(*f.parts[-2:]), f.stat().st_size, partial(FileIO, f)) for f in files]
         return
     with zipfile.ZipFile(path) as archive:
         # Some Windows programs write backslashes.

@@ -26,7 +26,7 @@ class WordingForm(forms.Form):
 
 
 class QuestionForm(WordingForm):
-    lineage = forms.ModelChoiceField(
+    lineage: forms.Field = forms.ModelChoiceField(
         None,
         required=False,
         empty_label="None: it stands alone",
@@ -87,7 +87,7 @@ class GenerateForm(PlacesForm):
 
 
 class HandInForm(forms.Form):
-    question = forms.ModelChoiceField(None, empty_label=None)
+    question: forms.Field = forms.ModelChoiceField(None, empty_label=None)
     system = LineField(
         label="System or person", max_length=storing.MAX_NAME, help_text="A member named here never judges it."
     )
@@ -118,7 +118,7 @@ class TextForm(forms.Form):
 
 
 class AuthorsForm(forms.Form):
-    authors = forms.ModelMultipleChoiceField(
+    authors: forms.Field = forms.ModelMultipleChoiceField(
         None,
         required=False,
         widget=forms.CheckboxSelectMultiple,

@@ -107,7 +107,7 @@ class Line:
                 following[edge.source.place].append(edge)
         chains: list[Chain] = [(edge,) for edges in following.values() for edge in edges]
         for _ in range(steps - 1):
-            longer = defaultdict(list)
+            longer: defaultdict[Edge, list[Chain]] = defaultdict(list)
             for chain in chains:
                 longer[chain[0]] += [(*chain, edge) for edge in following.get(chain[-1].target.place, [])]
             chains = [chain for some in longer.values() for chain in islice(some, CHAINS_FROM_A_STEP)]

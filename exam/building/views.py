@@ -32,7 +32,8 @@ class BuildForm(forms.Form):
     def options(self) -> Options:
         given = dict(self.cleaned_data)
         also = given.pop("also")
-        return Options(**given, **{name: name in also for name in LABELS})
+        given.update({name: name in also for name in LABELS})
+        return Options(**given)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

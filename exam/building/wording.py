@@ -24,7 +24,7 @@ RADICAL = ["mutation", "hybridization", "adaptive_radiation", "niche_competition
 CLAIMS = {
     "mutation": "The later paper keeps the central method and adjusts it, for much the same problem.",
     "adaptive_radiation": "The later paper carries the central method over to a different kind of problem.",
-    "hybridization": "The later paper joins ideas of the earlier one with essential ideas from a separate line of work.",
+    "hybridization": "The later paper joins ideas of the earlier one with essential ideas from another line of work.",
     "speciation": "The later paper builds on the earlier one but puts a new central method in place of the old.",
     "niche_competition": "The later paper attacks the same problem as a rival, and takes over nothing central.",
 }

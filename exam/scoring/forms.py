@@ -16,8 +16,10 @@ class _Files(forms.FileInput):
 
 
 class ImportForm(forms.Form):
-    files = forms.Field(
-        widget=_Files, help_text="A zip of a Questions folder, or instances.json files. Together they make one exam."
+    uploads = forms.Field(
+        label="Files",
+        widget=_Files,
+        help_text="A zip of a Questions folder, or instances.json files. Together they make one exam.",
     )
     name = LineField(required=False, max_length=100, help_text="By default, the file's.")
 

@@ -1,6 +1,7 @@
 """Whether the systems that do well in the exam also keep to a lineage when they write proposals."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from arena.models.proposals import Proposal, System
 from arena.pes.scores import by_system
@@ -28,7 +29,7 @@ def relation(
     writers = list(System.objects.filter(pk__in=scores).order_by("-pk"))
     named = {name_key(each.model_id): each.pk for each in writers} | {name_key(each.name): each.pk for each in writers}
     models = {each.pk: name_key(each.run.model_id) for each in sittings if each.run}
-    rows = {}
+    rows: dict[int, dict[str, Any]] = {}
     # A system that sat twice counts once, with its first attempt.
     for system in sorted(systems, key=lambda system: system["id"]):
         writer = named.get(name_key(system["name"])) or named.get(models.get(system["id"], "?"))

@@ -112,8 +112,8 @@ def _reply(place: str, entry: Any) -> Reply:
     if len(text or "") > MAX_CHARACTERS:
         return Reply(place, key, fault=f"{place} has a reply of more than {MAX_CHARACTERS:,} characters.")
     is_cut_off = str(given.get("finish_reason")).lower() in _CUT_OFF
-    tokens = (_count(given.get(name)) for name in ("prompt_tokens", "completion_tokens"))
-    return Reply(place, key, text or "", is_cut_off, error, *tokens)
+    read, written = (_count(given.get(name)) for name in ("prompt_tokens", "completion_tokens"))
+    return Reply(place, key, text or "", is_cut_off, error, read, written)
 
 
 def _known(entry: Any) -> dict[str, Any]:

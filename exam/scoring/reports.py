@@ -76,7 +76,7 @@ def report_on(exam: Exam, viewer: Member | None) -> Figures:
     results = defaultdict(list)
     for each in mark_all(sittings, instances):
         results[each.sitting.pk].append(each.result)
-    systems = [{"id": each.pk, "name": each.system} | figures_of(results[each.pk]) for each in sittings]
+    systems: list[Figures] = [{"id": each.pk, "name": each.system} | figures_of(results[each.pk]) for each in sittings]
     systems.sort(key=lambda system: -(system["accuracy"] or 0))
     return {
         "id": exam.pk,

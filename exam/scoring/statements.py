@@ -68,7 +68,7 @@ def _bare_answer(slots: list[Slot], lines: list[str]) -> dict[str, Value | None]
 
 
 def _names(slots: list[Slot]) -> dict[str, Slot]:
-    names = {}
+    names: dict[str, Slot] = {}
     for slot in slots:
         spellings = [slot.name, slot.part or slot.field.key, *_ALIASES.get(slot.name, [])]
         if slot.field.key == "multi_contrib_types":

@@ -47,7 +47,7 @@ def exams(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_in(form):
             exam, warnings = import_uploads(
-                uploads=form.cleaned_data["files"], name=form.cleaned_data["name"], by=admin
+                uploads=form.cleaned_data["uploads"], name=form.cleaned_data["name"], by=admin
             )
             _warn(request, warnings)
             return redirect(exam)

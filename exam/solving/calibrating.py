@@ -53,7 +53,8 @@ class Standing:
         given = [comparable(self.slots, values_in(answer.data)) for answer in self.answers if not answer.is_unsure]
         if len(given) < 2:
             return {}
-        key, found = comparable(self.slots, key_of(self.slots)), {}
+        key = comparable(self.slots, key_of(self.slots))
+        found: dict[str, tuple[str, ...]] = {}
         # Groups are one answer: two people who share one group may differ on which of the key's it replaces.
         groups = [slot.name for slot in self.slots if slot.shape == Shape.GROUP]
         for names in filter(None, [groups, *([name] for name in key if name not in groups)]):
@@ -114,7 +115,7 @@ def calibration(standings: Sequence[Standing]) -> Figures:
     """People, models and floors on the same items: those that a person has answered."""
     solved = [each for each in standings if each.answers and not each.instance.is_retired]
     answers = [answer for each in solved for answer in each.answers]
-    scores = defaultdict(list)
+    scores: defaultdict[str, list[tuple[str, float]]] = defaultdict(list)
     for each in solved:
         for who, marks in (("people", each.people), ("models", each.models)):
             scores[who] += [(each.instance.task_type, fmean(marks))] if marks else []

@@ -117,7 +117,7 @@ def item(request: HttpRequest, instance_id: int) -> HttpResponse:
     form = ReviewForm(request.POST if request.method == "POST" else None, initial=proposed)
     if form.is_valid():
         with refusals_shown_in(form):
-            given = form.cleaned_data | {"lines": read_reply(slots, form.cleaned_data["lines"], "")}
+            given: dict[str, Any] = form.cleaned_data | {"lines": read_reply(slots, form.cleaned_data["lines"], "")}
             review = reviewing.review_key(instance=instance, by=admin, **given)
             messages.success(request, f"{review.get_decision_display()}: {instance.key}.")
             waiting = selected(standings_for(instance.exam, admin), "review") if standing.needs_review else []

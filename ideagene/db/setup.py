@@ -51,7 +51,8 @@ def _create_from_models() -> None:
     migrations = MigrationLoader(None).graph.nodes
     record = MigrationRecorder.Migration
     with connection.schema_editor() as editor:
-        for model in [record, *apps.get_models()]:
+        editor.create_model(record)
+        for model in apps.get_models():
             editor.create_model(model)
         record.objects.bulk_create(record(app=app, name=name) for app, name in migrations)
     with transaction.atomic():

@@ -45,7 +45,8 @@ class Pairs:
         self.across: sparse.csr_array = self.design.T.tocsr()
         self.level = level_of(results.groups)
         self.prior = np.bincount(pair, results.prior)
-        won, played = np.bincount(pair, score) + self.prior / 2, np.bincount(pair) + self.prior
+        won = np.asarray(np.bincount(pair, score) + self.prior / 2, float)
+        played = np.asarray(np.bincount(pair) + self.prior, float)
         self.full = maximise(self.design, won, played, results.groups)
 
     def refit(self, weights: Numbers) -> Numbers:

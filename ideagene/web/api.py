@@ -5,7 +5,7 @@ from typing import IO, Any
 
 from django.core.paginator import InvalidPage, Paginator
 from django.http import Http404
-from rest_framework import authentication, exceptions, parsers, serializers
+from rest_framework import authentication, exceptions, negotiation, parsers, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -23,6 +23,13 @@ class TokenAuthentication(authentication.TokenAuthentication):
         if user is None:
             raise exceptions.AuthenticationFailed("This token is unknown or was revoked.")
         return user, None
+
+
+class Negotiation(negotiation.DefaultContentNegotiation):
+    """Each route has one format, so a caller who accepts only that, such as a zip, is not turned away."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
+        return renderers[0], renderers[0].media_type
 
 
 class JSONParser(parsers.JSONParser):

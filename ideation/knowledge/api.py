@@ -19,7 +19,7 @@ from ideation.knowledge import managing, naming
 from ideation.knowledge.neighbours import neighbours_of
 from ideation.knowledge.sources import source_of, stored_knowledge
 from ideation.knowledge.suggesting import DEFAULT_TOP, offer_for_ids, offer_for_papers
-from ideation.knowledge.views import run_state
+from ideation.latest_run import MODEL_CHOICE, RUN, ModelChoice, cancel_live, run_state
 from ideation.models.knowledge import EntitySource
 
 _ORIGIN = a_code(EntitySource.Origin.values)
@@ -30,11 +30,6 @@ _FOUND = an_object(
     {"entities": a_list(_ENTITY), "neighbours": a_list(_NEIGHBOUR), "searched": a_list(TEXT), "unknown": a_list(TEXT)},
 )
 _BUILD = an_object({}, {"origin": _ORIGIN, "merges": a_list(a_list(TEXT)), "ignored": a_list(TEXT)})
-RUN = an_object(
-    {"id": INTEGER, "model": TEXT, "state": TEXT, "done": INTEGER, "total": INTEGER, "tokens": INTEGER},
-    {"stopped_because": TEXT, "failures": a_map(INTEGER, "cause"), "counts": a_map(INTEGER, "name")},
-)
-MODEL_CHOICE = {"model": TEXT, "budget": INTEGER}
 _ASKED = {"paper": int, "ids": str, "top": int, "include_known": bool}
 
 
@@ -51,9 +46,8 @@ class _Build(serializers.Serializer):
     ignored = serializers.ListField(child=serializers.CharField(), required=False)
 
 
-class ModelChoice(serializers.Serializer):
-    model = serializers.CharField(required=False)
-    budget = serializers.IntegerField(required=False)
+class _Paper(serializers.Serializer):
+    paper = serializers.IntegerField(min_value=1, max_value=2**62)
 
 
 @extend_schema(
@@ -72,7 +66,9 @@ def entities(request: Request, slug: str) -> Response:
     member = access.member_of(request, slug, Role.ADMIN if request.method == "POST" else None)
     if request.method == "POST":
         if "file" in request.FILES:
-            return Response({"job": managing.start_loading(by=member, file=request.FILES["file"]).pk}, status=202)
+            return Response(
+                {"job": managing.start_loading(by=member, file=request.FILES.getlist("file")[-1]).pk}, status=202
+            )
         return Response({"job": managing.start_building(by=member, **read_body(request, _Build)).pk}, status=202)
     query = _Query(data=request.query_params)
     query.is_valid(raise_exception=True)
@@ -95,13 +91,25 @@ def entities(request: Request, slug: str) -> Response:
 
 
 @extend_schema(methods=["GET"], **operation("get_entity_naming", {200: an_object({"run": maybe(RUN)})}))
+@extend_schema(methods=["DELETE"], **operation("cancel_entity_naming", {200: an_object({"run": maybe(RUN)})}))
 @extend_schema(
     methods=["POST"], **operation("name_entities", {202: an_object({"run": RUN})}, an_object({}, MODEL_CHOICE))
 )
-@api_view(["GET", "POST"])
+@api_view(["GET", "POST", "DELETE"])
 def entity_naming(request: Request, slug: str) -> Response:
     """The latest run in which a model names the papers' entities. POST starts one for the papers that are left."""
     admin = access.member_of(request, slug, Role.ADMIN)
     if request.method == "POST":
         naming.start_naming(by=admin, **read_body(request, ModelChoice))
+    elif request.method == "DELETE":
+        cancel_live(admin, naming.TASK)
     return Response({"run": run_state(admin.project, naming.TASK)}, status=202 if request.method == "POST" else 200)
+
+
+@extend_schema(**operation("fetch_neighbours", {202: an_object({"job": INTEGER})}, an_object({"paper": INTEGER})))
+@api_view(["POST"])
+def neighbours(request: Request, slug: str) -> Response:
+    """Fetch a paper's references from the literature services (admin)."""
+    admin = access.member_of(request, slug, Role.ADMIN)
+    paper = get_object_or_404(admin.project.papers, pk=read_body(request, _Paper)["paper"])
+    return Response({"job": managing.start_fetching(paper=paper, by=admin).pk}, status=202)

@@ -2,9 +2,6 @@ from typing import Any
 
 from django import forms
 
-from ideagene.errors import Refusal
-from ideagene.llm import config
-from ideagene.llm.runs import DEFAULT_BUDGET
 from ideagene.web.forms import TextField
 from ideation.models.knowledge import EntitySource
 
@@ -34,20 +31,3 @@ class SourceForm(forms.Form):
 
 class FileForm(forms.Form):
     file = forms.FileField(label="knowledge.jsonl", help_text="Plain or gzipped. It takes the place of the last file.")
-
-
-class ModelChoiceForm(forms.Form):
-    """Which model does a run, and on what budget. `problem` says why there is none to choose."""
-
-    model = forms.ChoiceField()
-    budget = forms.IntegerField(label="Budget, in tokens", initial=DEFAULT_BUDGET)
-
-    def __init__(self, data: Any, **options: Any) -> None:
-        super().__init__(data, **options)
-        fields: dict[str, Any] = self.fields
-        self.problem = ""
-        try:
-            config.model_named()
-            fields["model"].choices = [(model.name, str(model)) for model in config.models()]
-        except Refusal as refusal:
-            self.problem = str(refusal)

@@ -28,7 +28,7 @@ class Knowledge:
 
     @cached_property
     def finder(self) -> Finder:
-        return Finder(self.store.names, self.store.totals, self.built.aliases.items())
+        return Finder(self.store.names, self.store.totals.tolist(), self.built.aliases.items())
 
     def entities_of(self, paper: Paper) -> Counter[int]:
         return self.store.entities_of([self.built.matches.get(paper.pk, "")])

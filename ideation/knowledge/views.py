@@ -9,17 +9,16 @@ from django.views.decorators.http import require_http_methods
 from genomes.literature.services import lookups_are_on
 from genomes.search import search_papers
 from ideagene.errors import Invalid, Refusal
-from ideagene.llm import progress, runs
-from ideagene.llm.failures import Cause
-from ideagene.models import Member, ModelRun, Project, Role
+from ideagene.models import Member, Role
 from ideagene.projects import access
 from ideagene.web.forms import refusals_shown_in
 from ideagene.web.requests import is_fragment, whole_number
 from ideation.knowledge import managing, naming
-from ideation.knowledge.forms import FileForm, ModelChoiceForm, SourceForm
+from ideation.knowledge.forms import FileForm, SourceForm
 from ideation.knowledge.neighbours import neighbours_of
 from ideation.knowledge.sources import Knowledge, source_of, stored_knowledge
 from ideation.knowledge.suggesting import DEFAULT_TOP, offer_for_ids, offer_for_papers
+from ideation.latest_run import ModelChoiceForm, cancel_live, run_state
 
 PAPERS_FOUND = 15
 COMMONEST = 40
@@ -32,14 +31,14 @@ def entities(request: HttpRequest, slug: str) -> HttpResponse:
     action, source = request.POST.get("action"), source_of(member.project)
     forms: dict[str, Any] = {
         "build": SourceForm(request.POST if action == "build" else None, source),
-        "load": FileForm(*([request.POST, request.FILES] if action == "load" else [])),
+        "load": FileForm(request.POST, request.FILES) if action == "load" else FileForm(),
         "name": ModelChoiceForm(request.POST if action == "name" else None),
     }
     if request.method == "POST" and (done := _act(request, member, forms)):
         return done
     context = {"forms": forms, "source": source, "run": run_state(member.project, naming.TASK)}
     if is_fragment(request):
-        return render(request, "ideation/knowledge/run.html", context | {"is_polled": True})
+        return render(request, "ideation/latest_run.html", context | {"is_polled": True})
     if knowledge := stored_knowledge(member.project):
         context |= {"summary": managing.summary_of(source, knowledge), **_looked_up(request.GET, member, knowledge)}
     context["has_papers"] = member.project.papers.exists()
@@ -52,7 +51,8 @@ def _act(request: HttpRequest, admin: Member, forms: dict[str, Any]) -> HttpResp
         paper = get_object_or_404(admin.project.papers, pk=whole_number(request.POST.get("paper")))
         return redirect(managing.start_fetching(paper=paper, by=admin))
     if action == "cancel":
-        return cancel_live(request, admin, naming.TASK)
+        cancel_live(admin, naming.TASK)
+        return redirect(request.path)
     if action not in forms:
         raise Refusal("The form named no action. Reload the page and try again.")
     if (form := forms[action]).is_valid():
@@ -66,38 +66,13 @@ def _act(request: HttpRequest, admin: Member, forms: dict[str, Any]) -> HttpResp
     return None
 
 
-def cancel_live(request: HttpRequest, admin: Member, task: str) -> HttpResponse:
-    for run in runs.live_runs(admin.project).filter(task=task):
-        runs.cancel_run(run=run, by=admin)
-    return redirect(request.path)
-
-
-def run_state(project: Project, task: str) -> dict[str, Any] | None:
-    """Of the latest run of a task."""
-    run: ModelRun | None = project.model_runs.filter(task=task).order_by("pk").last()
-    if run is None:
-        return None
-    so_far = progress.progress_of(run)
-    return {
-        "id": run.pk,
-        "model": run.model_id,
-        "state": so_far.state,
-        "done": so_far.states["done"],
-        "total": so_far.total,
-        "tokens": run.tokens,
-        "stopped_because": run.stopped_because,
-        "failures": {str(Cause(code).label): number for code, number in so_far.causes.most_common()},
-        "counts": dict(progress.totals_of(run)),
-    }
-
-
 def _looked_up(asked: QueryDict, member: Member, knowledge: Knowledge) -> dict[str, Any]:
     store = knowledge.store
     top, include_known = min(whole_number(asked.get("top")) or DEFAULT_TOP, MOST_SHOWN), "include_known" in asked
     query, ids = asked.get("q", "").strip(), asked.get("ids", "").strip()
     found: dict[str, Any] = {"top": top, "include_known": include_known, "query": query, "ids": ids}
     if "paper" in asked:
-        if not (paper := member.project.papers.filter(pk=whole_number(asked.get("paper"))).first()):
+        if not (paper := member.project.papers.filter(pk=whole_number(asked.get("paper")) or 0).first()):
             raise Http404
         near = neighbours_of(paper, fetch=False)
         offer = offer_for_papers(knowledge, [paper, *near.kept], top, include_known)

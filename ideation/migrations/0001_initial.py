@@ -254,6 +254,7 @@ class Migration(migrations.Migration):
                 ),
                 ("source_detail", models.TextField(blank=True)),
                 ("learnt_from", models.PositiveIntegerField(null=True)),
+                ("learnt_papers", models.JSONField(default=list)),
                 ("is_active", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (

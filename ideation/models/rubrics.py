@@ -28,6 +28,8 @@ class Rubric(models.Model):
     source_detail = models.TextField(blank=True)
     # For one that was induced: how many ratings the model was shown.
     learnt_from = models.PositiveIntegerField(null=True)
+    # The ids of the papers whose ratings it, or the version that it was edited from, was induced from.
+    learnt_papers = models.JSONField(default=list)
     by = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
     is_active = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -55,7 +57,7 @@ class RubricTrial(models.Model):
     model_id = models.TextField()
     # The median of the ratings that were not held out.
     constant = models.PositiveSmallIntegerField()
-    # Each has `idea`, `draft`, `paper` (its title), `people` (their scores), `rubric` and `default` (None: no reply).
+    # Each has `idea`, `draft`, `paper`, `title`, `people` (their scores), `rubric` and `default` (None: no reply).
     items = models.JSONField()
     created_at = models.DateTimeField(auto_now_add=True)
 

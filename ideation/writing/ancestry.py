@@ -17,7 +17,7 @@ def lineage_of(paper: Paper) -> Lineage | None:
     """Of several, the one in which most papers come before it."""
     nodes = Node.objects.filter(paper=paper, lineage__in=Lineage.objects.all()).select_related("lineage")
     node = nodes.order_by("-position", "pk").first()
-    return node and node.lineage
+    return node.lineage if node else None
 
 
 def ancestry_of(paper: Paper, lineage: Lineage) -> dict[str, Any] | None:

@@ -34,7 +34,7 @@ def gather(idea: Idea, note: Callable[[str], None]) -> dict[str, Any]:
     if variant != Variant.NO_REFERENCES:
         sources["remarks"] += neighbours.searched
         sources["references"] = [
-            describe_paper(each.record, each.paper and each.paper.pk) | {"likeness": each.likeness}
+            describe_paper(each.record, each.paper.pk if each.paper else None) | {"likeness": each.likeness}
             for each in neighbours.kept
         ]
     if variant != Variant.NO_ENTITIES:

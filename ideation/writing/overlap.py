@@ -35,7 +35,7 @@ def sentences_in(text: str, vector_of: Callable[[str], Vector]) -> list[tuple[st
 
 
 def passages(ours: list[tuple[str, Vector]], theirs: list[tuple[str, Vector]]) -> list[dict[str, Any]]:
-    """The pairs of sentences that are most alike, each sentence once. Each is in pieces, with whether they are shared."""
+    """The pairs of sentences that are most alike, each sentence once. Each is in pieces, marked if shared."""
     pairs = [
         (likeness, one, other, shared)
         for one, vector in ours

@@ -10,7 +10,7 @@ from django.db import connection
 from ideagene.llm.failures import SERVER_TROUBLE, STOPS_RUN, ModelFailure
 from ideation.criteria import CRITERIA
 from ideation.models.ideas import DraftReview, IdeaDraft
-from ideation.rating.rubrics import active_rubric
+from ideation.rubrics.versions import active_rubric
 from ideation.writing.briefing import background_of, nearest_work
 
 if TYPE_CHECKING:

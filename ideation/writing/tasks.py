@@ -106,7 +106,7 @@ class _Step:
             draft = self.steer.drafts.latest("pk")
             draft.pk, draft.builds_on = None, self.builds_on
         else:
-            about = self.steer and self.steer.about
+            about = self.steer.about if self.steer else None
             is_revisable = about and (about.builds_on == self.builds_on or about.source != Source.MODEL)
             draft = self._write(about if is_revisable else None, 1)
         with self._storing():
@@ -119,9 +119,11 @@ class _Step:
         except ModelFailure as failure:
             if failure.cause in STOPS_RUN | SERVER_TROUBLE:
                 raise
-            return self._keep(best, Ending.UNREVISED)
+            self._keep(best, Ending.UNREVISED)
+            return
         if draft.text.split() == best.text.split():
-            return self._keep(best, Ending.UNCHANGED)
+            self._keep(best, Ending.UNCHANGED)
+            return
         with self._storing():
             draft.save()
 

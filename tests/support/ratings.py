@@ -2,8 +2,8 @@
 
 from annotation.answering import submit_answer
 from annotation.campaigns import open_campaign
+from ideation.criteria import CRITERIA
 from ideation.models.ideas import Idea
-from tests.support.ideas import CRITERIA
 from tests.support.lab import lease
 
 
@@ -14,7 +14,7 @@ def rating_campaign(project, **options):
 def rating(score=3, rationale=""):
     """`score` may be a function of stage and criterion."""
     given = score if callable(score) else lambda *_: score
-    return {stage: {name: given(stage, name) for name in names} for stage, names in CRITERIA.items()} | {
+    return {stage: {c.code: given(stage, c.code) for c in some} for stage, some in CRITERIA.items()} | {
         "rationale": rationale
     }
 

@@ -59,7 +59,7 @@ class Command(ProductCommand):
         lines = [f"Warning: {warning}" for warning in warnings]
         for line in lines if self.as_json else []:
             self.progress(line)
-        data = board.as_data() | {"warnings": warnings}
+        data: dict[str, Any] = board.as_data() | {"warnings": warnings}
         if board.standings:
             head = f"{count_of(data['battles'], 'vote')} on {count_of(len(data['systems']), 'system')}. {board.method}"
         else:

@@ -17,7 +17,7 @@ class Command(ProductCommand):
 
     def run(self, **options: Any) -> Outcome:
         project = project_named(options["project"])
-        questions = list(listing.with_counts(questions_of(project)))
+        questions: list[Any] = list(listing.with_counts(questions_of(project)))
         live = list(
             listing.named(Proposal.objects.filter(question__project=project, is_withdrawn=False)).order_by("pk")
         )

@@ -34,8 +34,8 @@ def prompts(request: HttpRequest, slug: str) -> HttpResponse:
 def upload(request: HttpRequest, slug: str) -> HttpResponse:
     """Takes one proposal. The page's form for whole files goes to the project's import."""
     admin = access.member_of(request, slug, Role.ADMIN)
-    sent = (request.POST, request.FILES) if request.method == "POST" else (None, None)
-    form = HandInForm(*sent, admin.project, request.GET.get("question"))
+    data, files = (request.POST, request.FILES) if request.method == "POST" else (None, None)
+    form = HandInForm(data, files, admin.project, request.GET.get("question"))
     if form.is_valid():
         with refusals_shown_in(form):
             content, origin = form.content_and_origin()

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
@@ -27,7 +29,7 @@ def generate(request: HttpRequest, slug: str) -> HttpResponse:
     form = GenerateForm(request.POST if request.method == "POST" else None, admin.project, models)
     if form.is_valid():
         with refusals_shown_in(form):
-            given = form.cleaned_data | {"questions": form.chosen()}
+            given: dict[str, Any] = form.cleaned_data | {"questions": form.chosen()}
             return redirect(generating.run_url(generating.start_generating(project=admin.project, by=admin, **given)))
     page = page_of(request, generating.generation_runs().filter(project=admin.project).order_by("-pk"), RUNS_A_PAGE)
     rows = list(zip(page, progress.progress_of_all(list(page)), strict=True))

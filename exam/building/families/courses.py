@@ -72,10 +72,10 @@ def two_cases(q: Question, chain: Chain) -> None:
 
 def last_step(q: Question, chain: Chain) -> None:
     q.rests_on_order(chain)
-    genes = [(work, *q.some(work.with_role(role), 1)) for work in works_of(chain) for role in BRIEF]
+    genes = [(work, q.some(work.with_role(role), 1)[0]) for work in works_of(chain) for role in BRIEF]
     q.say(
         "Three papers follow one another in a lineage. The mechanism, niche and limitation of each are mixed up below. "
         "Work out the papers and their order, then decide the dynamics of the step from the second to the third."
     )
-    q.listing("The genes:", "A", q.shuffled((work, gene) for work, gene in genes))
+    q.listing("The genes:", "A", q.shuffled(genes))
     q.ask_dynamics(chain[-1])

@@ -1,5 +1,7 @@
-from argparse import SUPPRESS, ArgumentParser
+from argparse import SUPPRESS
 from typing import Any
+
+from django.core.management.base import CommandParser
 
 from exam.building.command import BuildExam
 from exam.scoring.commands import Run, Score
@@ -12,7 +14,7 @@ ACTIONS: dict[str, type[ProductCommand]] = {"build": BuildExam, "run": Run, "sco
 class Command(ProductCommand):
     help = "Build an exam, put it to a model, or score replies."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
+    def add_arguments(self, parser: CommandParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         for name, action in ACTIONS.items():
             own = actions.add_parser(name, help=action.help, description=action.help)

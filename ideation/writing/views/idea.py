@@ -64,7 +64,7 @@ def edit(request: HttpRequest, idea_id: int, stage: str) -> HttpResponse:
             return redirect(idea)
         if kept:
             # They have now been told of the newer text, so saving again replaces it.
-            form.data["revises"] = kept.pk  # type: ignore[index]
+            form.data["revises"] = kept.pk
     context = {"idea": idea, "stage": stage, "later": STAGES[STAGES.index(stage) + 1 :], "form": form}
     return render(request, "ideation/writing/edit.html", context, status=status_of(form))
 

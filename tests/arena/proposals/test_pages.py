@@ -30,7 +30,7 @@ def sightings(member):
 
 def test_only_reading_a_named_text_counts_as_a_sighting(lab):
     asked = lineage_question(lab)
-    plain, informed = propose(asked, "north"), propose(asked, "north", setting="lineage")
+    plain = propose(asked, "north")
     client = signed_in(lab.lead)
 
     for page in (url("arena", lab.project), asked.get_absolute_url(), plain.system.get_absolute_url()):
@@ -39,8 +39,7 @@ def test_only_reading_a_named_text_counts_as_a_sighting(lab):
         assert "Idea " not in text
     assert sightings(lab.lead) == set()
     assert "A plan for alpha." in client.get(plain.get_absolute_url()).text
-    assert sightings(lab.lead) == {f"question:{asked.pk}"}
-    client.get(informed.get_absolute_url())
+    # The page also draws the lineage, with its labels.
     assert sightings(lab.lead) == {asked.topic, *asked.lineage.steps.values_list("topic", flat=True)}
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
@@ -99,7 +100,7 @@ def test_orders_and_groups_follow_gold_steps(gold):
     for item in gold.of("T2-01", "T2-02", "T2-03", "T2-04", "T2-05", "T2-06"):
         for order in item.key.get("ordered_groups", item.key).values():
             papers = [item.papers[str(number)] for number in order]
-            assert set(zip(papers, papers[1:], strict=False)) <= gold.diffs.keys()
+            assert set(pairwise(papers)) <= gold.diffs.keys()
 
 
 def test_a_step_is_keyed_with_its_gold_labels(gold):

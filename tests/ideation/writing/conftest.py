@@ -6,10 +6,12 @@ from genomes.models import Citation
 from tests.support.ideas import Author
 
 ABSTRACTS = {
-    "Grid detectors": "Object detection is cast as regression. A single network predicts bounding boxes on a coarse grid. "
+    "Grid detectors": "Object detection is cast as regression. "
+    "A single network predicts bounding boxes on a coarse grid. "
     "Small objects in groups are often missed.",
     "Region proposals": "Object detection by region proposals is accurate. Bounding boxes come from selective search.",
-    "Feature pyramids": "Feature pyramids help object detection. Feature pyramids refine bounding boxes at every scale.",
+    "Feature pyramids": "Feature pyramids help object detection. "
+    "Feature pyramids refine bounding boxes at every scale.",
     "Pyramids again": "We revisit object detection with feature pyramids. Feature pyramids give tight bounding boxes.",
     "Soil fungi": "Fungal networks carry phosphorus between tree roots in boreal forests. Drought thins these networks "
     "within two summers. Seedlings then take up less phosphorus and grow shorter roots.",

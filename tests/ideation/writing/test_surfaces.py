@@ -133,7 +133,7 @@ def test_the_command_stops_at_its_budget_and_resumes(committing_db, lab, core, a
         call_command("ideate", lab.project.slug, "grid detectors", *arguments, stdout=out, stderr=io.StringIO())
         return out.getvalue()
 
-    with pytest.raises(Refusal, match="token budget.*--resume"):
+    with pytest.raises(Refusal, match=r"token budget.*--resume"):
         ideate("--rounds", "1", "--budget", "2700", "--variant", "Core-only")
     told = json.loads(ideate("--resume", "--budget", "90000", "--json"))
 

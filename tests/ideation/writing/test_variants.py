@@ -51,7 +51,9 @@ def test_a_limitation_that_a_step_repaired_is_not_open(lab, middle):
     old = Gene.objects.get(content="The limitation of alpha paper 0")
     fates = {str(old.pk): {"fate": "lost", "targets": [], "addressed_by": [1]}}
     step = lineage.steps.get(target__paper=middle)
-    Diff.objects.create(step=step, dynamics="mutation", source="import", detail={"fates": fates})
+    Diff.objects.create(
+        step=step, genome_ids=step.diffs.get().genome_ids, dynamics="mutation", source="import", detail={"fates": fates}
+    )
 
     assert [gene["content"] for gene in ancestry_of(middle, lineage)["open_limitations"]] == [
         "The limitation of alpha paper 1"

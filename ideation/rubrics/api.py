@@ -1,0 +1,143 @@
+"""The REST routes of rubrics, for admins."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from ideagene.errors import Invalid
+from ideagene.models import Member, Role
+from ideagene.projects import access
+from ideagene.web.api import read_body
+from ideagene.web.openapi import BOOLEAN, INTEGER, TEXT, a_code, a_list, a_map, an_object, maybe, operation
+from ideation.criteria import ALL_CRITERIA, Criterion, criterion_keyed
+from ideation.latest_run import MODEL_CHOICE, RUN, ModelChoice, cancel_live, run_state
+from ideation.models.rubrics import Rubric
+from ideation.rating.api import FIGURE, LIKENESS, as_json
+from ideation.rating.selection import note_read
+from ideation.rubrics import evidence, inducing, versions
+from ideation.rubrics.views import KEYS, criterion_in
+
+_ITEM = an_object(
+    dict.fromkeys(["idea", "draft", "paper", "constant"], INTEGER)
+    | {"title": TEXT, "people": a_list(INTEGER), "rubric": maybe(INTEGER), "default": maybe(INTEGER)}
+)
+_TRIAL = an_object(
+    {"model": TEXT, "items": a_list(_ITEM), "judges": a_map(LIKENESS, "judge"), "gains": a_map(FIGURE, "rival")}
+    | {"verdict": TEXT, "warnings": a_list(TEXT)}
+)
+_VERSION = an_object(
+    {"version": INTEGER, "is_active": BOOLEAN, "learnt_from": maybe(INTEGER), "trial": maybe(_TRIAL)}
+    | dict.fromkeys(["text", "source", "source_detail"], TEXT)
+)
+_RUBRIC = an_object({"criterion": TEXT, "default": TEXT, "active": INTEGER, "versions": a_list(_VERSION)})
+_ALL = an_object(
+    {"active": a_map(INTEGER, "criterion"), "ratings": INTEGER, "warning": TEXT}
+    | dict.fromkeys(["inducing", "trying"], maybe(RUN))
+)
+_WHICH = {"version": INTEGER}
+
+
+class _Induce(ModelChoice):
+    criteria = serializers.ListField(child=serializers.ChoiceField(list(KEYS)), max_length=len(KEYS))
+
+
+class _Version(serializers.Serializer):
+    version = serializers.IntegerField(min_value=0, max_value=10**6)
+
+
+class _Edit(serializers.Serializer):
+    text = serializers.CharField()
+    version = serializers.IntegerField(min_value=0, max_value=10**6, default=0)
+
+
+class _Try(ModelChoice, _Version):
+    pass
+
+
+@extend_schema(methods=["GET"], **operation("list_rubrics", {200: _ALL}))
+@extend_schema(
+    methods=["POST"],
+    **operation("induce_rubrics", {202: _ALL}, an_object({"criteria": a_list(a_code(KEYS))}, MODEL_CHOICE)),
+)
+@extend_schema(methods=["DELETE"], **operation("cancel_rubric_runs", {200: _ALL}))
+@api_view(["GET", "POST", "DELETE"])
+def rubrics(request: Request, slug: str) -> Response:
+    """The version in use for each criterion, and the latest runs. POST induces new versions; DELETE cancels runs."""
+    admin = access.member_of(request, slug, Role.ADMIN)
+    if request.method == "POST":
+        body = read_body(request, _Induce)
+        inducing.start_inducing(criteria=set(map(criterion_keyed, body.pop("criteria"))), by=admin, **body)
+    elif request.method == "DELETE":
+        for task in (inducing.INDUCE, inducing.TRY):
+            cancel_live(admin, task)
+    return Response(_overview(admin), status=202 if request.method == "POST" else 200)
+
+
+@extend_schema(methods=["GET"], **operation("get_rubric", {200: _RUBRIC}))
+@extend_schema(methods=["POST"], **operation("edit_rubric", {200: _RUBRIC}, an_object({"text": TEXT}, _WHICH)))
+@api_view(["GET", "POST"])
+def rubric(request: Request, slug: str, criterion: str) -> Response:
+    """A criterion's versions, each with its latest trial. POST adds one, edited from `version`."""
+    admin, chosen = access.member_of(request, slug, Role.ADMIN), criterion_in(criterion)
+    if request.method == "POST":
+        versions.edit_rubric(criterion=chosen, by=admin, **read_body(request, _Edit))
+    return Response(_describe(chosen, admin))
+
+
+@extend_schema(**operation("activate_rubric", {200: _RUBRIC}, an_object(_WHICH)))
+@api_view(["POST"])
+def activate(request: Request, slug: str, criterion: str) -> Response:
+    """Have reviewers use a version. 0 is the default."""
+    admin, chosen = access.member_of(request, slug, Role.ADMIN), criterion_in(criterion)
+    versions.activate(criterion=chosen, by=admin, **read_body(request, _Version))
+    return Response(_describe(chosen, admin))
+
+
+@extend_schema(**operation("try_rubric", {202: _ALL}, an_object(_WHICH, MODEL_CHOICE)))
+@api_view(["POST"])
+def trial(request: Request, slug: str, criterion: str) -> Response:
+    """Have a model score held-out drafts by a version and by the default."""
+    admin, chosen = access.member_of(request, slug, Role.ADMIN), criterion_in(criterion)
+    body = read_body(request, _Try)
+    if not (tried := versions.version_numbered(admin.project, chosen, body.pop("version"))):
+        raise Invalid({"version": ["The default is part of every trial. Name another version."]})
+    inducing.start_trial(rubric=tried, by=admin, **body)
+    return Response(_overview(admin), status=202)
+
+
+def _overview(admin: Member) -> dict[str, Any]:
+    active = {each.key: each.version for each in admin.project.rubrics.filter(is_active=True)}
+    ratings = len(evidence.usable_ratings(admin))
+    return {
+        "active": {each.key: active.get(each.key, 0) for each in ALL_CRITERIA},
+        "ratings": ratings,
+        "warning": evidence.warning_on(ratings),
+        "inducing": run_state(admin.project, inducing.INDUCE),
+        "trying": run_state(admin.project, inducing.TRY),
+    }
+
+
+def _describe(criterion: Criterion, admin: Member) -> dict[str, Any]:
+    every = list(versions.versions_of(admin.project, criterion))
+    return {
+        "criterion": criterion.key,
+        "default": criterion.default_rubric,
+        "active": next((each.version for each in every if each.is_active), 0),
+        "versions": [_version(each, admin) for each in every],
+    }
+
+
+def _version(rubric: Rubric, admin: Member) -> dict[str, Any]:
+    from ideation.rubrics.judging import outcome_of
+
+    names = ("version", "is_active", "learnt_from", "text", "source", "source_detail")
+    described = {name: getattr(rubric, name) for name in names} | {"trial": None}
+    if latest := rubric.trials.last():
+        outcome = outcome_of(latest, admin)
+        note_read(admin, (each["idea"] for each in outcome.items))
+        described["trial"] = as_json(outcome)
+    return described

@@ -1,0 +1,130 @@
+"""The pages on which an admin induces, reads, edits and activates rubrics."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from ideagene.errors import Refusal
+from ideagene.models import Member, Role
+from ideagene.projects import access
+from ideagene.web.forms import TextField, refusals_shown_in, status_of
+from ideagene.web.requests import is_fragment, whole_number
+from ideation.criteria import ALL_CRITERIA, Criterion, criterion_keyed
+from ideation.latest_run import ModelChoiceForm, cancel_live, run_state
+from ideation.models.rubrics import Rubric
+from ideation.rubrics import evidence, inducing, versions
+
+KEYS = {each.key: each for each in ALL_CRITERIA}
+
+
+class InduceForm(ModelChoiceForm):
+    criteria = forms.TypedMultipleChoiceField(
+        choices=[(key, str(each)) for key, each in KEYS.items()],
+        coerce=criterion_keyed,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    field_order = ["criteria"]
+
+
+class EditForm(forms.Form):
+    text = TextField(label="Rubric", widget=forms.Textarea({"rows": 14}))
+
+
+def criterion_in(key: str) -> Criterion:
+    if key not in KEYS:
+        raise Http404
+    return KEYS[key]
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def rubrics(request: HttpRequest, slug: str) -> HttpResponse:
+    admin = access.member_of(request, slug, Role.ADMIN)
+    if request.POST.get("action") == "cancel":
+        cancel_live(admin, inducing.INDUCE)
+        return redirect(request.path)
+    form = InduceForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with refusals_shown_in(form):
+            inducing.start_inducing(by=admin, **form.cleaned_data)
+            return redirect(request.path)
+    run = run_state(admin.project, inducing.INDUCE)
+    if is_fragment(request):
+        return render(request, "ideation/latest_run.html", {"run": run, "is_polled": True})
+    every = list(admin.project.rubrics.order_by("version").defer("text", "learnt_papers"))
+    ratings = len(evidence.usable_ratings(admin))
+    context = {
+        "rows": [(each, [one for one in every if one.key == each.key]) for each in ALL_CRITERIA],
+        "active": {one.key for one in every if one.is_active},
+        "ratings": ratings,
+        "warning": evidence.warning_on(ratings),
+        "form": form,
+        "run": run,
+    }
+    return render(request, "ideation/rubrics/rubrics.html", context, status=status_of(form))
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def rubric(request: HttpRequest, slug: str, criterion: str) -> HttpResponse:
+    from ideation.rubrics.judging import exhibits_of, outcome_of
+
+    admin, chosen = access.member_of(request, slug, Role.ADMIN), criterion_in(criterion)
+    in_use = versions.active_rubric(admin.project, chosen.stage, chosen.code)[1]
+    version = whole_number(request.GET.get("version"))
+    shown = versions.version_numbered(admin.project, chosen, in_use if version is None else version)
+    action, text = request.POST.get("action"), shown.text if shown else chosen.default_rubric
+    page_forms: dict[str, Any] = {
+        "edit": EditForm(request.POST if action == "edit" else None, initial={"text": text}),
+        "try": ModelChoiceForm(request.POST if action == "try" else None),
+    }
+    if request.method == "POST" and (done := _act(request, admin, chosen, shown, page_forms)):
+        return done
+    run = run_state(admin.project, inducing.TRY)
+    if is_fragment(request):
+        return render(request, "ideation/latest_run.html", {"run": run, "is_polled": True})
+    trial = shown.trials.last() if shown else None
+    outcome = outcome_of(trial, admin) if trial else None
+    exhibits = {each.key: each for each in exhibits_of(outcome, admin)} if outcome else {}
+    if wanted := request.GET.get("exhibit"):
+        if wanted not in exhibits:
+            raise Http404
+        return exhibits[wanted].download(f"{slug}-rubric-{chosen.key}-{wanted}", request.GET.get("as", "csv"))
+    context = {
+        "criterion": chosen,
+        "shown": shown,
+        "version": shown.version if shown else 0,
+        "in_use": in_use,
+        "versions": versions.versions_of(admin.project, chosen).defer("text", "learnt_papers"),
+        "outcome": outcome,
+        "exhibits": exhibits.values(),
+        "forms": page_forms,
+        "run": run if run and run["state"] != "done" else None,
+    }
+    return render(request, "ideation/rubrics/rubric.html", context, status=400 if request.POST else 200)
+
+
+def _act(
+    request: HttpRequest, admin: Member, criterion: Criterion, shown: Rubric | None, page_forms: dict[str, Any]
+) -> HttpResponse | None:
+    action, version = request.POST.get("action"), shown.version if shown else 0
+    if action == "activate":
+        versions.activate(criterion=criterion, version=version, by=admin)
+        messages.success(request, "Reviewers use this version from now on.")
+    elif action == "cancel":
+        cancel_live(admin, inducing.TRY)
+    elif action != "edit" and not (action == "try" and shown):
+        raise Refusal("The form named no action. Reload the page and try again.")
+    else:
+        if (form := page_forms[action]).is_valid():
+            with refusals_shown_in(form):
+                if shown and action == "try":
+                    inducing.start_trial(rubric=shown, by=admin, **form.cleaned_data)
+                    return redirect(shown)
+                return redirect(
+                    versions.edit_rubric(criterion=criterion, by=admin, version=version, **form.cleaned_data)
+                )
+        return None
+    return redirect(request.get_full_path())
