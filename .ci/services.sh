@@ -1,4 +1,4 @@
-# Installs Chromium, PostgreSQL and Redis on Debian, and runs throwaway servers until the calling shell exits.
+# Installs Chromium, PostgreSQL, Redis and docker-compose on Debian, and runs throwaway servers until the calling shell exits.
 
 postgres_bin() {
   ls -d /usr/lib/postgresql/*/bin/initdb 2>/dev/null | sort -V | tail -n 1 | xargs -r dirname
@@ -8,6 +8,7 @@ install_services() {
   local missing=() sudo=()
   command -v chromium >/dev/null || missing+=(chromium fonts-liberation)
   command -v redis-server >/dev/null || missing+=(redis-server)
+  command -v docker-compose >/dev/null || missing+=(docker-compose)
   [ -n "$(postgres_bin)" ] || missing+=(postgresql)
   [ "${#missing[@]}" -gt 0 ] || return 0
   [ "$(id -u)" = 0 ] || sudo=(sudo)

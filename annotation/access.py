@@ -3,7 +3,7 @@
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 
-from annotation.models import Assignment, Campaign, Conflict, Hearing, Item
+from annotation.models import Assignment, Campaign, Conflict, Flag, Hearing, Item
 from ideagene.db.prepared import first, prepared
 from ideagene.models import Member, Role, User
 from ideagene.projects.access import load, member_in, user_of
@@ -29,6 +29,10 @@ def campaign_for(request: HttpRequest, campaign_id: int, role: Role) -> tuple[Ca
 
 def item_for(request: HttpRequest, item_id: int) -> tuple[Item, Member]:
     return load(request, Item.objects.select_related("campaign"), item_id, Role.ADMIN, via="campaign__project")
+
+
+def flag_for(request: HttpRequest, flag_id: int) -> tuple[Flag, Member]:
+    return load(request, Flag.objects.all(), flag_id, Role.ADMIN, via="item__campaign__project")
 
 
 def assignment_for(request: HttpRequest, assignment_id: int) -> Assignment:

@@ -24,8 +24,10 @@ class AnnotationConfig(AppConfig):
         from ideagene.demo import PARTS
         from ideagene.jobs.running import TASKS
         from ideagene.models import Role
+        from ideagene.projects.log import VEILS
         from ideagene.projects.membership import AFTER_CHANGE
         from ideagene.projects.pages import PANELS, TABS, Panel, Tab
+        from ideagene.web import limits
 
         for model in (Answer, Ruling, Release, Guideline):
             guards.append_only(model)
@@ -38,6 +40,7 @@ class AnnotationConfig(AppConfig):
         GENOME_RULES.add("campaigns", blinding.not_blind)
         SIGHT_RULES.add("campaigns", blinding.in_sight)
         SIGHT_RULES.add("rulings", blinding.not_to_be_ruled_on)
+        VEILS.add("items", blinding.telling_events)
         STEP_HOLDS.add("campaigns", holds.asked_about)
         AFTER_CHANGE.add("leases", leasing.free_work_of)
         TASKS.add(agreement.TASK, agreement.compute_report)
@@ -48,3 +51,12 @@ class AnnotationConfig(AppConfig):
         TABS.add("releases", Tab("Releases", 50, Role.ADMIN))
         PANELS.add("work", Panel("annotation/work_panel.html", home.work_panel, 10))
         PANELS.add("lead", Panel("annotation/lead_panel.html", home.lead_panel, 20))
+        limits.limit_starting("campaign-new", "api-open-campaign", "audit", "api-audit", "releases", "api-releases")
+        limits.limit_reading(
+            "campaign-export",
+            "api-campaign-export",
+            "release-download",
+            "api-release-download",
+            "release-compare",
+            "api-release-compare",
+        )

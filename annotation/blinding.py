@@ -1,7 +1,10 @@
 """Who must not see what. Every query for answers, labels, gold or an item's state is filtered by `in_sight`."""
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
+from django.db.models.lookups import In
 
 from annotation.models import Assignment, Campaign, Item
 from annotation.participants import campaigns_annotated_by
@@ -71,6 +74,12 @@ def in_sight(member: Member, topic: str = "topic") -> Q:
         asked = Item.objects.filter(topic=OuterRef(topic), campaign__status=Campaign.Status.CLOSED)
         visible &= Q(Exists(asked))
     return visible
+
+
+def telling_events(member: Member) -> Q:
+    """That an item was ruled on or reopened would tell that its answers differed."""
+    hidden = Item.with_trials.filter(~in_sight(member), campaign__project=member.project_id)
+    return Q(detail__has_key="item") & Q(In(Cast(KT("detail__item"), BigIntegerField()), hidden.values("pk").query))
 
 
 def can_see(member: Member, item: Item) -> bool:

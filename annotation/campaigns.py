@@ -252,5 +252,11 @@ def requeue(*, campaign: Campaign, item_ids: Sequence[int], by: Member | None) -
     return made
 
 
+def requeue_item(*, item: Item, by: Member) -> Item:
+    if made := requeue(campaign=item.campaign, item_ids=[item.pk], by=by):
+        return made[0]
+    raise Outdated("This item has already been requeued.")
+
+
 def outdated_items(campaign: Campaign) -> list[int]:
     return kind_of(campaign).outdated(campaign.items.exclude(state=Item.State.SUPERSEDED))

@@ -30,6 +30,8 @@ def show_flags(member: Member, limit: int | None = None, **which: object) -> lis
     return shown
 
 
+@transaction.atomic
 def resolve_flag(*, flag: Flag, by: Member) -> None:
     require_sight(by, flag.item)
-    Flag.objects.filter(pk=flag.pk).update(is_resolved=True)
+    if Flag.objects.filter(pk=flag.pk, is_resolved=False).update(is_resolved=True):
+        Event.record(by.project_id, by, "flag.resolved", item=flag.item_id)

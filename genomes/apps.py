@@ -14,6 +14,7 @@ class GenomesConfig(AppConfig):
         from ideagene.db import guards
         from ideagene.demo import PARTS
         from ideagene.projects.pages import PANELS, TABS, Panel, Tab
+        from ideagene.web import limits
 
         for model in (PaperText, Genome, Gene, Evidence):
             guards.unchanging(model)
@@ -23,3 +24,7 @@ class GenomesConfig(AppConfig):
         TABS.add("lineages", Tab("Lineages", 20))
         TABS.add("papers", Tab("Papers", 30))
         PANELS.add("library", Panel("genomes/library_panel.html", library_panel, 50))
+        limits.limit_starting(
+            "upload", "api-imports", "paper-lookup", "api-lookups", "drafts", "api-draft-runs", "lineage-gather"
+        )
+        limits.limit_reading("duplicates", "api-duplicates")

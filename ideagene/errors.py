@@ -3,6 +3,7 @@
 
 class Refusal(Exception):
     status = 400
+    headers: dict[str, str] = {}
 
 
 class Forbidden(Refusal):
@@ -13,6 +14,14 @@ class Outdated(Refusal):
     """The request made sense once, but things have moved on."""
 
     status = 409
+
+
+class TooOften(Refusal):
+    status = 429
+
+    def __init__(self, message: str, seconds: int) -> None:
+        super().__init__(message)
+        self.headers = {"Retry-After": str(seconds)}
 
 
 class Invalid(Refusal):

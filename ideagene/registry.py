@@ -24,3 +24,6 @@ class Registry(Generic[T]):
 
     def __iter__(self) -> Iterator[T]:
         return iter(self._parts.values())
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._parts

@@ -83,6 +83,10 @@ SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = _PREFIX or "/"
 # Cookies ignore ports, so the demo would otherwise sign people out of a real site on the same machine.
 SESSION_COOKIE_NAME = "ideagene_demo_session" if DEMO else "ideagene_session"
 CSRF_COOKIE_NAME = "ideagene_demo_csrf" if DEMO else "ideagene_csrf"
+# The application takes its scheme from IDEAGENE_URL, so the redirect to HTTPS is in effect the proxy's to make.
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE
+SECURE_HSTS_SECONDS = 30 * 86_400 if SESSION_COOKIE_SECURE else 0
+COSTLY_CALLS_A_MINUTE = 60
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 50_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
 
@@ -98,7 +102,6 @@ LOGIN_REDIRECT_URL = "home"
 
 # Locked by name: a lab shares one address, and behind a proxy so does everyone.
 AXES_LOCKOUT_PARAMETERS = ["username"]
-SILENCED_SYSTEM_CHECKS = ["axes.W006"]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True
@@ -108,6 +111,13 @@ AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = False
 AXES_VERBOSE = False
+
+SILENCED_SYSTEM_CHECKS = [
+    "axes.W006",  # See AXES_LOCKOUT_PARAMETERS.
+    # A lab's other hosts are not this site's to force onto HTTPS, so HSTS leaves out subdomains and preloading.
+    "security.W005",
+    "security.W021",
+]
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["ideagene.web.api.TokenAuthentication"],

@@ -18,10 +18,9 @@ hypothesis_settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(config, items):
     """The run on PostgreSQL and Celery leaves out the tests that could not tell it from the other."""
-    if IS_SERVER_SETUP:
-        unaffected = [item for item in items if not _touches_the_setup(item)]
-        config.hook.pytest_deselected(items=unaffected)
-        items[:] = filter(_touches_the_setup, items)
+    belongs = _touches_the_setup if IS_SERVER_SETUP else lambda item: not item.get_closest_marker("server_only")
+    config.hook.pytest_deselected(items=[item for item in items if not belongs(item)])
+    items[:] = filter(belongs, items)
 
 
 def _touches_the_setup(item):

@@ -25,3 +25,5 @@ DATABASES["default"]["TEST"] = {
 }
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True
+# Ids repeat from test to test, and the counts would add up.
+COSTLY_CALLS_A_MINUTE = 10**9

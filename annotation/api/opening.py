@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation import access, campaigns, progress
+from annotation.api.schema import CAMPAIGN_FIELDS
 from annotation.diffs.controls import add_controls
 from annotation.kinds import KINDS
 from annotation.models import Campaign
@@ -16,7 +17,8 @@ from annotation.training.forecast import expected_load
 from ideagene.models import Role
 from ideagene.projects.access import member_of
 from ideagene.projects.membership import member_named
-from ideagene.web.openapi import INTEGER, TEXT, a_list, an_object, operation, refusal
+from ideagene.web.api import paged, read_body
+from ideagene.web.openapi import INTEGER, TEXT, a_list, an_object, listing, operation, refusal
 
 
 class NewCampaignSerializer(PlanSerializer):
@@ -44,14 +46,32 @@ class StatusSerializer(serializers.Serializer):
     status = serializers.ChoiceField(Campaign.Status.values)
 
 
+class SettingsSerializer(serializers.Serializer):
+    name = serializers.CharField(required=False)
+    lease_minutes = serializers.IntegerField(required=False)
+    annotators = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="By name. With none, all annotators take part."
+    )
+
+
+class ExtensionSerializer(serializers.Serializer):
+    groups = serializers.ListField(
+        child=serializers.IntegerField(min_value=0, max_value=2**62), help_text="For diffs, the ids of lineages."
+    )
+
+
+_COUNT = {200: an_object({"items": INTEGER}), 409: refusal("It is closed.")}
 _OPENED = an_object({"id": INTEGER, "items": INTEGER, "warnings": a_list(TEXT)})
 
 
-@extend_schema(**operation("open_campaign", {201: _OPENED}, NewCampaignSerializer))
-@api_view(["POST"])
+@extend_schema(methods=["GET"], **listing("list_campaigns", "campaigns", an_object(CAMPAIGN_FIELDS)))
+@extend_schema(methods=["POST"], **operation("open_campaign", {201: _OPENED}, NewCampaignSerializer))
+@api_view(["GET", "POST"])
 def open_campaign(request: Request, slug: str) -> Response:
-    """Open a campaign: by default over everything, for all annotators."""
+    """List the campaigns, or open one: by default over everything, for all annotators."""
     admin = member_of(request, slug, Role.ADMIN)
+    if request.method != "POST":
+        return paged(request, admin.project.campaigns.order_by("pk").values(*CAMPAIGN_FIELDS), "campaigns", list)
     body = NewCampaignSerializer(data=request.data)
     body.is_valid(raise_exception=True)
     options = body.validated_data
@@ -83,3 +103,32 @@ def set_status(request: Request, campaign_id: int) -> Response:
     body.is_valid(raise_exception=True)
     campaigns.set_status(campaign=campaign, status=Campaign.Status(body.validated_data["status"]), by=admin)
     return Response(body.data)
+
+
+@extend_schema(**operation("change_campaign", {200: SettingsSerializer}, SettingsSerializer))
+@api_view(["POST"])
+def settings(request: Request, campaign_id: int) -> Response:
+    """Change a campaign's name, lease or annotators. What is left out stays."""
+    campaign, admin = access.campaign_for(request, campaign_id, Role.ADMIN)
+    given = {"name": campaign.name, "lease_minutes": campaign.lease_minutes, **read_body(request, SettingsSerializer)}
+    names = given.pop("annotators", None)
+    people = campaign.annotators.all() if names is None else [member_named(admin.project, name) for name in names]
+    campaigns.change_settings(campaign=campaign, annotators=set(people), by=admin, **given)
+    return Response(given | {"annotators": sorted(map(str, people))})
+
+
+@extend_schema(**operation("extend_campaign", _COUNT, ExtensionSerializer))
+@api_view(["POST"])
+def extend(request: Request, campaign_id: int) -> Response:
+    """Add the items of these groups that the campaign lacks."""
+    campaign, admin = access.campaign_for(request, campaign_id, Role.ADMIN)
+    return Response({"items": campaigns.extend(campaign=campaign, by=admin, **read_body(request, ExtensionSerializer))})
+
+
+@extend_schema(**operation("requeue_outdated", _COUNT))
+@api_view(["POST"])
+def requeue_outdated(request: Request, campaign_id: int) -> Response:
+    """Ask again about the items whose genomes or texts have changed since."""
+    campaign, admin = access.campaign_for(request, campaign_id, Role.ADMIN)
+    made = campaigns.requeue(campaign=campaign, item_ids=campaigns.outdated_items(campaign), by=admin)
+    return Response({"items": len(made)})

@@ -14,10 +14,11 @@ from annotation.kinds import Data
 from annotation.models import Release
 from annotation.releases import comparing, sight
 from annotation.views.releases import archive_response, compared_with, release_for
-from genomes.importing.views.api import JOB, job_data
+from ideagene.api.jobs import JOB, started
 from ideagene.models import Role
 from ideagene.projects.access import member_of
-from ideagene.web.openapi import INTEGER, TEXT, a_list, a_map, an_object, maybe, operation
+from ideagene.web.api import paged
+from ideagene.web.openapi import INTEGER, TEXT, a_list, a_map, an_object, listing, maybe, operation
 
 
 class NewReleaseSerializer(serializers.Serializer):
@@ -44,18 +45,19 @@ def _head(release: Release) -> Data:
     return fields | {"gold": release.manifest["gold"], "download": reverse("api-release-download", args=[release.pk])}
 
 
-@extend_schema(methods=["GET"], **operation("releases", {200: an_object({"releases": a_list(an_object(_HEAD))})}))
+@extend_schema(methods=["GET"], **listing("releases", "releases", an_object(_HEAD)))
 @extend_schema(methods=["POST"], **operation("make_release", {202: JOB}, NewReleaseSerializer))
 @api_view(["GET", "POST"])
 def release_list(request: Request, slug: str) -> Response:
     """List the releases, or start the job that makes one. The job's result has the id of the `release`."""
     admin = member_of(request, slug, Role.ADMIN)
     if request.method != "POST":
-        return Response({"releases": [_head(release) for release in admin.project.releases.order_by("number")]})
+        return paged(
+            request, admin.project.releases.order_by("number"), "releases", lambda page: list(map(_head, page))
+        )
     body = NewReleaseSerializer(data=request.data)
     body.is_valid(raise_exception=True)
-    data = job_data(releases.start_release(by=admin, **body.validated_data))
-    return Response(data, status=202, headers={"Location": data["url"]})
+    return started(releases.start_release(by=admin, **body.validated_data))
 
 
 @extend_schema(**operation("release", {200: an_object(_HEAD | {"manifest": {"type": "object"}})}))

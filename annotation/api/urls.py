@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotation.api import opening, releases, views
+from annotation.api import guidelines, items, opening, releases, views
 
 urlpatterns = [
     path("projects/<slug:slug>/campaigns/", opening.open_campaign, name="api-open-campaign"),
@@ -19,4 +19,14 @@ urlpatterns = [
     path("assignments/<int:assignment_id>/flag/", views.flag, name="api-flag"),
     path("campaigns/<int:campaign_id>/next-conflict/", views.next_conflict, name="api-next-conflict"),
     path("conflicts/<int:conflict_id>/ruling/", views.ruling, name="api-ruling"),
+    path("campaigns/<int:campaign_id>/settings/", opening.settings, name="api-campaign-settings"),
+    path("campaigns/<int:campaign_id>/extend/", opening.extend, name="api-campaign-extend"),
+    path("campaigns/<int:campaign_id>/requeue/", opening.requeue_outdated, name="api-campaign-requeue"),
+    path("campaigns/<int:campaign_id>/items/", items.items, name="api-items"),
+    path("campaigns/<int:campaign_id>/flags/", items.open_flags, name="api-flags"),
+    path("items/<int:item_id>/", items.item, name="api-item"),
+    path("items/<int:item_id>/reopen/", items.reopen, name="api-item-reopen"),
+    path("items/<int:item_id>/requeue/", items.requeue, name="api-item-requeue"),
+    path("flags/<int:flag_id>/resolve/", items.resolve_flag, name="api-flag-resolve"),
+    path("projects/<slug:slug>/guidelines/<slug:kind>/", guidelines.guidelines, name="api-guidelines"),
 ]

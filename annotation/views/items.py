@@ -1,40 +1,29 @@
 """An admin's view of single items."""
 
 from django.contrib import messages
-from django.db.models import Case, F, QuerySet, Value, When
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from annotation import access, adjudication, blinding, campaigns, flags, progress
+from annotation import access, adjudication, blinding, campaigns, flags
 from annotation.exporting import export_for
 from annotation.history import history_of
 from annotation.kinds import kind_of
-from annotation.models import Campaign, Flag, Item
-from ideagene.errors import Outdated
+from annotation.listing import listed, selections_for
+from annotation.models import Campaign
 from ideagene.models import Member, Role
-from ideagene.projects.access import load
 from ideagene.web.requests import page_of
-
-SELECTIONS = {
-    **dict(Item.State.choices),
-    "no-third-person": "No third person",
-    "stranded": "Too few people left",
-}
-ALWAYS = {"open", "superseded", "stranded"}
 
 
 @require_safe
 def item_list(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign, admin = access.campaign_for(request, campaign_id, Role.ADMIN)
     selection = request.GET.get("show", "")
-    items = _selected(campaign, admin, selection).order_by("position", "pk").defer("gold")
-    items = items.annotate(seen_state=Case(When(blinding.in_sight(admin), then=F("state")), default=Value("hidden")))
     context = {
         "campaign": campaign,
-        "selections": _selections(campaign),
+        "selections": selections_for(campaign),
         "selection": selection,
-        "page": page_of(request, items),
+        "page": page_of(request, listed(campaign, admin, selection)),
     }
     return render(request, "annotation/items.html", context)
 
@@ -49,24 +38,6 @@ def export_response(campaign: Campaign, admin: Member) -> FileResponse:
     return FileResponse(
         export_for(campaign, admin), as_attachment=True, filename=name, content_type="application/jsonl"
     )
-
-
-def _selections(campaign: Campaign) -> dict[str, str]:
-    is_opinion = kind_of(campaign).is_opinion
-    return {code: name for code, name in SELECTIONS.items() if code in ALWAYS or (code == "collected") == is_opinion}
-
-
-def _selected(campaign: Campaign, admin: Member, selection: str) -> QuerySet[Item]:
-    """Being in a selection tells an item's state, so selections hold only what the admin may see."""
-    if selection not in SELECTIONS:
-        return campaign.items.exclude(state=Item.State.SUPERSEDED)
-    if selection == "no-third-person":
-        items = adjudication.without_third_person(campaign)
-    elif selection == "stranded":
-        items = campaign.items.filter(pk__in=progress.stranded(campaign))
-    else:
-        items = campaign.items.filter(state=selection)
-    return items.filter(blinding.in_sight(admin))
 
 
 @require_safe
@@ -108,15 +79,13 @@ def reopen(request: HttpRequest, item_id: int) -> HttpResponse:
 @require_POST
 def requeue(request: HttpRequest, item_id: int) -> HttpResponse:
     item, admin = access.item_for(request, item_id)
-    made = campaigns.requeue(campaign=item.campaign, item_ids=[item.pk], by=admin)
-    if not made:
-        raise Outdated("This item has already been requeued.")
+    made = campaigns.requeue_item(item=item, by=admin)
     messages.success(request, "This new item takes the old one's place. The old answers stay on record.")
-    return redirect(made[0])
+    return redirect(made)
 
 
 @require_POST
 def resolve_flag(request: HttpRequest, flag_id: int) -> HttpResponse:
-    flag, admin = load(request, Flag.objects.all(), flag_id, Role.ADMIN, via="item__campaign__project")
+    flag, admin = access.flag_for(request, flag_id)
     flags.resolve_flag(flag=flag, by=admin)
     return redirect(flag.item.campaign)

@@ -20,14 +20,14 @@ from ideagene.llm.reporting import RUN_FIELDS, STATE, describe_run
 from ideagene.models import Role, Source
 from ideagene.projects import access
 from ideagene.web.api import paged, read_body
-from ideagene.web.openapi import BOOLEAN, INTEGER, TEXT, a_code, a_list, an_object, maybe, operation, refusal
+from ideagene.web.openapi import BOOLEAN, INTEGER, TEXT, a_code, a_list, a_page, an_object, maybe, operation, refusal
 
 RUNS_A_PAGE = 100
 MARKS = ("names_itself", "judges_own", "saw_authors")
 
 _RUN = an_object(RUN_FIELDS)
 _HEAD = an_object({"id": INTEGER, "model": TEXT, "state": STATE})
-_RUNS = an_object({"count": INTEGER, "next": maybe(TEXT), "runs": a_list(_HEAD)})
+_RUNS = a_page("runs", _HEAD)
 _START = {"type": "object", "properties": {"model": TEXT, "limit": INTEGER, "only_judged": BOOLEAN, "budget": INTEGER}}
 _RETRY = {"type": "object", "properties": {"budget": INTEGER}}
 _BUSY = refusal("A run with this model is under way, or nothing is left to do.")

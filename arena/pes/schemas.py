@@ -6,7 +6,7 @@ from arena.pes.placing import INFERRED
 from arena.pes.report import AGREED_ON, GAINS
 from arena.pes.scores import FIGURES
 from ideagene.llm.reporting import RUN_FIELDS
-from ideagene.web.openapi import BOOLEAN, INTEGER, NUMBER, TEXT, Schema, a_code, a_list, a_map, an_object, maybe
+from ideagene.web.openapi import BOOLEAN, INTEGER, NUMBER, TEXT, a_code, a_list, a_map, a_page, an_object, maybe
 
 _SETTING = a_code(Setting.values)
 _DYNAMICS = a_code(list(INFERRED))
@@ -45,14 +45,10 @@ _SYSTEM = {
 }
 
 
-def _page(name: str, row: Schema) -> Schema:
-    return an_object({"count": INTEGER, "next": maybe(TEXT), name: a_list(row)})
-
-
 RUN = an_object(RUN_FIELDS | dict.fromkeys(following.COUNTS, INTEGER))
 STARTED = an_object({"runs": a_list(RUN)})
-RUNS = _page("runs", RUN)
-SCORES = _page("scores", an_object({"proposal": INTEGER} | _SCORE))
+RUNS = a_page("runs", RUN)
+SCORES = a_page("scores", an_object({"proposal": INTEGER} | _SCORE))
 DOSSIER = an_object(
     {
         "genes": a_list(an_object(dict.fromkeys(["role", "content", "claim"], TEXT))),

@@ -15,7 +15,7 @@ from exam.models.builds import Build
 from ideagene.models import Job, Role
 from ideagene.projects import access
 from ideagene.web.api import paged, read_body
-from ideagene.web.openapi import BOOLEAN, INTEGER, TEXT, a_code, a_list, a_map, an_object, maybe, operation
+from ideagene.web.openapi import BOOLEAN, INTEGER, TEXT, a_code, a_list, a_map, a_page, an_object, maybe, operation
 
 PAGE = 50
 
@@ -41,7 +41,7 @@ _BUILD = an_object(
         "findings": a_list(FINDING),
     }
 )
-_LIST = an_object({"count": INTEGER, "next": maybe(TEXT), "builds": a_list(_BUILD)})
+_LIST = a_page("builds", _BUILD)
 _JOB = an_object({"job": INTEGER, "state": a_code(Job.State.values), "build": maybe(_BUILD)})
 
 

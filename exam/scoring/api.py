@@ -20,7 +20,7 @@ from ideagene.llm import runs
 from ideagene.models import Role
 from ideagene.projects import access
 from ideagene.web.api import paged, read_body
-from ideagene.web.openapi import BOOLEAN, INTEGER, TEXT, Schema, a_list, an_object, operation, refusal
+from ideagene.web.openapi import BOOLEAN, INTEGER, TEXT, Schema, a_list, a_page, an_object, operation, refusal
 
 PAGE_SIZE = 200
 PAGED = [OpenApiParameter("page", int)]
@@ -45,7 +45,9 @@ def _upload(name: str, made: Schema, form: Schema) -> dict[str, Any]:
     return described | {"request": {"multipart/form-data": form}}
 
 
-@extend_schema(methods=["GET"], parameters=PAGED, **operation("list_exams", {200: schema.a_page("exams", schema.EXAM)}))
+@extend_schema(
+    methods=["GET"], parameters=PAGED, **operation("list_exams", {200: a_page("exams", an_object(schema.EXAM))})
+)
 @extend_schema(
     methods=["POST"], **_upload("import_exam", schema.EXAM, an_object({"files": a_list(schema.FILE)}, {"name": TEXT}))
 )
@@ -79,7 +81,7 @@ def questions(request: Request, exam_id: int) -> HttpResponse:
 
 @extend_schema(
     parameters=PAGED,
-    **operation("list_exam_prompts", {200: schema.a_page("prompts", {"instance_id": TEXT, "prompt": TEXT})}),
+    **operation("list_exam_prompts", {200: a_page("prompts", an_object({"instance_id": TEXT, "prompt": TEXT}))}),
 )
 @api_view(["GET"])
 def prompts(request: Request, exam_id: int) -> Response:
@@ -94,7 +96,7 @@ def prompts(request: Request, exam_id: int) -> Response:
 @extend_schema(
     methods=["GET"],
     parameters=PAGED,
-    **operation("list_sittings", {200: schema.a_page("sittings", schema.SITTING_HEAD)}),
+    **operation("list_sittings", {200: a_page("sittings", an_object(schema.SITTING_HEAD))}),
 )
 @extend_schema(
     methods=["POST"],
@@ -136,7 +138,7 @@ def sitting(request: Request, sitting_id: int) -> Response:
     return Response(reports.describe(*sitting_for(request, sitting_id)))
 
 
-@extend_schema(parameters=PAGED, **operation("list_exam_replies", {200: schema.a_page("replies", schema.REPLY)}))
+@extend_schema(parameters=PAGED, **operation("list_exam_replies", {200: a_page("replies", an_object(schema.REPLY))}))
 @api_view(["GET"])
 def replies(request: Request, sitting_id: int) -> Response:
     """Each reply with its verdict. The caller is never given these items."""

@@ -2,7 +2,7 @@
 
 from exam.scoring.results import Ending
 from ideagene.llm.reporting import RUN_FIELDS
-from ideagene.web.openapi import BOOLEAN, INTEGER, NUMBER, TEXT, Schema, a_code, a_list, a_map, an_object, maybe
+from ideagene.web.openapi import BOOLEAN, INTEGER, NUMBER, TEXT, a_code, a_list, a_map, an_object, maybe
 
 INTERVAL = maybe(a_list(NUMBER))
 FILE = {"type": "string", "format": "binary"}
@@ -43,7 +43,3 @@ REPLY = _TOKENS | {
     "outcome": a_code(Ending.values),
     "failed": a_list(TEXT),
 }
-
-
-def a_page(name: str, row: Schema) -> Schema:
-    return an_object({"count": INTEGER, "next": maybe(TEXT), name: a_list(an_object(row))})

@@ -16,7 +16,7 @@ from exam.solving import calibrating, reviewing
 from exam.solving.views import SELECTIONS, instance_for, selected, standings_for
 from ideagene.models import Member
 from ideagene.web.api import paged, read_body
-from ideagene.web.openapi import BOOLEAN, INTEGER, TEXT, a_code, a_list, a_map, an_object, operation, refusal
+from ideagene.web.openapi import BOOLEAN, INTEGER, TEXT, a_code, a_list, a_map, a_page, an_object, operation, refusal
 
 _OBJECT = {"type": "object"}
 _LINES = a_map(a_list(TEXT), "answer line")
@@ -67,7 +67,7 @@ def calibration(request: Request, exam_id: int) -> Response:
 
 @extend_schema(
     parameters=[*PAGED, OpenApiParameter("only", enum=list(SELECTIONS))],
-    **operation("list_exam_items", {200: schema.a_page("items", _ROW)}),
+    **operation("list_exam_items", {200: a_page("items", an_object(_ROW))}),
 )
 @api_view(["GET"])
 def items(request: Request, exam_id: int) -> Response:

@@ -11,12 +11,13 @@ from rest_framework.serializers import Serializer
 from genomes.building import deciding, describing, editing, gathering, schema
 from genomes.building.describing import lineage_data
 from genomes.building.outline import Outline
-from genomes.importing.views.api import job_data
 from genomes.literature.lookup import start_lookup
 from genomes.models import Lineage
+from ideagene.api.jobs import job_data
 from ideagene.errors import Invalid
 from ideagene.models import Job, Member, Role
 from ideagene.projects import access
+from ideagene.web.api import paged
 from ideagene.web.requests import whole_number
 
 
@@ -52,7 +53,7 @@ def lineages(request: Request, slug: str) -> Response:
     if request.method == "POST":
         created = editing.create_lineage(project=admin.project, by=admin, **_body(request, schema.LineageDetails))
         return Response(lineage_data(created), 201)
-    return Response({"lineages": list(admin.project.lineages.order_by("pk").values(*describing.LISTED))})
+    return paged(request, admin.project.lineages.order_by("pk").values(*describing.LISTED), "lineages", list, size=1000)
 
 
 @extend_schema(**schema.READ)

@@ -7,9 +7,9 @@ from rest_framework import serializers
 
 from genomes.building.deciding import DECISIONS
 from genomes.building.editing import MAX_PAPERS
-from genomes.importing.views.api import JOB
 from genomes.literature.codes import Coverage, Kinship
 from genomes.literature.services import CITATION_SERVICES
+from ideagene.api.jobs import JOB
 from ideagene.web.openapi import (
     BOOLEAN,
     INTEGER,
@@ -20,6 +20,7 @@ from ideagene.web.openapi import (
     a_code,
     a_list,
     an_object,
+    listing,
     maybe,
     operation,
     refusal,
@@ -103,9 +104,7 @@ def _taking(body: type[serializers.Serializer], name: str, responses: dict[int, 
 
 
 LOOKUP = _taking(PastedIds, "look_up_papers", _JOB)
-LIST: Schema = operation("list_lineages", {200: an_object({"lineages": a_list(an_object(_LISTED))})}) | {
-    "methods": ["GET"]
-}
+LIST: Schema = listing("list_lineages", "lineages", an_object(_LISTED)) | {"methods": ["GET"]}
 CREATE: Schema = _taking(LineageDetails, "create_lineage", {201: _LINEAGE}) | {"methods": ["POST"]}
 READ: Schema = operation("read_lineage", {200: _LINEAGE}) | {"methods": ["GET"]}
 DESCRIBE: Schema = _taking(LineageDetails, "describe_lineage") | {"methods": ["PATCH"]}

@@ -93,3 +93,17 @@ def _move_citations(folded: Paper, kept: Paper) -> None:
             twin.save(update_fields=["passages"])
         elif citing != cited:
             Citation.objects.filter(pk=citation.pk).update(citing=citing, cited=cited)
+
+
+def settle_pair(*, first: int, second: int, keep: str, by: Member) -> str:
+    """Decide on two papers that may be the same, and say what was done. `keep` is first, second or both."""
+    papers = by.project.papers.in_bulk([first, second])
+    if len(papers) < 2:
+        raise Outdated("One of these papers has already been merged.")
+    if keep == "both":
+        keep_apart(first=papers[first], second=papers[second])
+        return "They stay two papers."
+    if keep not in ("first", "second"):
+        raise Refusal("Choose whether to merge the papers or to keep them apart.")
+    kept, other = (first, second) if keep == "first" else (second, first)
+    return f"Merged into “{merge_papers(first=papers[kept], second=papers[other], by=by).title}”."

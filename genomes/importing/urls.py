@@ -10,5 +10,5 @@ urlpatterns = [
     path("texts/<int:text_id>/pages/<int:page>/", pdfs.pdf_page, name="pdf-page"),
     path("api/v1/projects/<slug:slug>/imports/", api.imports, name="api-imports"),
     path("api/v1/projects/<slug:slug>/papers/", api.papers, name="api-papers"),
-    path("api/v1/jobs/<int:job_id>/", api.job, name="api-job"),
+    path("api/v1/projects/<slug:slug>/duplicates/", api.duplicates, name="api-duplicates"),
 ]

@@ -53,9 +53,14 @@ def install(*, using: str, **_signal: Any) -> None:
 
 
 def remove_for_migrations(*, using: str, plan: list[Any], **_signal: Any) -> None:
+    if plan:
+        remove(using)
+
+
+def remove(using: str) -> None:
     connection = connections[using]
     with connection.cursor() as cursor:
-        for guard in GUARDS if plan else ():
+        for guard in GUARDS:
             on_sqlite = f"DROP TRIGGER IF EXISTS {guard.name}"
             cursor.execute(
                 on_sqlite if connection.vendor == "sqlite" else f"DROP FUNCTION IF EXISTS {guard.name} CASCADE"

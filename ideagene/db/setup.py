@@ -1,5 +1,9 @@
-"""First use: the data folder, the secret key and the schema."""
+"""First use and upgrades: the data folder, the secret key and the schema."""
 
+import sqlite3
+import sys
+from collections.abc import Collection
+from contextlib import closing
 from functools import cache
 
 from django.apps import apps
@@ -9,10 +13,12 @@ from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
+from django.utils import timezone
 
+from ideagene import __version__
 from ideagene.db import guards
 from ideagene.db.locks import exclusively
-from ideagene.environment import secret_key
+from ideagene.environment import make_folder, secret_key
 from ideagene.errors import Refusal
 
 
@@ -33,14 +39,68 @@ def prepare() -> None:
 
 def _make_schema() -> None:
     with exclusively("schema"):
-        if connection.vendor == "sqlite":
-            with connection.cursor() as cursor:
-                cursor.execute("PRAGMA journal_mode=WAL")
+        _use_write_ahead_log()
         if not connection.introspection.table_names():
             _create_from_models()
-        # The guards come last, so an upgrade that was cut short may have every table and no guard.
-        elif pending_migrations() or not guards.are_installed(connection.alias):
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            return
+        refuse_if_newer(applied_migrations(), "The database")
+        if connection.vendor == "sqlite" and pending_migrations():
+            _keep_a_copy()
+        migrate()
+
+
+def migrate() -> None:
+    # The guards come last, so an upgrade that was cut short may have every table and no guard.
+    if pending_migrations() or not guards.are_installed(connection.alias):
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def applied_migrations() -> set[tuple[str, str]]:
+    return set(MigrationRecorder(connection).applied_migrations())
+
+
+def refuse_if_newer(migrations: Collection[tuple[str, str]], holder: str) -> None:
+    known = MigrationLoader(None).disk_migrations
+    if unknown := sorted(each for each in migrations if each[0] in settings.PRODUCT_APPS and each not in known):
+        raise Refusal(
+            f"{holder} comes from a newer IdeaGene than this one, {__version__}: it has the migration "
+            f"{'.'.join(unknown[0])}. Upgrade IdeaGene."
+        )
+
+
+def recreate_schema(migrations: Collection[tuple[str, str]]) -> None:
+    """Drop the tables of a site that holds nothing, and make those that the product's `migrations` give."""
+    _use_write_ahead_log()
+    graph, quote = MigrationLoader(None).graph, connection.ops.quote_name
+    prefixes = ("django_", *(f"{config.label}_" for config in apps.get_app_configs()))
+    guards.remove(connection.alias)
+    with connection.schema_editor() as editor:
+        for table in connection.introspection.table_names():
+            if table.startswith(prefixes):
+                editor.execute(editor.sql_delete_table % {"table": quote(table)})
+    if {each for each in graph.nodes if each[0] in settings.PRODUCT_APPS} <= set(migrations):
+        _create_from_models()
+    else:
+        MigrationExecutor(connection).migrate(sorted(dict(sorted(migrations)).items()))
+
+
+def _use_write_ahead_log() -> None:
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA journal_mode=WAL")
+
+
+def _keep_a_copy() -> None:
+    path = make_folder(settings.DATA_DIR / "backups") / f"before-{__version__}-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
+    partial = path.with_suffix(".partial")
+    try:
+        with closing(sqlite3.connect(partial)) as copy:
+            connection.connection.backup(copy)
+    except sqlite3.Error as error:
+        partial.unlink(missing_ok=True)
+        raise Refusal(f"The database was not upgraded, because {path} could not be written first: {error}.") from None
+    partial.replace(path)
+    print(f"Upgrading the database. It is kept as it was in {path}", file=sys.stderr)
 
 
 def _create_from_models() -> None:

@@ -5,6 +5,7 @@ Never ask inside a transaction. A call can take minutes, and what it cost must b
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -20,7 +21,7 @@ from ideagene.llm.prompts import Prompt, estimate_tokens
 from ideagene.llm.schemas import Misfit, Shape
 from ideagene.llm.slots import slot
 from ideagene.models import ModelReply, ModelRun
-from ideagene.text import clean_text, shorten
+from ideagene.text import clean_text, shorten, words_key
 
 # Kept free for the chat template, and for the note that follows an invalid reply.
 MARGIN_TOKENS = 150
@@ -63,11 +64,20 @@ class Client:
         return self._answer(Question(prompt, _worded(prompt, None, values), None, temperature, sample), _prose)
 
     def ask_at_length(
-        self, prompt: Prompt, *, temperature: float = 0, sample: int = 0, **values: object
+        self, prompt: Prompt, *, temperature: float = 0, sample: int = 0, manner: str = "", **values: object
     ) -> tuple[str, bool]:
-        """Prose that is of use without its end, and whether it was cut off."""
+        """Prose that is of use without its end, and whether it was cut off. `manner` is more of the instructions."""
+        instructions = f" {words_key(prompt.text)} {words_key(manner)} "
+
+        def read(content: str) -> tuple[str, bool]:
+            text = _prose(content)
+            if all(f" {words} " in instructions for each in re.split(r"[.\n]", text) if (words := words_key(each))):
+                raise Misfit("It only repeats the instructions.")
+            return text, content.endswith(_CUT)
+
+        values["manner"] = manner
         question = Question(prompt, _worded(prompt, None, values), None, temperature, sample, may_be_cut_off=True)
-        return self._answer(question, lambda content: (_prose(content), content.endswith(_CUT)))
+        return self._answer(question, read)
 
     def ask_verbatim(self, text: str) -> chat.Completion:
         """For testing the model itself: the text alone is sent, and whatever comes back is the reply. No cache."""

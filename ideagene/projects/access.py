@@ -8,6 +8,7 @@ from django.http import Http404, HttpRequest
 from ideagene.db.prepared import first, prepared
 from ideagene.errors import Forbidden
 from ideagene.models import Member, Role, User
+from ideagene.web import limits
 
 M = TypeVar("M", bound=Model)
 
@@ -50,7 +51,10 @@ def _let_in(request: HttpRequest, member: Member | None, role: Role | None) -> M
         raise Http404
     member.user = user_of(request)
     # The page's frame shows the project's navigation for whoever was let in here.
+    is_first_call = "member" not in vars(request)
     vars(request)["member"] = member
     if role and role not in member.roles:
         raise Forbidden(f"This needs the {role} role in {member.project}.")
+    if is_first_call:
+        limits.count(request, member.user_id)
     return member

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import Q
 
-from ideagene.accounts.links import issue_link, void_links
+from ideagene.accounts.links import issue_link, issue_reset, void_links
 from ideagene.accounts.people import account_named, controls, create_account
 from ideagene.errors import Forbidden, Invalid, Outdated, Refusal
 from ideagene.models import Event, Link, Member, Project, Role
@@ -47,6 +47,16 @@ def invite(*, project: Project, name: str, roles: Collection[str], by: Member | 
     _give(member, {*kept, *roles})
     Event.record(project.pk, by, "member.invited", member=member.pk, roles=member.roles)
     return Invitation(member, issue_link(Link.Purpose.INVITE, user=user, member=member, by=inviter))
+
+
+@transaction.atomic
+def new_link(*, member: Member, by: Member) -> str:
+    """The secret of a reset link for someone who has joined, or else of a fresh invitation."""
+    if member.status != Member.Status.ACTIVE or not member.user.has_usable_password():
+        return invite(project=by.project, name=str(member), roles=member.roles, by=by).secret
+    secret = issue_reset(user=member.user, by=by.user)
+    Event.record(by.project_id, by, "password.reset_link", member=member.pk)
+    return secret
 
 
 @transaction.atomic

@@ -1,12 +1,17 @@
 """Error responses, in the form that the caller can read."""
 
+import errno
+import sys
+
 from django.conf import settings
 from django.core.exceptions import DisallowedHost, RequestDataTooBig, TooManyFilesSent
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
 from ideagene.web.requests import is_fragment
 
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 TITLES = {403: "Not allowed", 404: "Not found", 409: "Things have moved on", 410: "This link no longer works"}
 
 
@@ -38,8 +43,12 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    error, status, message = sys.exception(), 500, "The server met an error."
+    if isinstance(error, OperationalError | InterfaceError) or getattr(error, "errno", None) in NO_ROOM:
+        status, message = 503, "The server's disk is full, or its database does not answer. Try again shortly."
+    message += " Work that was marked as saved is safe; its log has the details."
     # No template: the frame of a page reads the database, which may be what failed.
-    return _plain("The server met an error. Work that was marked as saved is safe; its log has the details.", 500)
+    return explain(request, message, status) if request.path_info.startswith("/api/") else _plain(message, status)
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:

@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
 from ideagene.accounts import links
-from ideagene.models import Event, Member, Role
+from ideagene.models import Member, Role
 from ideagene.projects import access, membership
 from ideagene.projects.forms import InviteForm
 from ideagene.web.forms import refusals_shown_in, status_of
@@ -27,18 +27,22 @@ def _page(request: HttpRequest, admin: Member, form: InviteForm, secret: str = "
     people = admin.project.members.select_related("user").order_by("status", "user__key")
     context: dict[str, object] = {"form": form, "people": people, "roles": Role.choices}
     if secret:
-        link, path = links.find_link(secret), reverse("link", args=[secret])
-        address = settings.PUBLIC_ADDRESS
+        link = links.find_link(secret)
         context |= {
             "link": link,
-            "link_url": address.origin + path if address else request.build_absolute_uri(path),
-            "link_is_local": address is None,
+            "link_url": link_address(request, secret),
+            "link_is_local": settings.PUBLIC_ADDRESS is None,
             "link_sets_password": links.sets_password(link),
         }
     return render(request, "projects/members.html", context, status=status_of(form))
 
 
-def _load(request: HttpRequest, member_id: int) -> tuple[Member, Member]:
+def link_address(request: HttpRequest, secret: str) -> str:
+    path, address = reverse("link", args=[secret]), settings.PUBLIC_ADDRESS
+    return address.origin + path if address else request.build_absolute_uri(path)
+
+
+def person_for(request: HttpRequest, member_id: int) -> tuple[Member, Member]:
     return access.load(request, Member.objects.select_related("user"), member_id, Role.ADMIN)
 
 
@@ -50,32 +54,26 @@ def _done(request: HttpRequest, admin: Member, message: str) -> HttpResponse:
 
 @require_POST
 def set_roles(request: HttpRequest, member_id: int) -> HttpResponse:
-    person, admin = _load(request, member_id)
+    person, admin = person_for(request, member_id)
     membership.set_roles(member=person, roles=request.POST.getlist("roles"), by=admin)
     return _done(request, admin, f"{person} is now {' and '.join(person.roles)}.")
 
 
 @require_POST
 def new_link(request: HttpRequest, member_id: int) -> HttpResponse:
-    """A reset link for someone who has joined; otherwise a fresh invitation."""
-    person, admin = _load(request, member_id)
-    if person.status == Member.Status.ACTIVE and person.user.has_usable_password():
-        secret = links.issue_reset(user=person.user, by=admin.user)
-        Event.record(admin.project_id, admin, "password.reset_link", member=person.pk)
-    else:
-        secret = membership.invite(project=admin.project, name=str(person), roles=person.roles, by=admin).secret
-    return _page(request, admin, InviteForm(), secret)
+    person, admin = person_for(request, member_id)
+    return _page(request, admin, InviteForm(), membership.new_link(member=person, by=admin))
 
 
 @require_POST
 def remove(request: HttpRequest, member_id: int) -> HttpResponse:
-    person, admin = _load(request, member_id)
+    person, admin = person_for(request, member_id)
     membership.remove(member=person, by=admin)
     return _done(request, admin, f"{person} is removed. Their work stays.")
 
 
 @require_POST
 def deactivate(request: HttpRequest, member_id: int) -> HttpResponse:
-    person, admin = _load(request, member_id)
+    person, admin = person_for(request, member_id)
     membership.deactivate(member=person, by=admin)
     return _done(request, admin, f"The account of {person} is deactivated. Their work stays.")

@@ -15,6 +15,7 @@ from ideagene.models import User
 from ideagene.text import clean_line, shorten
 
 MAX_BODY_BYTES = 1_000_000
+PAGE_SIZE = 100
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
@@ -54,7 +55,9 @@ def read_body(request: Request, shape: type[serializers.Serializer]) -> dict[str
     return dict(body.validated_data)
 
 
-def paged(request: Request, things: Any, name: str, rows_of: Callable[[Any], list[Any]], *, size: int) -> Response:
+def paged(
+    request: Request, things: Any, name: str, rows_of: Callable[[Any], list[Any]], *, size: int = PAGE_SIZE
+) -> Response:
     """`count`, the address of the `next` page, and this page's rows under `name`."""
     try:
         page = Paginator(things, size).page(request.query_params.get("page", 1))

@@ -14,5 +14,5 @@ def respond(exception: Exception, context: dict[str, Any]) -> Response | None:
             by_key.setdefault(path.partition(".")[0], []).extend(messages)
         return Response(by_key, status=exception.status)
     if isinstance(exception, Refusal):
-        return Response({"detail": str(exception)}, status=exception.status)
+        return Response({"detail": str(exception)}, status=exception.status, headers=exception.headers)
     return exception_handler(exception, context)

@@ -33,7 +33,12 @@ class SignInRequired(LoginRequiredMiddleware):
 
 class ShowRefusals(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
-        return explain(request, str(exception), exception.status) if isinstance(exception, Refusal) else None
+        if not isinstance(exception, Refusal):
+            return None
+        response = explain(request, str(exception), exception.status)
+        for name, value in exception.headers.items():
+            response[name] = value
+        return response
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         """Signing in after a form found the session gone leads to the form's address, which would be a blank page."""

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from drf_spectacular.utils import OpenApiResponse
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
 
 from ideagene.shapes import BOOLEAN, INTEGER, NUMBER, TEXT, Schema, a_code, a_list, a_map, an_object, maybe
 
@@ -16,7 +16,9 @@ __all__ = [
     "a_code",
     "a_list",
     "a_map",
+    "a_page",
     "an_object",
+    "listing",
     "maybe",
     "operation",
     "refusal",
@@ -38,6 +40,17 @@ def operation(name: str, responses: dict[int, Any], body: Any = None) -> Schema:
         "request": body and {"application/json": body},
         "responses": responses | refusals | ({400: _FAULTS} if body else {}),
     }
+
+
+def a_page(name: str, row: Schema) -> Schema:
+    """What `paged` gives."""
+    return an_object({"count": INTEGER, "next": maybe(TEXT), name: a_list(row)})
+
+
+def listing(name: str, key: str, row: Schema, **filters: type) -> Schema:
+    """An operation that gives a page of rows under `key`."""
+    parameters = [OpenApiParameter(each, kind) for each, kind in {"page": int, **filters}.items()]
+    return operation(name, {200: a_page(key, row)}) | {"parameters": parameters}
 
 
 def refusal(description: str) -> OpenApiResponse:

@@ -14,7 +14,18 @@ from ideagene.models import Role
 from ideagene.projects import access
 from ideagene.projects.membership import member_named
 from ideagene.web.api import paged, read_body
-from ideagene.web.openapi import INTEGER, NUMBER, TEXT, Schema, a_code, a_list, a_map, an_object, maybe, operation
+from ideagene.web.openapi import (
+    INTEGER,
+    NUMBER,
+    TEXT,
+    a_code,
+    a_list,
+    a_map,
+    a_page,
+    an_object,
+    maybe,
+    operation,
+)
 from ideation.rating.authors import set_authors
 from ideation.rating.papers import CUTOFF_MARKS, core_papers, describe_papers
 from ideation.rating.selection import SUBSETS, Selection, rows_for, select
@@ -55,10 +66,6 @@ class _Authors(serializers.Serializer):
     authors = serializers.ListField(child=serializers.CharField(), max_length=100)
 
 
-def _page_of(name: str, row: Schema) -> Schema:
-    return an_object({"count": INTEGER, "next": maybe(TEXT), name: a_list(row)})
-
-
 def as_json(figures: Any) -> dict[str, Any]:
     """A dataclass that holds figures, with each likeness's set beside its other keys."""
 
@@ -74,7 +81,7 @@ def _selected(request: Request, slug: str) -> Selection:
     return select(access.member_of(request, slug, Role.ADMIN), asked.get("subset", ""), asked.get("model", ""))
 
 
-@extend_schema(parameters=[*_CHOICE, _PAGE], **operation("list_ratings", {200: _page_of("ratings", _RATING)}))
+@extend_schema(parameters=[*_CHOICE, _PAGE], **operation("list_ratings", {200: a_page("ratings", _RATING)}))
 @api_view(["GET"])
 def ratings(request: Request, slug: str) -> Response:
     """People's ratings of ideas (admin). Whoever has read an idea's ratings is never asked to rate it."""
@@ -92,7 +99,7 @@ def report(request: Request, slug: str) -> Response:
     return Response(as_json(report_on(selection.ratings)) | {"withheld": selection.withheld})
 
 
-@extend_schema(methods=["GET"], parameters=[_PAGE], **operation("list_core_papers", {200: _page_of("papers", _PAPER)}))
+@extend_schema(methods=["GET"], parameters=[_PAGE], **operation("list_core_papers", {200: a_page("papers", _PAPER)}))
 @extend_schema(
     methods=["POST"], **operation("set_authors", {200: _PAPER}, an_object({"paper": INTEGER, "authors": a_list(TEXT)}))
 )

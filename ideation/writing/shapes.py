@@ -3,7 +3,7 @@
 from rest_framework import serializers
 
 from ideagene.llm.reporting import RUN_FIELDS
-from ideagene.web.openapi import BOOLEAN, INTEGER, NUMBER, TEXT, Schema, a_code, a_list, a_map, an_object, maybe
+from ideagene.web.openapi import BOOLEAN, INTEGER, NUMBER, TEXT, Schema, a_code, a_list, a_map, a_page, an_object, maybe
 from ideation.models.ideas import STAGES, Variant
 from ideation.writing.choosing import Ending
 from ideation.writing.standing import STATES
@@ -44,9 +44,9 @@ _OUTLINE = {
 IDEA = an_object(
     _OUTLINE | {"rounds": INTEGER, "sources": maybe(an_object(_SOURCES)), "stages": a_list(an_object(_WRITTEN))}
 )
-IDEAS = an_object({"count": INTEGER, "next": maybe(TEXT), "ideas": a_list(an_object(_OUTLINE))})
+IDEAS = a_page("ideas", an_object(_OUTLINE))
 RUN = an_object(RUN_FIELDS)
-RUNS = an_object({"count": INTEGER, "next": maybe(TEXT), "runs": a_list(an_object({"id": INTEGER, "state": TEXT}))})
+RUNS = a_page("runs", an_object({"id": INTEGER, "state": TEXT}))
 STARTED = an_object(
     {"run": maybe(INTEGER), "ideas": a_list(INTEGER), "under_way": a_list(INTEGER), "warnings": a_list(TEXT)}
 )

@@ -6,6 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import django
+from django.conf import settings
 
 from ideagene.cli import main
 
@@ -31,6 +32,9 @@ if __name__ == "__main__":
     from ideagene.jobs import running, workers
 
     running.TASKS.add("gate", wait_at_gate)
+    running.RETRY_DELAY = timedelta(seconds=1)
+    settings.COSTLY_CALLS_A_MINUTE = 10_000
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     running.LEASE = timedelta(seconds=3)
     workers.SWEEP_SECONDS = int(os.environ.get("TEST_SWEEP_SECONDS", "1"))
     main()

@@ -1,11 +1,10 @@
-import sys
-
 import pytest
 
 from tests.support import services
-from tests.support import site as sites
 from tests.support.ports import closed_port
 from tests.support.site import eventually, new_site
+
+pytestmark = pytest.mark.usefixtures("short_waits")
 
 ASK = """
 from ideagene.jobs.queue import enqueue
@@ -21,13 +20,6 @@ from ideagene.models import Event, Job
 wait_for(Job.objects.get(), seconds=30)
 print(json.dumps([*Job.objects.values_list("state", "attempts").get(), Event.objects.filter(action="passed").count()]))
 """
-
-
-@pytest.fixture(autouse=True)
-def gated_command(monkeypatch):
-    monkeypatch.setattr(sites, "COMMAND", [sys.executable, "-m", "tests.processes.gated"])
-    monkeypatch.setenv("PYTHONPATH", str(services.ROOT))
-    monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "ideagene.settings")
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ from django.urls import URLResolver, get_resolver
 from django.urls.resolvers import RoutePattern
 
 from annotation.kinds import KINDS
-from annotation.views.items import SELECTIONS
+from annotation.listing import SELECTIONS
 from genomes.models import Paper, PaperText
 from ideagene.models import ApiToken
 from tests.support.planting import AREAS
@@ -42,6 +42,8 @@ QUERIES = {
     "from": [],
     "format": [],
     "lang": [],
+    "person": ["judge"],
+    "about": ["ruling"],
     "version": [],
     "script": [],
 }

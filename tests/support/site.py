@@ -44,7 +44,9 @@ class Site:
 
     def python(self, code):
         """Run code in a process on the site's database, and return what it prints as JSON."""
-        done = self.run("shell", "--no-imports", "--command", code)
+        done = self.run(
+            "shell", "--no-imports", "--command", f"from ideagene.db.setup import prepare; prepare()\n{code}"
+        )
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout or "null")
 

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from arena import sight
 from arena.models.proposals import Setting
 from arena.proposals import listing, storing
-from arena.proposals.api.shapes import PAGE, PROPOSAL, SETTING, SYSTEM, WHOLE_PROPOSAL, a_page, listed
+from arena.proposals.api.shapes import PAGE, PROPOSAL, SETTING, SYSTEM, WHOLE_PROPOSAL, listed
 from arena.proposals.questions import questions_keyed
 from arena.proposals.views.lookup import proposal_for, system_for
 from ideagene.errors import Invalid
@@ -17,7 +17,7 @@ from ideagene.models import Role
 from ideagene.projects import access
 from ideagene.text import clean_line, name_key
 from ideagene.web.api import read_body
-from ideagene.web.openapi import TEXT, a_list, an_object, operation, refusal
+from ideagene.web.openapi import TEXT, a_list, a_page, an_object, operation, refusal
 
 _NEW = an_object({"question": TEXT, "system": TEXT, "text": TEXT}, {"setting": SETTING})
 _FILTERS = {"question": "question__key", "system": "system__name", "setting": "setting"}

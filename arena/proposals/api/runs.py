@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from arena.proposals import generating
-from arena.proposals.api.shapes import PAGE, PAGE_SIZE, PLACES, Places, a_page
+from arena.proposals.api.shapes import PAGE, PAGE_SIZE, PLACES, Places
 from arena.proposals.questions import questions_keyed
 from arena.proposals.views.lookup import run_for
 from ideagene.llm import progress, runs
@@ -17,7 +17,7 @@ from ideagene.llm.reporting import RUN_FIELDS, STATE
 from ideagene.models import ModelRun, Role
 from ideagene.projects import access
 from ideagene.web.api import paged, read_body
-from ideagene.web.openapi import INTEGER, TEXT, an_object, operation, refusal
+from ideagene.web.openapi import INTEGER, TEXT, a_page, an_object, operation, refusal
 
 _RUN = an_object(RUN_FIELDS | {"unchanged": INTEGER})
 _RUNS = a_page("runs", an_object({"id": INTEGER, "model": TEXT, "state": STATE}))

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from arena.models.proposals import Setting
 from ideagene.models import Source
 from ideagene.web.api import paged
-from ideagene.web.openapi import BOOLEAN, INTEGER, TEXT, Schema, a_code, a_list, an_object, maybe
+from ideagene.web.openapi import BOOLEAN, INTEGER, TEXT, a_code, a_list, an_object, maybe
 
 PAGE_SIZE = 100
 PAGE = OpenApiParameter("page", int)
@@ -36,10 +36,6 @@ class Places(serializers.Serializer):
     questions = serializers.ListField(child=serializers.CharField(), required=False, allow_empty=False)
     settings = serializers.ListField(child=serializers.ChoiceField(Setting.values), required=False, allow_empty=False)
     seed = serializers.IntegerField(required=False)
-
-
-def a_page(name: str, row: Schema) -> Schema:
-    return an_object({"count": INTEGER, "next": maybe(TEXT), name: a_list(row)})
 
 
 def listed(request: Request, things: Any, name: str, row_of: Callable[[Any], Any]) -> Response:

@@ -1,50 +1,35 @@
-"""The REST routes for getting papers in and out, and for following any job."""
+"""The REST routes for getting papers in and out."""
 
-from typing import Any
-
-from django.urls import reverse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
 from rest_framework.decorators import api_view, parser_classes
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from genomes.importing import previews, uploads
+from genomes.importing.duplicates import doubtful_pairs
 from genomes.importing.listing import rows_of
+from genomes.importing.uniting import settle_pair
 from genomes.search import search_papers
+from ideagene.api.jobs import JOB, started
 from ideagene.errors import Invalid
-from ideagene.models import Job, Role
+from ideagene.models import Role
 from ideagene.projects import access
-from ideagene.web.api import paged
-from ideagene.web.openapi import BOOLEAN, INTEGER, TEXT, a_code, a_list, an_object, maybe, operation, refusal
+from ideagene.web.api import paged, read_body
+from ideagene.web.openapi import BOOLEAN, INTEGER, TEXT, a_list, a_page, an_object, listing, maybe, operation, refusal
 
 PAGE_SIZE = 200
 
-JOB = an_object(
-    {
-        "id": INTEGER,
-        "url": TEXT,
-        "title": TEXT,
-        "state": a_code(Job.State.values),
-        "progress": INTEGER,
-        "total": INTEGER,
-        "error": maybe(TEXT),
-        "result": maybe({"type": "object"}),
-    }
-)
 _PAPER = an_object(
     {"id": INTEGER, "title": TEXT, "year": maybe(INTEGER), "authors": a_list(TEXT), "has_full_text": BOOLEAN}
     | {name: maybe(TEXT) for name in ("venue", "doi", "arxiv_id", "abstract")}
 )
+_PAIR = an_object({"first": INTEGER, "second": INTEGER, "reason": TEXT})
 _FILES = an_object({"files": a_list({"type": "string", "format": "binary"})}, {"preview": BOOLEAN})
 _IMPORT = operation("import_files", {202: JOB, 400: refusal("No file, or one that is too large.")})
 _IMPORT["request"] = {"multipart/form-data": _FILES}
-_PAPERS = an_object({"count": INTEGER, "next": maybe(TEXT), "papers": a_list(_PAPER)})
-
-
-def job_data(job: Job) -> dict[str, Any]:
-    fields = {name: getattr(job, name) for name in ("id", "title", "state", "progress", "total", "result")}
-    return fields | {"url": reverse("api-job", args=[job.pk]), "error": job.error or None}
+_PAPERS = a_page("papers", _PAPER)
 
 
 @extend_schema(**_IMPORT)
@@ -58,15 +43,7 @@ def imports(request: Request, slug: str) -> Response:
         raise Invalid({"preview": ["`preview` must be true or false."]})
     files = [file for name in request.FILES for file in request.FILES.getlist(name)]
     start = previews.start_preview if preview in ("true", "1") else uploads.start_import
-    data = job_data(start(files=uploads.keep(files, admin.project_id), by=admin))
-    return Response(data, status=202, headers={"Location": data["url"]})
-
-
-@extend_schema(**operation("job", {200: JOB}))
-@api_view(["GET"])
-def job(request: Request, job_id: int) -> Response:
-    """A job's state. Once it is `done`, `result` holds its outcome."""
-    return Response(job_data(access.load(request, Job.objects.all(), job_id, Role.ADMIN)[0]))
+    return started(start(files=uploads.keep(files, admin.project_id), by=admin))
 
 
 @extend_schema(
@@ -79,3 +56,23 @@ def papers(request: Request, slug: str) -> Response:
     member = access.member_of(request, slug)
     found = search_papers(member, request.query_params.get("q", "")[:300]).order_by("pk")
     return paged(request, found, "papers", rows_of, size=PAGE_SIZE)
+
+
+class DuplicateDecision(serializers.Serializer):
+    first = serializers.IntegerField(min_value=1, max_value=2**62)
+    second = serializers.IntegerField(min_value=1, max_value=2**62)
+    keep = serializers.ChoiceField(["first", "second", "both"])
+
+
+@extend_schema(methods=["GET"], **listing("list_duplicates", "pairs", _PAIR))
+@extend_schema(
+    methods=["POST"], **operation("settle_duplicates", {200: an_object({"detail": TEXT})}, DuplicateDecision)
+)
+@api_view(["GET", "POST"])
+def duplicates(request: Request, slug: str) -> Response:
+    """Papers that may be the same (admin). POST merges a pair into the one to `keep`, or keeps both."""
+    admin = access.member_of(request, slug, Role.ADMIN)
+    if request.method == "POST":
+        return Response({"detail": settle_pair(by=admin, **read_body(request, DuplicateDecision))})
+    pairs = [{"first": first, "second": second, "reason": why} for first, second, why in doubtful_pairs(admin.project)]
+    return paged(request, pairs, "pairs", list)

@@ -59,7 +59,9 @@ def test_a_knowledge_file_is_read_as_people_save_it(tmp_path, content):
     assert (found["name"], found["co_occurs_with"]) == ("Strip", {"Möbius": 1})
 
 
-@pytest.mark.parametrize("content", [b"", b"title,year", gzip.compress(LINES.encode(), mtime=0)[:-12], b'{"corpusid": 1}'])
+@pytest.mark.parametrize(
+    "content", [b"", b"title,year", gzip.compress(LINES.encode(), mtime=0)[:-12], b'{"corpusid": 1}']
+)
 def test_a_file_without_papers_is_refused_by_name(tmp_path, content):
     (path := tmp_path / "mine").write_bytes(content)
 

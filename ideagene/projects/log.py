@@ -1,0 +1,35 @@
+"""Who did what in a project, as an admin may read it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from ideagene.models import Event, Member
+from ideagene.registry import Registry
+from ideagene.text import clean_line, name_key
+
+# Each gives a condition for the events that would tell the member of something that they must stay blind to.
+VEILS: Registry[Callable[[Member], Q]] = Registry()
+
+
+def events_for(admin: Member, *, person: str = "", about: str = "") -> QuerySet[Event]:
+    """The newest first. `about` is the first word of an action, such as `release`."""
+    events = admin.project.events.select_related("actor__user").order_by("-pk")
+    for veil in VEILS:
+        events = events.exclude(veil(admin))
+    if person := clean_line(person):
+        events = events.filter(actor__user__key=name_key(person))
+    if about := clean_line(about):
+        events = events.filter(action__startswith=f"{about}.")
+    return events
+
+
+def subjects_in(admin: Member) -> list[str]:
+    actions = events_for(admin).order_by().values_list("action", flat=True).distinct()
+    return sorted({action.partition(".")[0] for action in actions})
+
+
+def describe(event: Event) -> dict[str, Any]:
+    person = str(event.actor) if event.actor else None
+    return {"id": event.pk, "at": event.at, "person": person, "action": event.action, "detail": event.detail}

@@ -1,0 +1,14 @@
+import sys
+
+import pytest
+
+from tests.support import services
+from tests.support import site as sites
+
+
+@pytest.fixture
+def short_waits(monkeypatch):
+    """Sites run the command line of `gated.py`."""
+    monkeypatch.setattr(sites, "COMMAND", [sys.executable, "-m", "tests.processes.gated"])
+    monkeypatch.setenv("PYTHONPATH", str(services.ROOT))
+    monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "ideagene.settings")
