@@ -25,6 +25,6 @@ class GenomesConfig(AppConfig):
         TABS.add("papers", Tab("Papers", 30))
         PANELS.add("library", Panel("genomes/library_panel.html", library_panel, 50))
         limits.limit_starting(
-            "upload", "api-imports", "paper-lookup", "api-lookups", "drafts", "api-draft-runs", "lineage-gather"
+            "upload", "api-imports", "paper-lookup", "api-paper-lookup", "drafts", "api-draft-runs", "lineage-gather"
         )
         limits.limit_reading("duplicates", "api-duplicates")

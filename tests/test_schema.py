@@ -2,12 +2,16 @@
 
 import json
 from collections import Counter
+from contextlib import suppress
 
 import pytest
+import requests
 import schemathesis
 from django.db import transaction
 from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis.errors import Unsatisfiable
 from schemathesis import GenerationMode
+from schemathesis.core.control import SkipTest
 
 from tests.support.canaries import Scene
 from tests.support.lab import with_token
@@ -35,15 +39,7 @@ def test_no_request_gives_a_server_error_and_each_reply_fits_the_schema(db, mode
     for operation in (result.ok() for result in schema.get_all_operations()):
         # Ids that exist, or nearly every request would end at a 404.
         paths = known[operation.path].paths(scene.project)
-        tried = []
-
-        @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
-        @given(operation.as_strategy(generation_mode=mode))
-        def collect(case, tried=tried):
-            tried.append(case)
-
-        collect()
-        for number, case in enumerate(tried):
+        for number, case in enumerate(cases_for(operation, mode)):
             path = paths[-1 - number % len(paths)]
             try:
                 if (response := send(case, staff, path)).status_code in (403, 404):
@@ -55,8 +51,22 @@ def test_no_request_gives_a_server_error_and_each_reply_fits_the_schema(db, mode
             except BaseException as error:
                 faults[operation.label] = f"{path} {case.query} {case.body!r:.200}: {error!r:.400}"
 
-    assert faults == {}
+    assert not faults, "\n".join(f"{label}: {fault}" for label, fault in faults.items())
     assert min(statuses[2], statuses[4]) > 50
+
+
+def cases_for(operation, mode):
+    cases = []
+
+    @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    @given(operation.as_strategy(generation_mode=mode))
+    def collect(case):
+        cases.append(case)
+
+    # An operation without a body or a parameter cannot be called wrongly.
+    with suppress(Unsatisfiable, SkipTest):
+        collect()
+    return cases
 
 
 def query_of(case):
@@ -64,8 +74,6 @@ def query_of(case):
 
 
 def as_seen(response):
-    import requests
-
     return schemathesis.Response(
         status_code=response.status_code,
         headers={"content-type": ["application/json"]},

@@ -27,10 +27,13 @@ class TokenAuthentication(authentication.TokenAuthentication):
 
 
 class Negotiation(negotiation.DefaultContentNegotiation):
-    """Each route has one format, so a caller who accepts only that, such as a zip, is not turned away."""
+    """A caller who accepts only what a route gives, such as a zip, is not turned away."""
 
     def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
-        return renderers[0], renderers[0].media_type
+        try:
+            return super().select_renderer(request, renderers, format_suffix)
+        except exceptions.NotAcceptable:
+            return renderers[0], renderers[0].media_type
 
 
 class JSONParser(parsers.JSONParser):

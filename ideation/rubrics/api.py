@@ -61,7 +61,7 @@ class _Try(ModelChoice, _Version):
 @extend_schema(methods=["GET"], **operation("list_rubrics", {200: _ALL}))
 @extend_schema(
     methods=["POST"],
-    **operation("induce_rubrics", {202: _ALL}, an_object({"criteria": a_list(a_code(KEYS))}, MODEL_CHOICE)),
+    **operation("induce_rubrics", {202: _ALL}, an_object({"criteria": a_list(a_code(list(KEYS)))}, MODEL_CHOICE)),
 )
 @extend_schema(methods=["DELETE"], **operation("cancel_rubric_runs", {200: _ALL}))
 @api_view(["GET", "POST", "DELETE"])

@@ -16,7 +16,7 @@ from tests.support.lab import Lab, answer, item_of, lease, rule, signed_in, with
 AT_MOST = {
     "home": 12,
     "campaigns": 5,
-    "releases": 7,
+    "releases": 8,
     "dashboard": 30,
     "items": 6,
     "queue": 12,

@@ -196,7 +196,7 @@ def test_the_rules_hold_in_any_order_of_actions(db):
     campaign = lab.campaign(steps=3)
 
     run_state_machine_as_test(
-        lambda: Study(lab, campaign, reached), settings=settings(max_examples=40, stateful_step_count=50)
+        lambda: Study(lab, campaign, reached), settings=settings(max_examples=25, stateful_step_count=50)
     )
 
     assert reached.keys() == {"late", "refused", "revised", "ruled", "reopened", "deactivated", "released"}

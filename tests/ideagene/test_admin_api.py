@@ -8,7 +8,7 @@ from genomes.importing.storing import store_papers
 from ideagene.jobs.queue import enqueue
 from ideagene.models import Event
 from tests.support import samples
-from tests.support.lab import answer, item_of, lease, with_token
+from tests.support.lab import answer, item_of, with_token
 
 
 @pytest.fixture
@@ -61,7 +61,7 @@ def test_a_campaign_is_changed_and_extended(lab, call):
 
     assert call(base + "settings/", {"name": "Renamed"})["annotators"] == ["ann", "bob"]
     assert call(base + "settings/", {"annotators": ["bob", "cat"]})["name"] == "Renamed"
-    assert lease(campaign, lab.ann) is None
+    assert set(campaign.annotators.all()) == {lab.bob, lab.cat}
     assert call(base + "extend/", {"groups": [lab.project.lineages.get(key="beta").pk]}) == {"items": 2}
     assert call(base + "requeue/", {}) == {"items": 0}
     assert [each["name"] for each in call("projects/lab/campaigns/")["campaigns"]] == ["Renamed"]

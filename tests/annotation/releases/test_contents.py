@@ -1,3 +1,4 @@
+import csv
 import hashlib
 import json
 import re
@@ -191,6 +192,8 @@ def test_the_simulated_mark_is_in_every_file_of_data(db, settings, out):
     for name, content in files_in(out).items():
         if name.endswith(".jsonl"):
             assert all(row.get("simulated") or row["source"] == "simulation" for row in lines_of(out / name)), name
+        elif name == "arena/votes.csv":
+            assert {row["source"] for row in csv.DictReader(content.decode("utf-8-sig").splitlines())} <= {"simulation"}
         elif name.endswith(".csv"):
             assert re.findall(rb'"(simulated|false)"\r\n', content) == [b"simulated"], name
         elif name.startswith("ig-bench"):
