@@ -48,3 +48,10 @@ stop_services() {
   as_postgres "$(postgres_bin)/pg_ctl" -D "$SERVICES/data" -m immediate stop >/dev/null || true
   rm -rf "$SERVICES"
 }
+
+# axe-core, which checks pages for accessibility. It comes from npm, once, and is kept outside the checkout.
+prepare_axe() {
+  local version=4.14.1 cache="${XDG_CACHE_HOME:-$HOME/.cache}/ideagene-ci"
+  export TEST_AXE="$cache/axe-$version/node_modules/axe-core/axe.min.js"
+  [ -e "$TEST_AXE" ] || npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$cache/axe-$version" "axe-core@$version"
+}

@@ -1,6 +1,6 @@
 """IdeaGene beside Label Studio, each on its default SQLite set-up, on the same pairs of papers with overlap 2.
 
-    python benchmarks/peer.py LINEAGES LABEL_STUDIO [--write]
+    python -m benchmarks.peer LINEAGES LABEL_STUDIO [--write]
 
 LINEAGES is a folder of IG-Bench lineage files. LABEL_STUDIO is the `label-studio` program, in an environment of its own
 with its bytecode compiled. `--write` puts the table into docs/performance.md. It needs Linux and Chromium.
@@ -8,14 +8,11 @@ with its bytecode compiled. `--write` puts the table into docs/performance.md. I
 
 import argparse
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks.parts import load, manual
 from benchmarks.parts.ideagene_site import IdeaGene
@@ -83,7 +80,9 @@ def in_browser(tool: Tool) -> Figures:
     cookies, path = tool.screen()
     with sync_playwright() as playwright:
         only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[only_loopback])
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=[only_loopback, "--disable-background-networking"]
+        )
         page = browser.new_page(viewport={"width": 1440, "height": 900})
         page.context.add_cookies([{"name": n, "value": v, "url": tool.server.url} for n, v in cookies.items()])
         sizes: list[float] = []
@@ -136,9 +135,7 @@ def main() -> None:
             IdeaGene(Path(folder, "ours")),
         ]
         figures = table(*(measure(tool, options.lineages, options.items) for tool in tools))
-    print(figures)
-    if options.write:
-        manual.put_table("peer", figures)
+    manual.show("peer", figures, write=options.write)
 
 
 if __name__ == "__main__":

@@ -39,6 +39,12 @@ class IdeaGene:
         self.server = Server(folder, {"IDEAGENE_DATA_DIR": str(folder / "data"), **environment})
         self.people = 0
 
+    def __enter__(self) -> "IdeaGene":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.server.stop()
+
     def start(self) -> float:
         return self.server.start([*COMMAND, "serve", "--port", str(self.server.port)], "/sign-in/")
 

@@ -6,7 +6,10 @@ from pathlib import Path
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "performance.md"
 
 
-def put_table(name: str, table: str) -> None:
+def show(name: str, table: str, *, write: bool) -> None:
+    print(table, flush=True)
+    if not write:
+        return
     mark = f"<!-- {name} -->"
     text, found = re.subn(f"(?s){mark}.*{mark}", lambda _: f"{mark}\n{table}\n{mark}", PAGE.read_text(encoding="utf-8"))
     if not found:

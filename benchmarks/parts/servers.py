@@ -10,6 +10,8 @@ from http.cookies import SimpleCookie
 from pathlib import Path
 from typing import Any
 
+import httpx
+
 HOST = "127.0.0.1"
 
 
@@ -34,6 +36,10 @@ class Client:
 
     def call(self, method: str, path: str, body: Any = None) -> Any:
         return json.loads(self.send(method, path, None if body is None else json.dumps(body).encode()) or "null")
+
+    def upload(self, path: str, files: list[Path]) -> Any:
+        form = httpx.Request("POST", path, files=[("files", (file.name, file.read_bytes())) for file in files])
+        return json.loads(self.send("POST", path, form.read(), form.headers["Content-Type"]))
 
 
 class Server:
@@ -64,7 +70,8 @@ class Server:
 
     def stop(self) -> None:
         if self.process:
-            self.process.kill()
+            # Not a kill, which would leave gunicorn's workers behind.
+            self.process.terminate()
             self.process.wait()
 
     def megabytes(self, measure: str = "VmRSS") -> float:

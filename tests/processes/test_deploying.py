@@ -41,6 +41,7 @@ def test_the_compose_file_has_no_default_secret_and_opens_one_port_on_loopback(t
 
 def test_its_processes_pass_their_health_checks_and_work_behind_a_proxy(site, tmp_path):
     services, port = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"], free_port()
+    del site.env["DJANGO_SETTINGS_MODULE"]
     site.env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{site.env['PATH']}"
 
     def natively(words):

@@ -29,3 +29,8 @@ def chromium():
     names = [os.environ.get("TEST_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
     found = next(filter(None, map(shutil.which, names)), None)
     return found or pytest.skip("needs Chromium: put it on PATH, or set TEST_CHROMIUM")
+
+
+def axe():
+    path = os.environ.get("TEST_AXE") or pytest.skip("needs axe-core: set TEST_AXE to axe.min.js, or use .ci/run")
+    return Path(path).read_text(encoding="utf-8")
