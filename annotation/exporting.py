@@ -14,6 +14,7 @@ from annotation.blinding import in_sight
 from annotation.kinds import kind_of
 from annotation.models import Answer, Campaign, Item, Ruling
 from genomes.models import Sighting
+from ideagene.db.batches import batches
 from ideagene.db.locks import snapshot
 from ideagene.errors import Forbidden
 from ideagene.models import Event, Member
@@ -24,7 +25,7 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circ
 
 
 def write_export(campaign: Campaign, file: IO[bytes], *, is_named: bool = True) -> int:
-    """Return the number of items. Memory does not grow with it."""
+    """Return the number of items. Only their ids are all in memory at once."""
     written = 0
     with snapshot():
         people = Member.objects.filter(project=campaign.project_id).select_related("user")
@@ -46,7 +47,7 @@ def export_for(campaign: Campaign, admin: Member) -> IO[bytes]:
     answered = campaign.items.filter(pk__in=Answer.objects.values("assignment__item"))
     Sighting.record_all(admin, answered, Sighting.Of.ANSWERS)
     Sighting.record_all(admin, campaign.items.exclude(suggestion=None).filter(is_assisted=True), Sighting.Of.LABEL)
-    Event.record(campaign.project_id, admin, "campaign.export", campaign=campaign.pk)
+    Event.record(campaign.project_id, admin, "campaign.exported", campaign=campaign.pk)
     file.seek(0)
     return file
 
@@ -60,11 +61,10 @@ def _require_sight(campaign: Campaign, admin: Member) -> None:
 
 
 def _batches(campaign: Campaign) -> Iterator[Sequence[Item]]:
-    items = campaign.items.defer("gold").annotate(gold_text=Cast("gold", TextField())).order_by("pk")
-    last = 0
-    while batch := list(items.filter(pk__gt=last)[:BATCH]):
-        yield batch
-        last = batch[-1].pk
+    """By id alone: asked for the campaign's next items, SQLite would sort all of them for each batch."""
+    items = Item.objects.defer("gold").annotate(gold_text=Cast("gold", TextField())).order_by("pk")
+    for ids in batches(campaign.items.order_by("pk").values_list("pk", flat=True), BATCH):
+        yield list(items.filter(pk__in=ids))
 
 
 def _lines(campaign: Campaign, items: Sequence[Item], names: dict[int, str], is_named: bool) -> Iterator[str]:

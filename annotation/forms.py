@@ -88,6 +88,9 @@ class CampaignForm(SettingsForm):
         self.fields.update(plan_fields())
         overlap = ["overlap", "extra_share", "extra_overlap"]
         self.order_fields(["name", "groups", "annotators", *overlap, "lease_minutes", "must_match"])
+        # Their defaults suit a first campaign. A share that is on by default stays in view.
+        self.folded = set(self.fields) - {"name", "groups", "annotators", "overlap"}
+        self.folded -= {name for name in ("extra_share", "assisted_share") if initial[name]}
 
     def options(self) -> dict[str, Any]:
         """For `open_campaign`."""

@@ -1,8 +1,10 @@
 """What the engine needs to know about a kind of question. Everything else is the same for all kinds."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -69,8 +71,8 @@ class Kind(ABC):
     def a_code(self) -> str:
         return f"{'an' if self.code[0] in 'aeiou' else 'a'} {self.code}"
 
-    @abstractmethod
-    def default_guidelines(self) -> str: ...
+    def default_guidelines(self) -> str:
+        return Path(inspect.getfile(type(self))).with_name("guidelines.md").read_text(encoding="utf-8")
 
     @abstractmethod
     def groups(self, project: Project) -> list[tuple[int, str]]:
@@ -192,7 +194,7 @@ class Kind(ABC):
 
     def domains(self, project: Project) -> dict[int, str]:
         """By item group. A group that is left out has no domain."""
-        return {}
+        return dict(project.lineages.exclude(domain="").values_list("pk", "domain"))
 
     def pair_scores(self, item: Item, answers: Sequence[Data]) -> dict[str, float]:
         """How alike two or more answers are, from 0 to 1, by measure. One of them may be gold or a suggestion."""
@@ -219,6 +221,9 @@ class OpinionKind(Kind):
     def choose(self, campaign: Campaign, member: Member, offered: QuerySet[Item]) -> Item | None:
         """The member's next item, under the campaign's lock. None leaves the choice to the engine."""
         return None
+
+    def domains(self, project: Project) -> dict[int, str]:
+        return {}
 
     def remake(self, old: Sequence[Item]) -> list[NewItem]:
         return [NewItem(item.title, item.subject, item.group, item.topic, item.shown) for item in old]

@@ -1,12 +1,16 @@
-"""How a real server copes as a campaign grows, and while it imports or releases. Wall time, on SQLite.
+"""How a real server copes as a campaign grows, and while it imports or releases. On SQLite.
 
-python -m benchmarks.growth LINEAGES [--sizes 2000 20000 200000] [--write]
+python -m benchmarks.growth LINEAGES [--sizes 2000 20000 200000] [--only busy|growth] [--write]
 """
 
 import argparse
+import os
 import tempfile
 import threading
 import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -19,24 +23,42 @@ LEFT_OPEN, CYCLES, BUSY_SIZE = 1_000, 300, 20_000
 ROWS = {
     "fresh": "Submit and next in a new campaign, median, ms",
     "late": f"The same with {LEFT_OPEN:,} items left, ms",
-    "import": "Import, s",
-    "open": "Open the campaign, s",
-    "audit": "Audit, s",
-    "release": "Release, s",
+    "import": "Import, CPU s",
+    "open": "Open the campaign, CPU s",
+    "audit": "Audit, CPU s",
+    "release": "Release, CPU s",
 }
 
 
-def measure(site: IdeaGene, lineages: Path, size: int) -> dict[str, float]:
-    site.project, files = "pairs", site.write_files(lineages, size)
-    site.start()
-    figures = {"import": load.timed(lambda: site.run("ingest", site.project, files))}
-    figures["open"] = load.timed(lambda: site.open_campaign(size))
-    figures["fresh"] = 1000 * median(load.alone(*site.annotators(1), CYCLES))
-    site.python("answer_all", site.campaign, LEFT_OPEN)
-    figures["late"] = 1000 * median(load.alone(*site.annotators(1), CYCLES))
-    figures["audit"] = load.timed(lambda: site.run("audit", "--project", site.project))
-    out = site.server.folder / "gold"
-    figures["release"] = load.timed(lambda: site.run("release", site.project, "--out", out, "--waive", "A benchmark."))
+def cpu_seconds(command: Callable[[], object]) -> float:
+    before = sum(os.times()[2:4])
+    command()
+    return sum(os.times()[2:4]) - before
+
+
+def cycles(sites: dict[int, IdeaGene]) -> dict[int, float]:
+    """The sites take turns, so that a slow spell of the machine meets them all."""
+    people = {size: site.annotators(1)[0] for size, site in sites.items()}
+    rounds = [{size: load.timed(cycle) for size, cycle in people.items()} for _ in range(CYCLES)]
+    return {size: 1000 * median(each[size] for each in rounds) for size in sites}
+
+
+def measure(sites: dict[int, IdeaGene], lineages: Path) -> dict[str, dict[int, float]]:
+    def command(arguments: Callable[[int, IdeaGene], list[object]]) -> dict[int, float]:
+        return {size: cpu_seconds(partial(site.run, *arguments(size, site))) for size, site in sites.items()}
+
+    figures = {"import": command(lambda size, site: ["ingest", "pairs", site.write_files(lineages, size)])}
+    for site in sites.values():
+        site.project = "pairs"
+        site.start()
+    figures["open"] = {size: cpu_seconds(partial(site.open_campaign, size)) for size, site in sites.items()}
+    figures["fresh"] = cycles(sites)
+    for site in sites.values():
+        site.python("answer_all", site.campaign, LEFT_OPEN)
+    figures["late"] = cycles(sites)
+    figures["audit"] = command(lambda *_: ["audit", "--project", "pairs"])
+    waiver = ["--waive", "A benchmark."]
+    figures["release"] = command(lambda _, site: ["release", "pairs", "--out", site.server.folder / "gold", *waiver])
     return figures
 
 
@@ -77,10 +99,10 @@ def wait_for(admin: Client, job: Json) -> None:
     assert job["state"] == "done", job
 
 
-def table(by_size: dict[int, dict[str, float]]) -> str:
-    lines = ["| Items | " + " | ".join(f"{size:,}" for size in by_size) + " |", "|---" * (len(by_size) + 1) + "|"]
+def table(sizes: list[int], figures: dict[str, dict[int, float]]) -> str:
+    lines = ["| Items | " + " | ".join(f"{size:,}" for size in sizes) + " |", "|---" * (len(sizes) + 1) + "|"]
     for name, heading in ROWS.items():
-        lines.append(f"| {heading} | " + " | ".join(f"{each[name]:.1f}" for each in by_size.values()) + " |")
+        lines.append(f"| {heading} | " + " | ".join(f"{figures[name][size]:.1f}" for size in sizes) + " |")
     return "\n".join(lines)
 
 
@@ -88,15 +110,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("lineages", type=Path, help="a folder of IG-Bench lineage files")
     parser.add_argument("--sizes", type=int, nargs="*", default=[2_000, 20_000, 200_000])
+    parser.add_argument("--only", choices=["busy", "growth"])
     parser.add_argument("--write", action="store_true", help="put the tables into docs/performance.md")
-    options, by_size = parser.parse_args(), {}
-    with tempfile.TemporaryDirectory() as folder:
-        with IdeaGene(Path(folder, "busy")) as site:
-            manual.show("busy", while_busy(site, options.lineages), write=options.write)
-        for size in options.sizes:
-            with IdeaGene(Path(folder, str(size))) as site:
-                by_size[size] = measure(site, options.lineages, size)
-    manual.show("growth", table(by_size), write=options.write)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        if options.only != "growth":
+            with IdeaGene(Path(folder, "busy")) as site:
+                manual.show("busy", while_busy(site, options.lineages), write=options.write)
+        if options.only != "busy":
+            sites = {size: stack.enter_context(IdeaGene(Path(folder, str(size)))) for size in options.sizes}
+            manual.show("growth", table(options.sizes, measure(sites, options.lineages)), write=options.write)
 
 
 if __name__ == "__main__":

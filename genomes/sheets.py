@@ -6,11 +6,9 @@ from functools import cached_property
 from string import ascii_lowercase
 from typing import Any
 
-from django.db.models import QuerySet
-
 from genomes.evidence import Passage, marked_text, passages
-from genomes.models import Evidence, Gene, Genome
-from ideagene.db.prepared import attach, prepared
+from genomes.genes import load_genomes
+from genomes.models import Gene, Genome
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,8 @@ class Sheet:
 
     @classmethod
     def load(cls, genome_ids: Sequence[int]) -> "Sheet":
-        return cls(load_genomes(list(genome_ids)))
+        genomes = load_genomes(genome_ids)
+        return cls([genomes[pk] for pk in genome_ids])
 
     @property
     def columns(self) -> list[Column]:
@@ -89,30 +88,6 @@ class Sheet:
             }
 
         return [(column, [outcome(line) for line in column.lines]) for column in self.columns]
-
-
-def load_genomes(ids: list[int]) -> list[Genome]:
-    """In the order of their ids, each with its paper, text, genes and evidence."""
-    genomes = {genome.pk: genome for genome in _genomes(ids)}
-    genes = _genes(ids)
-    attach(genes, "evidence", _evidence(ids), "gene")
-    attach(genomes.values(), "genes", genes, "genome")
-    return [genomes[pk] for pk in ids]
-
-
-@prepared
-def _genomes(ids: list[int]) -> QuerySet[Genome]:
-    return Genome.objects.filter(pk__in=ids).select_related("paper", "text", "gold")
-
-
-@prepared
-def _genes(genome_ids: list[int]) -> QuerySet[Gene]:
-    return Gene.objects.filter(genome__in=genome_ids)
-
-
-@prepared
-def _evidence(genome_ids: list[int]) -> QuerySet[Evidence]:
-    return Evidence.objects.filter(gene__genome__in=genome_ids)
 
 
 def _letter(number: int) -> str:

@@ -55,7 +55,9 @@ def _write(element: Element, variant: str) -> str:
     variant = element.get("mathvariant", variant)
     tag = element.tag if element.tag in _ELEMENTS else "mrow"
     text = html.unescape(element.text or "")
-    if tag == "mi" and text in _UPRIGHT:
+    if tag == "mtext":
+        text = re.sub(r"\\([_%&#$])", r"\1", text)
+    elif tag == "mi" and text in _UPRIGHT:
         text = text[1:]
     elif tag == "mi" and re.match(r"\\[A-Za-z]", text):
         raise ValueError(f"{text} is no known command.")

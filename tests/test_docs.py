@@ -1,12 +1,9 @@
-import json
 import re
-import shlex
 
 from django.conf import settings
-from django.core.management import call_command, get_commands
+from django.core.management import get_commands
+from django.utils.text import slugify
 
-from annotation.models import Campaign
-from tests.support import samples
 from tests.support.services import ROOT
 
 PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
@@ -27,20 +24,22 @@ def test_every_setting_is_documented():
     assert {name for name in names if name not in MANUAL} == set()
 
 
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES if f"(docs/{page.name})" not in PAGES[ROOT / "README.md"]] == ["README.md"]
+
+
+def test_links_to_sections_find_their_heading():
+    def anchors(page):
+        return {slugify(heading) for heading in re.findall(r"^#+ (.*)", PAGES[page.resolve()], re.M)}
+
+    links = [(page, *link) for page, text in PAGES.items() for link in re.findall(r"\]\(([\w/.-]*)#([^)]+)", text)]
+
+    assert len(links) > 10
+    assert [(to, name) for page, to, name in links if name not in anchors(page.parent / (to or page.name))] == []
+
+
 def test_links_between_pages_lead_somewhere():
     links = [(page, target) for page, text in PAGES.items() for target in re.findall(r"\]\((?!http)([^)#]+)", text)]
 
     assert len(links) > 10
     assert [(page.name, target) for page, target in links if not (page.parent / target).exists()] == []
-
-
-def test_the_commands_for_the_main_job_run(db, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "lineages").mkdir()
-    samples.write_json(tmp_path / "lineages" / "one.json", samples.lineage(steps=3))
-
-    for line in re.search(r"```sh\n(.*?)```", PAGES[ROOT / "docs" / "campaigns.md"], re.S).group(1).splitlines():
-        call_command(*shlex.split(line)[1:])
-
-    assert Campaign.objects.get().items.count() == 3
-    assert json.loads((tmp_path / "gold" / "manifest.json").read_text())["left_out"]["open"] == 3

@@ -1,7 +1,6 @@
 """The diff kind: what did a paper inherit, change or lose from its sources?"""
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from importlib import resources
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -14,8 +13,9 @@ from annotation.fields import compare
 from annotation.kinds import Data, Fields, Kind, NewItem, about_papers
 from annotation.models import Campaign, Item
 from genomes.gene_json import gene_json
+from genomes.genes import load_genomes
 from genomes.models import Diff, Genome, Lineage, Paper, Step
-from genomes.sheets import Column, load_genomes
+from genomes.sheets import Column
 from genomes.vocabulary import Fate, GeneRole, Origin
 from ideagene.db.prepared import prepared, store
 from ideagene.models import Member, Project, Source
@@ -26,7 +26,7 @@ class DiffKind(Kind):
     code = "diff"
     title = "Diffs"
     purpose = "Label what each paper in a lineage inherited, changed or lost."
-    template = "annotation/diff.html"
+    template = "annotation/diffs/screen.html"
     match_options = {
         "dynamics": "Dynamics",
         "driver": "Driver",
@@ -39,9 +39,6 @@ class DiffKind(Kind):
     agreement_fields = ["dynamics", "driver", "ecology", "fate", "origin"]
     groups_title = "Lineages"
     has_texts_dialog = True
-
-    def default_guidelines(self) -> str:
-        return (resources.files("annotation.diffs") / "guidelines.md").read_text(encoding="utf-8")
 
     def groups(self, project: Project) -> list[tuple[int, str]]:
         return list(project.lineages.order_by("domain", "title").values_list("pk", "title"))
@@ -72,8 +69,8 @@ class DiffKind(Kind):
         return _payload(item, [_paper(column.genome) for column in items.sheet_of(item).columns])
 
     def payloads(self, items: Sequence[Item]) -> Iterable[Data]:
-        ids = list({pk for item in items for pk in item.shown["genomes"]})
-        papers = {genome.pk: _paper(genome) for genome in load_genomes(ids)}
+        genomes = load_genomes(pk for item in items for pk in item.shown["genomes"])
+        papers = {pk: _paper(genome) for pk, genome in genomes.items()}
         return (_payload(item, [papers[pk] for pk in item.shown["genomes"]]) for item in items)
 
     def screen(self, item: Item, values: Data, answers: Sequence[Data]) -> dict[str, Any]:
@@ -138,9 +135,6 @@ class DiffKind(Kind):
     def scale(self, field: str) -> Scale:
         codes = answers.CHOICES | {"fate": Fate.values, "origin": Origin.values}
         return Scale(tuple(codes[field]), is_ordered=field in ("ecology", "fate"))
-
-    def domains(self, project: Project) -> dict[int, str]:
-        return dict(project.lineages.exclude(domain="").values_list("pk", "domain"))
 
     def publish(self, item: Item) -> None:
         for earlier in _published(item.pk):

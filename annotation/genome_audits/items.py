@@ -44,6 +44,11 @@ def _without_genome(project: Project) -> QuerySet[Paper]:
     return project.papers.filter(has_text, ~Exists(in_use(project.pk).filter(paper=OuterRef("pk"))))
 
 
+def with_nothing_to_read(project: Project) -> QuerySet[Paper]:
+    has_text = Exists(PaperText.objects.filter(paper=OuterRef("pk")))
+    return project.papers.filter(~has_text, ~Exists(in_use(project.pk).filter(paper=OuterRef("pk"))))
+
+
 def _in_lineage(project: Project) -> QuerySet[Node]:
     return Node.objects.filter(genome=OuterRef("pk"), lineage__in=project.lineages.all())
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from importlib import resources
 from itertools import combinations
 from statistics import fmean
 from typing import Any
@@ -12,7 +11,7 @@ from django.http import QueryDict
 
 from annotation.genome_audits import answers as answering
 from annotation.genome_audits import comparing, items, screen
-from annotation.kinds import Data, Fields, Kind, NewItem
+from annotation.kinds import Data, Fields, Kind, NewItem, about_papers
 from annotation.models import Campaign, Item
 from genomes import genes
 from genomes.gene_json import gene_json, record_of
@@ -39,16 +38,15 @@ class GenomeKind(Kind):
     groups_title = "Papers"
     rationale_hint = "Optional"
 
-    def default_guidelines(self) -> str:
-        return (resources.files("annotation.genome_audits") / "guidelines.md").read_text(encoding="utf-8")
-
     def groups(self, project: Project) -> list[tuple[int, str]]:
         outside = [(items.OUTSIDE_LINEAGES, "Papers outside any lineage")]
         lineages = project.lineages.order_by("domain", "title").values_list("pk", "title")
         return [*(outside if items.has_papers_outside_lineages(project) else []), *lineages]
 
-    def domains(self, project: Project) -> dict[int, str]:
-        return dict(project.lineages.exclude(domain="").values_list("pk", "domain"))
+    def warnings(self, campaign: Campaign) -> list[str]:
+        unread = items.with_nothing_to_read(campaign.project)
+        advice = "Such papers are left out. Import their PDFs or abstracts, then extend the campaign."
+        return about_papers(unread, "no text", advice) + super().warnings(campaign)
 
     def scale(self, field: str) -> Scale:
         codes = {"verdict": ["keep", "reject"], "role": GeneRole.values, "contribution_type": ContributionType.values}

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from annotation import adjudication, leasing, progress
+from annotation import adjudication, guiding, leasing, progress
 from annotation.kinds import KINDS
 from annotation.models import Campaign
 from annotation.participants import campaigns_annotated_by
-from genomes.models import Gene
 from ideagene.models import Member
+from ideagene.projects.pages import NOTICES
 
 
 def work_panel(member: Member) -> dict[str, Any]:
@@ -26,15 +26,12 @@ def work_panel(member: Member) -> dict[str, Any]:
 def lead_panel(member: Member) -> dict[str, Any]:
     if not member.is_admin:
         return {}
-    project = member.project
-    people = Member.objects.active().filter(project=project)
-    campaigns = list(progress.with_totals(project.campaigns.order_by("-pk")))
+    campaigns = list(progress.with_totals(member.project.campaigns.order_by("-pk")))
+    stages = guiding.stages_of(member.project, campaigns)
     return {
         "campaigns": campaigns,
-        "has_papers": project.papers.exists(),
-        "has_genes": Gene.objects.filter(genome__paper__project=project).exists(),
-        "has_steps": project.lineages.filter(steps__isnull=False).exists(),
-        "has_diff_campaign": any(campaign.kind == "diff" for campaign in campaigns),
-        "has_people": people.filter(is_annotator=True).count() > 1 and people.filter(is_adjudicator=True).exists(),
-        "has_release": project.releases.exists(),
+        "stages": stages,
+        "current": next((stage for stage in stages if not stage.is_done), None),
+        "step": guiding.next_step(member.project, stages),
+        "notices": [notice for notices in NOTICES for notice in notices(member)],
     }

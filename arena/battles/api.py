@@ -12,11 +12,11 @@ from arena.battles.answers import FIELDS, VERDICTS
 from arena.battles.kind import shown_of
 from arena.battles.reading import disclose
 from arena.battles.runs import judging_runs, start_judging
-from arena.battles.views import battle_for, run_for
+from arena.battles.views import battle_for
 from arena.battles.votes import LEFT, RIGHT
-from ideagene.llm import runs
 from ideagene.llm.progress import progress_of_all
 from ideagene.llm.reporting import RUN_FIELDS, STATE, describe_run
+from ideagene.llm.routes import Budget
 from ideagene.models import Role, Source
 from ideagene.projects import access
 from ideagene.web.api import paged, read_body
@@ -29,7 +29,6 @@ _RUN = an_object(RUN_FIELDS)
 _HEAD = an_object({"id": INTEGER, "model": TEXT, "state": STATE})
 _RUNS = a_page("runs", _HEAD)
 _START = {"type": "object", "properties": {"model": TEXT, "limit": INTEGER, "only_judged": BOOLEAN, "budget": INTEGER}}
-_RETRY = {"type": "object", "properties": {"budget": INTEGER}}
 _BUSY = refusal("A run with this model is under way, or nothing is left to do.")
 _VERDICT = a_code(list(VERDICTS))
 _VOTE = an_object(
@@ -43,11 +42,7 @@ _BATTLE = an_object(
 )
 
 
-class _Retry(serializers.Serializer):
-    budget = serializers.IntegerField(required=False)
-
-
-class _Start(_Retry):
+class _Start(Budget):
     model = serializers.CharField(required=False)
     limit = serializers.IntegerField(required=False)
     only_judged = serializers.BooleanField(required=False)
@@ -85,29 +80,3 @@ def battle_runs(request: Request, slug: str) -> Response:
 def _heads(page: Any) -> list[dict[str, Any]]:
     rows = zip(page, progress_of_all(list(page)), strict=True)
     return [{"id": run.pk, "model": run.model_id, "state": so_far.state} for run, so_far in rows]
-
-
-@extend_schema(**operation("get_battle_run", {200: _RUN}))
-@api_view(["GET"])
-def run(request: Request, model_run_id: int) -> Response:
-    """A run's progress, tokens and failures. A failure's `id` is its battle's."""
-    return Response(describe_run(run_for(request, model_run_id)[0]))
-
-
-@extend_schema(**operation("cancel_battle_run", {200: _RUN, 409: refusal("The run has ended.")}))
-@api_view(["POST"])
-def cancel(request: Request, model_run_id: int) -> Response:
-    """Stop the run. Its votes stay."""
-    judging, admin = run_for(request, model_run_id)
-    runs.cancel_run(run=judging, by=admin)
-    judging.refresh_from_db()
-    return Response(describe_run(judging))
-
-
-@extend_schema(**operation("retry_battle_run", {202: _RUN, 409: _BUSY}, _RETRY))
-@api_view(["POST"])
-def retry(request: Request, model_run_id: int) -> Response:
-    """Ask again about the battles that have no vote, optionally with a new total budget."""
-    judging, admin = run_for(request, model_run_id)
-    runs.retry_run(run=judging, by=admin, **read_body(request, _Retry))
-    return Response(describe_run(judging), status=202)

@@ -1,7 +1,6 @@
 """The battle kind: which of two anonymous proposals is better?"""
 
 from collections.abc import Collection, Hashable, Iterator, Sequence
-from importlib import resources
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -44,9 +43,6 @@ class BattleKind(OpinionKind):
         "This counts as your answer, but not as a vote. If the two are equally good, choose Tie. "
         "If the question is only outside your field, skip it instead."
     )
-
-    def default_guidelines(self) -> str:
-        return (resources.files("arena.battles") / "guidelines.md").read_text(encoding="utf-8")
 
     def groups(self, project: Project) -> list[tuple[int, str]]:
         sizes = pairs.pairs_by_question(project)

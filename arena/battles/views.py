@@ -19,14 +19,13 @@ from genomes import labels
 from genomes.models import Lineage
 from genomes.sight import show_genomes
 from ideagene.errors import Refusal
-from ideagene.llm import config, runs
+from ideagene.llm import config
 from ideagene.llm.progress import progress_of_all
-from ideagene.llm.reporting import RetryForm, run_context
-from ideagene.models import Member, ModelRun, Role
+from ideagene.models import Member, Role
 from ideagene.projects import access
 from ideagene.web.editor import marked
 from ideagene.web.forms import refusals_shown_in, status_of
-from ideagene.web.requests import is_fragment, page_of
+from ideagene.web.requests import page_of
 
 RUNS_A_PAGE = 10
 CAMPAIGNS_LISTED = 20
@@ -62,26 +61,6 @@ def battles(request: HttpRequest, slug: str) -> HttpResponse:
         "runs": list(zip(page, progress_of_all(list(page)), strict=True)),
     }
     return render(request, "arena/battles/page.html", context, status=status_of(form))
-
-
-def run_for(request: HttpRequest, model_run_id: int) -> tuple[ModelRun, Member]:
-    return access.load(request, judging_runs(), model_run_id, Role.ADMIN)
-
-
-@require_http_methods(["GET", "HEAD", "POST"])
-def run(request: HttpRequest, model_run_id: int) -> HttpResponse:
-    """A POST cancels the run, or retries what is not done."""
-    run, admin = run_for(request, model_run_id)
-    if "cancel" in request.POST:
-        runs.cancel_run(run=run, by=admin)
-        return redirect(page_url(run))
-    form = RetryForm(request.POST if request.method == "POST" else None, initial={"budget": run.budget})
-    if form.is_valid():
-        with refusals_shown_in(form):
-            runs.retry_run(run=run, by=admin, **form.cleaned_data)
-            return redirect(page_url(run))
-    template = "arena/battles/run.html" + "#state" * is_fragment(request)
-    return render(request, template, run_context(request, run) | {"form": form}, status=status_of(form))
 
 
 def battle_for(request: HttpRequest, battle_id: int) -> tuple[Battle, Member]:

@@ -10,10 +10,10 @@ from rest_framework.response import Response
 
 from arena.models.proposals import Proposal, Setting
 from arena.pes import dossier, following, listing, report, schemas, starting
-from arena.pes.views import RUNS_A_PAGE, report_for, run_for
+from arena.pes.views import RUNS_A_PAGE, report_for
 from arena.sight import proposals_in_sight, record_reading, require_sight
 from ideagene.errors import Invalid
-from ideagene.llm import runs
+from ideagene.llm.routes import Budget
 from ideagene.models import Role
 from ideagene.projects import access
 from ideagene.web.api import paged, read_body
@@ -31,11 +31,7 @@ _CHOICE = [
 ]
 
 
-class _Retry(serializers.Serializer):
-    budget = serializers.IntegerField(required=False)
-
-
-class _Start(_Retry):
+class _Start(Budget):
     models = serializers.ListField(child=serializers.CharField(), required=False, allow_empty=False)
     proposals = serializers.ListField(
         child=serializers.IntegerField(), required=False, allow_empty=False, max_length=MOST_NAMED
@@ -92,29 +88,3 @@ def pes_runs(request: Request, slug: str) -> Response:
         given["proposals"] = live.filter(pk__in=named)
     started = starting.start_pes(project=admin.project, by=admin, **given)
     return Response({"runs": list(map(following.describe, started))}, status=202)
-
-
-@extend_schema(**operation("get_pes_run", {200: schemas.RUN}))
-@api_view(["GET"])
-def run(request: Request, model_run_id: int) -> Response:
-    """One judge's progress, tokens and failures."""
-    return Response(following.describe(run_for(request, model_run_id)[0]))
-
-
-@extend_schema(**operation("cancel_pes_run", {200: schemas.RUN, 409: refusal("The run has ended.")}))
-@api_view(["POST"])
-def cancel(request: Request, model_run_id: int) -> Response:
-    """Stop one judge. What it has scored stays."""
-    run, admin = run_for(request, model_run_id)
-    runs.cancel_run(run=run, by=admin)
-    run.refresh_from_db()
-    return Response(following.describe(run))
-
-
-@extend_schema(**operation("retry_pes_run", {202: schemas.RUN, 409: _BUSY}, schemas.RETRY))
-@api_view(["POST"])
-def retry(request: Request, model_run_id: int) -> Response:
-    """Ask the judge again for what it has not scored, optionally with a new total budget."""
-    run, admin = run_for(request, model_run_id)
-    runs.retry_run(run=run, by=admin, **read_body(request, _Retry))
-    return Response(following.describe(run), status=202)

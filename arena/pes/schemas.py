@@ -83,4 +83,3 @@ START = an_object(
         "budget": INTEGER,
     },
 )
-RETRY = an_object({}, {"budget": INTEGER})

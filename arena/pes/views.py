@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_safe
 
 from arena.models.proposals import Proposal
 from arena.pes import following, listing, starting
@@ -13,12 +13,10 @@ from arena.pes.exhibits import exhibits_of
 from arena.pes.files import judgments_csv
 from arena.pes.forms import PanelForm
 from arena.pes.report import Report, report_on
-from arena.pes.tasks import run_url
 from arena.sight import proposals_in_sight
 from ideagene.errors import Refusal
 from ideagene.llm import progress, runs
-from ideagene.llm.reporting import RetryForm, run_context
-from ideagene.models import Member, ModelRun, Role
+from ideagene.models import Member, Role
 from ideagene.projects import access
 from ideagene.web.downloads import download
 from ideagene.web.forms import refusals_shown_in, status_of
@@ -30,10 +28,6 @@ RUNS_A_PAGE = 6
 def report_for(request: HttpRequest, member: Member) -> Report:
     alone, incomplete = request.GET.get("questions") == "alone", request.GET.get("panels") == "all"
     return report_on(proposals_in_sight(member), alone=alone, incomplete=incomplete)
-
-
-def run_for(request: HttpRequest, model_run_id: int) -> tuple[ModelRun, Member]:
-    return access.load(request, starting.pes_runs(), model_run_id, Role.ADMIN)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -109,32 +103,6 @@ def scores(request: HttpRequest, slug: str) -> HttpResponse:
     return render(request, "arena/pes/list.html", context)
 
 
-@require_safe
-def run(request: HttpRequest, model_run_id: int) -> HttpResponse:
-    run, _ = run_for(request, model_run_id)
-    return _run_page(request, run, RetryForm(initial={"budget": run.budget}))
-
-
-@require_POST
-def cancel(request: HttpRequest, model_run_id: int) -> HttpResponse:
-    run, admin = run_for(request, model_run_id)
-    runs.cancel_run(run=run, by=admin)
-    return redirect(run_url(run))
-
-
-@require_POST
-def retry(request: HttpRequest, model_run_id: int) -> HttpResponse:
-    run, admin = run_for(request, model_run_id)
-    if (form := RetryForm(request.POST)).is_valid():
-        with refusals_shown_in(form):
-            runs.retry_run(run=run, budget=form.cleaned_data["budget"], by=admin)
-            return redirect(run_url(run))
-    return _run_page(request, run, form)
-
-
-def _run_page(request: HttpRequest, run: ModelRun, form: RetryForm) -> HttpResponse:
-    context: dict[str, Any] = run_context(request, run) | {"form": form}
+def run_page(context: dict[str, Any]) -> dict[str, Any]:
     proposals = following.proposals_of(unit.subject for unit in context["page"])
-    context["rows"] = [(unit, proposals[unit.subject]) for unit in context["page"]]
-    template = "arena/pes/run.html#state" if is_fragment(request) else "arena/pes/run.html"
-    return render(request, template, context, status=status_of(form))
+    return {"rows": [(unit, proposals[unit.subject]) for unit in context["page"]]}

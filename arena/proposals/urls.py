@@ -1,6 +1,9 @@
 from django.urls import include, path
 
+from arena.proposals.api.runs import RUN
+from arena.proposals.generating import describe, generation_runs
 from arena.proposals.views import outsiders, overview, proposals, questions, runs
+from ideagene.llm.routes import RunRoutes
 
 urlpatterns = [
     path("p/<slug:slug>/arena/", overview.arena, name="arena"),
@@ -17,7 +20,6 @@ urlpatterns = [
     path("arena/proposals/<int:proposal_id>/clear/", proposals.clear, name="proposal-clear"),
     path("arena/proposals/<int:proposal_id>/withdraw/", proposals.withdraw, name="proposal-withdraw"),
     path("arena/proposals/<int:proposal_id>/restore/", proposals.restore, name="proposal-restore"),
-    path("arena/generation-runs/<int:model_run_id>/", runs.run, name="generation-run"),
-    path("arena/generation-runs/<int:model_run_id>/cancel/", runs.cancel, name="generation-run-cancel"),
     path("api/v1/", include("arena.proposals.api.urls")),
+    *RunRoutes("generation", generation_runs, "arena/proposals/run.html", describe=describe, schema=RUN).urls(),
 ]

@@ -17,6 +17,7 @@ from exam.scoring.forms import replies_in
 from exam.scoring.importing import import_uploads
 from exam.scoring.views import exam_for, questions_file, sitting_for
 from ideagene.llm import runs
+from ideagene.llm.routes import Budget
 from ideagene.models import Role
 from ideagene.projects import access
 from ideagene.web.api import paged, read_body
@@ -27,11 +28,7 @@ PAGED = [OpenApiParameter("page", int)]
 _SITTING = an_object(schema.SITTING)
 
 
-class _Retry(serializers.Serializer):
-    budget = serializers.IntegerField(required=False)
-
-
-class _Start(_Retry):
+class _Start(Budget):
     model = serializers.CharField(required=False)
     system = serializers.CharField(required=False)
 
@@ -163,7 +160,7 @@ def cancel(request: Request, sitting_id: int) -> Response:
 def retry(request: Request, sitting_id: int) -> Response:
     """Ask again where the call failed or was never made, optionally with a new total budget."""
     sitting, admin = sitting_for(request, sitting_id)
-    sittings.retry(sitting=sitting, by=admin, **read_body(request, _Retry))
+    sittings.retry(sitting=sitting, by=admin, **read_body(request, Budget))
     return Response(reports.describe(sitting, admin), status=202)
 
 

@@ -1,7 +1,6 @@
 """People sit the exam. They are never shown the key, and their answers test the items as much as themselves."""
 
 from collections.abc import Collection, Hashable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from django.db.models import F, Q
@@ -30,13 +29,10 @@ class ExamKind(OpinionKind):
     code = "exam"
     title = "Exam"
     purpose = f"People solve up to {DEFAULT_PER_TYPE} exam items of each type, to show their difficulty and test keys."
-    template = "exam/solving.html"
+    template = "exam/solving/screen.html"
     agreement_fields = ["dynamics", "driver", "fate"]
     groups_title = "Exams"
     rationale_hint = "Optional. Say so if no option fits, or if two do"
-
-    def default_guidelines(self) -> str:
-        return Path(__file__).with_name("guidelines.md").read_text(encoding="utf-8")
 
     def groups(self, project: Project) -> list[tuple[int, str]]:
         return list(project.exams.order_by("pk").values_list("pk", "name"))

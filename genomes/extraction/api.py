@@ -7,9 +7,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from genomes.extraction import reporting, starting
-from genomes.extraction.views import run_for
-from ideagene.llm import config, progress, runs
+from ideagene.llm import config, progress
 from ideagene.llm.reporting import RUN_FIELDS, STATE
+from ideagene.llm.routes import Budget
 from ideagene.models import Role
 from ideagene.projects import access
 from ideagene.web.api import read_body
@@ -19,20 +19,15 @@ RUNS_LISTED = 100
 
 _KIND = a_code(list(starting.TASKS))
 _HEAD = {"id": INTEGER, "kind": _KIND, "state": STATE}
-_RUN = an_object(RUN_FIELDS | _HEAD | dict.fromkeys(reporting.COUNTS, INTEGER))
+RUN = an_object(RUN_FIELDS | _HEAD | dict.fromkeys(reporting.COUNTS, INTEGER))
 _IDS = a_list(INTEGER)
 _CHOICE = {"lineages": _IDS, "papers": _IDS, "without_genes": BOOLEAN, "limit": INTEGER}
 _START = {"type": "object", "properties": {"kind": _KIND, "model": TEXT, "budget": INTEGER, **_CHOICE}}
-_RETRY = {"type": "object", "properties": {"budget": INTEGER}}
 _MODELS = an_object({"models": a_list(an_object({"name": TEXT, "model": TEXT, "context": INTEGER}))})
 _BUSY = refusal("A run of this kind with this model is under way, or nothing is left to do.")
 
 
-class _Retry(serializers.Serializer):
-    budget = serializers.IntegerField(required=False)
-
-
-class _Start(_Retry):
+class _Start(Budget):
     kind = serializers.ChoiceField(list(starting.TASKS), required=False)
     model = serializers.CharField(required=False)
     lineages = serializers.ListField(child=serializers.IntegerField(), required=False, allow_empty=False)
@@ -50,7 +45,7 @@ def models(request: Request, slug: str) -> Response:
 
 
 @extend_schema(methods=["GET"], **operation("list_draft_runs", {200: an_object({"runs": a_list(an_object(_HEAD))})}))
-@extend_schema(methods=["POST"], **operation("start_draft_run", {202: _RUN, 409: _BUSY}, _START))
+@extend_schema(methods=["POST"], **operation("start_draft_run", {202: RUN, 409: _BUSY}, _START))
 @api_view(["GET", "POST"])
 def draft_runs(request: Request, slug: str) -> Response:
     """List the latest 100 runs, or start one: by default, genomes for every paper that has a text."""
@@ -63,29 +58,3 @@ def draft_runs(request: Request, slug: str) -> Response:
     latest = list(starting.draft_runs().filter(project=admin.project).order_by("-pk")[:RUNS_LISTED])
     rows = zip(latest, progress.progress_of_all(latest), strict=True)
     return Response({"runs": [{"id": r.pk, "kind": starting.KINDS[r.task], "state": p.state} for r, p in rows]})
-
-
-@extend_schema(**operation("get_draft_run", {200: _RUN}))
-@api_view(["GET"])
-def run(request: Request, model_run_id: int) -> Response:
-    """A run's progress, tokens and failures."""
-    return Response(reporting.describe(run_for(request, model_run_id)[0]))
-
-
-@extend_schema(**operation("cancel_draft_run", {200: _RUN, 409: refusal("The run has ended.")}))
-@api_view(["POST"])
-def cancel(request: Request, model_run_id: int) -> Response:
-    """Stop the run. Finished drafts stay."""
-    run, admin = run_for(request, model_run_id)
-    runs.cancel_run(run=run, by=admin)
-    run.refresh_from_db()
-    return Response(reporting.describe(run))
-
-
-@extend_schema(**operation("retry_draft_run", {202: _RUN, 409: _BUSY}, _RETRY))
-@api_view(["POST"])
-def retry(request: Request, model_run_id: int) -> Response:
-    """Take up again what is not done, optionally with a new total budget."""
-    run, admin = run_for(request, model_run_id)
-    runs.retry_run(run=run, by=admin, **read_body(request, _Retry))
-    return Response(reporting.describe(run), status=202)

@@ -1,20 +1,21 @@
 """The pages for model drafts. They show counts only: an admin may also annotate, and must stay blind."""
 
+from typing import Any
+
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_http_methods
 
 from genomes.extraction import starting
 from genomes.extraction.forms import StartForm
 from genomes.extraction.tasks import run_url
 from ideagene.errors import Refusal
-from ideagene.llm import config, progress, runs
-from ideagene.llm.reporting import RetryForm, run_context
-from ideagene.models import Member, ModelRun, Project, Role
+from ideagene.llm import config, progress
+from ideagene.models import Project, Role
 from ideagene.projects import access
 from ideagene.web.forms import refusals_shown_in, status_of
-from ideagene.web.requests import is_fragment, page_of
+from ideagene.web.requests import page_of
 
 RUNS_A_PAGE = 15
 
@@ -60,35 +61,5 @@ def _counts(project: Project, kind: str) -> dict[str, int]:
     return {"with_text": with_text, "without_genes": without_genes, "without_text": without_text}
 
 
-def run_for(request: HttpRequest, model_run_id: int) -> tuple[ModelRun, Member]:
-    return access.load(request, starting.draft_runs(), model_run_id, Role.ADMIN)
-
-
-@require_safe
-def run(request: HttpRequest, model_run_id: int) -> HttpResponse:
-    run, _ = run_for(request, model_run_id)
-    return _run_page(request, run, RetryForm(initial={"budget": run.budget}))
-
-
-@require_POST
-def cancel(request: HttpRequest, model_run_id: int) -> HttpResponse:
-    run, admin = run_for(request, model_run_id)
-    runs.cancel_run(run=run, by=admin)
-    return redirect(run_url(run))
-
-
-@require_POST
-def retry(request: HttpRequest, model_run_id: int) -> HttpResponse:
-    run, admin = run_for(request, model_run_id)
-    form = RetryForm(request.POST)
-    if form.is_valid():
-        with refusals_shown_in(form):
-            runs.retry_run(run=run, budget=form.cleaned_data["budget"], by=admin)
-            return redirect(run_url(run))
-    return _run_page(request, run, form)
-
-
-def _run_page(request: HttpRequest, run: ModelRun, form: RetryForm) -> HttpResponse:
-    context = run_context(request, run) | {"kind": starting.KINDS[run.task], "form": form}
-    template = "extraction/run.html#state" if is_fragment(request) else "extraction/run.html"
-    return render(request, template, context, status=status_of(form))
+def run_page(context: dict[str, Any]) -> dict[str, Any]:
+    return {"kind": starting.KINDS[context["run"].task]}

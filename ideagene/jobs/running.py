@@ -16,6 +16,7 @@ from django.urls import set_script_prefix
 from django.utils import timezone
 
 from ideagene.errors import Refusal
+from ideagene.interpreter import giving_way
 from ideagene.models import Job
 from ideagene.models.jobs import UNFINISHED
 from ideagene.registry import Registry
@@ -74,7 +75,8 @@ def run_job(job_id: int) -> None:
     # Django sets the sub-path for a request's thread only, and results hold addresses.
     set_script_prefix(settings.FORCE_SCRIPT_NAME or "/")
     try:
-        _attempt(run)
+        with giving_way():
+            _attempt(run)
     except ClaimLost:
         logger.info("Job %s was cancelled or taken over", job_id)
 

@@ -12,6 +12,7 @@ from ideagene.errors import Forbidden, Invalid, Outdated, Refusal
 from ideagene.models import Event, Link, Member, Project, Role
 from ideagene.registry import Registry
 
+NEVER_CAME = Q(user__password__startswith="!", user__last_login=None)
 # Called in the transaction in which a member loses a role or leaves, to free the work that they hold.
 AFTER_CHANGE: Registry[Callable[[Member], None]] = Registry()
 
@@ -121,8 +122,7 @@ def _lock_and_refresh(member: Member) -> None:
 def _require_another_admin(member: Member) -> None:
     admins = Member.objects.active().filter(project=member.project_id, is_admin=True)
     # Someone who never opened their invitation may never come.
-    never_came = Q(user__password__startswith="!", user__last_login=None)
-    if admins.filter(pk=member.pk).exists() and not admins.exclude(pk=member.pk).exclude(never_came).exists():
+    if admins.filter(pk=member.pk).exists() and not admins.exclude(pk=member.pk).exclude(NEVER_CAME).exists():
         raise Refusal(
             f"{member} is the only admin of {member.project}. Make someone else an admin, and let them sign in, first."
         )

@@ -1,6 +1,6 @@
 """The parts that apps add to a project's navigation and home page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ class Tab:
     label: str
     order: int
     role: Role | None = None
+    begins_group: bool = False
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,21 @@ class Panel:
     order: int
 
 
+@dataclass(frozen=True)
+class Notice:
+    """A sentence for an admin, and the page on which they can act on it."""
+
+    text: str
+    url: str
+    action: str
+
+
+# Each gives what needs an admin's attention in one area. It runs on every visit to the home page, so it must be cheap.
+NOTICES: Registry[Callable[[Member], Iterable[Notice]]] = Registry()
 TABS: Registry[Tab] = Registry()
 PANELS: Registry[Panel] = Registry()
 
 TABS.add("project", Tab("Home", 0))
-TABS.add("members", Tab("People", 80, Role.ADMIN))
+TABS.add("members", Tab("People", 80, Role.ADMIN, begins_group=True))
 TABS.add("jobs", Tab("Jobs", 90, Role.ADMIN))
 TABS.add("log", Tab("Log", 95, Role.ADMIN))

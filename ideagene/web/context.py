@@ -18,7 +18,7 @@ def site(request: HttpRequest) -> dict[str, Any]:
         parts = request.path_info.split("/")
         here = {request.resolver_match and request.resolver_match.url_name, parts[3 if parts[1] == "p" else 1]}
         return [
-            {"label": TABS[route].label, "url": reverse(route, args=[member.project.slug]), "is_current": route in here}
+            {"tab": TABS[route], "url": reverse(route, args=[member.project.slug]), "is_current": route in here}
             for route in sorted(TABS.names(), key=lambda route: TABS[route].order)
             if TABS[route].role in (None, *member.roles)
         ]

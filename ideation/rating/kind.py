@@ -1,7 +1,6 @@
 """The rating kind: people score an idea from 1 to 5 on each of the 15 criteria."""
 
 from collections.abc import Collection, Hashable, Iterator, Sequence
-from importlib import resources
 from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
@@ -37,9 +36,6 @@ class RatingKind(OpinionKind):
         "This counts as your answer, but gives no scores. If the idea is too vague to judge, score it low. "
         "If it is only outside your field, skip it instead."
     )
-
-    def default_guidelines(self) -> str:
-        return (resources.files("ideation.rating") / "guidelines.md").read_text(encoding="utf-8")
 
     def groups(self, project: Project) -> list[tuple[int, str]]:
         papers = project.ideas.finished().values_list("paper", "paper__title").annotate(ideas=Count("pk"))

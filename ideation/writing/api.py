@@ -8,9 +8,7 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from ideagene.llm import runs
 from ideagene.llm.progress import progress_of_all
-from ideagene.llm.reporting import describe_run
 from ideagene.models import Role
 from ideagene.projects import access
 from ideagene.web.api import paged, read_body
@@ -22,7 +20,7 @@ from ideation.writing import shapes, steering
 from ideation.writing.describing import describe_idea, outline_all
 from ideation.writing.entering import enter_arena
 from ideation.writing.exporting import as_markdown
-from ideation.writing.loading import idea_for, idea_runs, ideas_asked_for, run_for
+from ideation.writing.loading import idea_for, idea_runs, ideas_asked_for
 from ideation.writing.starting import papers_named, start_ideas
 
 _PAGE = OpenApiParameter("page", int)
@@ -114,32 +112,6 @@ def all_runs(request: Request, slug: str) -> Response:
         ]
 
     return paged(request, idea_runs().filter(project=admin.project).order_by("-pk"), "runs", rows_of, size=PAGE_SIZE)
-
-
-@extend_schema(**operation("get_idea_run", {200: shapes.RUN}))
-@api_view(["GET"])
-def run(request: Request, model_run_id: int) -> Response:
-    """A run's progress, tokens and failures. A paused idea counts as done."""
-    return Response(describe_run(run_for(request, model_run_id)[0]))
-
-
-@extend_schema(**operation("cancel_idea_run", {200: shapes.RUN, 409: refusal("The run has ended.")}))
-@api_view(["POST"])
-def cancel(request: Request, model_run_id: int) -> Response:
-    """Stop the run. Every draft and review stays."""
-    run, admin = run_for(request, model_run_id)
-    runs.cancel_run(run=run, by=admin)
-    run.refresh_from_db()
-    return Response(describe_run(run))
-
-
-@extend_schema(**operation("retry_idea_run", {202: shapes.RUN, 409: refusal("It is at work, or done.")}, shapes.Budget))
-@api_view(["POST"])
-def retry(request: Request, model_run_id: int) -> Response:
-    """Take up each unfinished idea where it stands, optionally with a new total budget."""
-    run, admin = run_for(request, model_run_id)
-    runs.retry_run(run=run, by=admin, alone=False, **read_body(request, shapes.Budget))
-    return Response(describe_run(run), status=202)
 
 
 def _as_it_stands(idea: Idea) -> Response:

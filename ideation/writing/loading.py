@@ -17,10 +17,6 @@ def idea_runs() -> QuerySet[ModelRun]:
     return ModelRun.objects.filter(task=TASK)
 
 
-def run_for(request: HttpRequest, model_run_id: int) -> tuple[ModelRun, Member]:
-    return access.load(request, idea_runs(), model_run_id, Role.ADMIN)
-
-
 def idea_for(request: HttpRequest, idea_id: int, role: Role | None = None) -> tuple[Idea, Member]:
     """It counts as seen."""
     idea, member = access.load(request, Idea.objects.with_kept(), idea_id, role)

@@ -3,6 +3,7 @@
 from rest_framework import serializers
 
 from ideagene.llm.reporting import RUN_FIELDS
+from ideagene.llm.routes import Budget
 from ideagene.web.openapi import BOOLEAN, INTEGER, NUMBER, TEXT, Schema, a_code, a_list, a_map, a_page, an_object, maybe
 from ideation.models.ideas import STAGES, Variant
 from ideation.writing.choosing import Ending
@@ -54,10 +55,6 @@ ENTERED = an_object(
     dict.fromkeys(["questions", "systems", "proposals", "unopposed", "pes_proposals"], INTEGER)
     | {"pes_runs": a_list(INTEGER)}
 )
-
-
-class Budget(serializers.Serializer):
-    budget = serializers.IntegerField(required=False, help_text="For the whole run, in tokens.")
 
 
 class StartIdeas(Budget):

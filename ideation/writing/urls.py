@@ -1,7 +1,9 @@
 from django.urls import path
 
+from ideagene.llm.routes import RunRoutes
 from ideation.writing import api
-from ideation.writing.views import idea, project, runs
+from ideation.writing.loading import idea_runs
+from ideation.writing.views import idea, project
 
 urlpatterns = [
     path("p/<slug:slug>/ideas/", project.ideas, name="ideas"),
@@ -12,9 +14,6 @@ urlpatterns = [
     path("ideas/<int:idea_id>/continue/", idea.go_on, name="idea-continue"),
     path("ideas/<int:idea_id>/edit/<str:stage>/", idea.edit, name="idea-edit"),
     path("ideas/<int:idea_id>/markdown/", idea.markdown, name="idea-markdown"),
-    path("ideas/runs/<int:model_run_id>/", runs.run, name="idea-run"),
-    path("ideas/runs/<int:model_run_id>/cancel/", runs.cancel, name="idea-run-cancel"),
-    path("ideas/runs/<int:model_run_id>/retry/", runs.retry, name="idea-run-retry"),
     path("api/v1/projects/<slug:slug>/ideas/", api.ideas, name="api-ideas"),
     path("api/v1/projects/<slug:slug>/ideas/arena/", api.arena, name="api-ideas-arena"),
     path("api/v1/projects/<slug:slug>/idea-runs/", api.all_runs, name="api-idea-runs"),
@@ -23,7 +22,5 @@ urlpatterns = [
     path("api/v1/ideas/<int:idea_id>/edit/", api.edit, name="api-idea-edit"),
     path("api/v1/ideas/<int:idea_id>/continue/", api.go_on, name="api-idea-continue"),
     path("api/v1/ideas/<int:idea_id>/markdown/", api.markdown, name="api-idea-markdown"),
-    path("api/v1/idea-runs/<int:model_run_id>/", api.run, name="api-idea-run"),
-    path("api/v1/idea-runs/<int:model_run_id>/cancel/", api.cancel, name="api-idea-run-cancel"),
-    path("api/v1/idea-runs/<int:model_run_id>/retry/", api.retry, name="api-idea-run-retry"),
+    *RunRoutes("idea", idea_runs, "ideation/writing/run.html", project.run_page, alone=False).urls(),
 ]

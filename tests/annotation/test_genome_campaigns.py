@@ -13,7 +13,8 @@ from annotation.models import Answer, Item
 from annotation.validation import clean_answer
 from genomes.editing import save_genome
 from genomes.genes import add_draft
-from genomes.importing.records import GeneRecord
+from genomes.importing.records import GeneRecord, PaperRecord
+from genomes.importing.storing import store_papers
 from genomes.models import Genome, GoldGenome, Node
 from ideagene.errors import Invalid, Outdated
 from tests.support import samples
@@ -265,3 +266,13 @@ def test_opening_warns_of_papers_that_have_only_an_abstract(lab, paper):
 
     assert (reply.status_code, reply.json()["items"], Genome.objects.count()) == (201, 2, 2)
     assert reply.json()["warnings"][0].startswith("1 paper has only an abstract or a summary (Tape sorting).")
+
+
+def test_a_paper_without_text_is_left_out_with_a_warning(lab):
+    paper_with_text(lab.project)
+    store_papers(project=lab.project, records=[PaperRecord("A bare title", 2020)], name="test")
+
+    campaign = campaigns.open_campaign(project=lab.project, kind="genome")
+
+    assert campaign.items.count() == 1
+    assert campaigns.item_warnings(campaign)[0].startswith("1 paper has no text (A bare title).")

@@ -49,3 +49,7 @@ def test_prices_code_and_unknown_commands_stay_text():
 
 def test_all_headings_look_alike():
     assert render("# One") == render("#### One") == render("One\n===") == "<h3>One</h3>\n"
+
+
+def test_an_escaped_sign_in_a_formulas_text_loses_its_backslash():
+    assert "<mtext>top_k</mtext>" in render(r"$\text{top\_k}$")

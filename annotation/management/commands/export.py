@@ -29,5 +29,5 @@ class Command(ProductCommand):
             except BaseException:
                 out.unlink()
                 raise
-        Event.record(campaign.project_id, None, "campaign.export", campaign=campaign.pk)
+        Event.record(campaign.project_id, None, "campaign.exported", campaign=campaign.pk)
         return Outcome({"items": items, "file": str(out)}, f"Wrote {count_of(items, 'item')} to {out}.")

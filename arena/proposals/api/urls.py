@@ -15,7 +15,4 @@ urlpatterns = [
     path("proposals/<int:proposal_id>/withdraw/", proposals.withdraw, name="api-proposal-withdraw"),
     path("proposals/<int:proposal_id>/restore/", proposals.restore, name="api-proposal-restore"),
     path("systems/<int:system_id>/authors/", proposals.authors, name="api-system-authors"),
-    path("generation-runs/<int:model_run_id>/", runs.run, name="api-generation-run"),
-    path("generation-runs/<int:model_run_id>/cancel/", runs.cancel, name="api-generation-run-cancel"),
-    path("generation-runs/<int:model_run_id>/retry/", runs.retry, name="api-generation-run-retry"),
 ]

@@ -4,8 +4,7 @@ from django.http import Http404, HttpRequest
 
 from arena import sight
 from arena.models.proposals import Proposal, Question, System
-from arena.proposals.generating import generation_runs
-from ideagene.models import Member, ModelRun, Role
+from ideagene.models import Member, Role
 from ideagene.projects import access
 
 
@@ -25,7 +24,3 @@ def system_for(request: HttpRequest, system_id: int, role: Role | None = None) -
     if not sight.systems_in_sight(member).filter(pk=system.pk).exists():
         raise Http404
     return system, member
-
-
-def run_for(request: HttpRequest, model_run_id: int) -> tuple[ModelRun, Member]:
-    return access.load(request, generation_runs(), model_run_id, Role.ADMIN)

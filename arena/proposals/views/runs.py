@@ -2,18 +2,16 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_http_methods
 
 from arena.proposals import generating
 from arena.proposals.forms import GenerateForm
-from arena.proposals.views.lookup import run_for
 from ideagene.errors import Refusal
-from ideagene.llm import config, progress, runs
-from ideagene.llm.reporting import RetryForm, run_context
+from ideagene.llm import config, progress
 from ideagene.models import Role
 from ideagene.projects import access
 from ideagene.web.forms import refusals_shown_in, status_of
-from ideagene.web.requests import is_fragment, page_of
+from ideagene.web.requests import page_of
 
 RUNS_A_PAGE = 15
 
@@ -35,24 +33,3 @@ def generate(request: HttpRequest, slug: str) -> HttpResponse:
     rows = list(zip(page, progress.progress_of_all(list(page)), strict=True))
     context = {"form": form, "has_model": bool(models), "page": page, "rows": rows}
     return render(request, "arena/proposals/generate.html", context, status=status_of(form))
-
-
-@require_http_methods(["GET", "HEAD", "POST"])
-def run(request: HttpRequest, model_run_id: int) -> HttpResponse:
-    """A POST retries it."""
-    run, admin = run_for(request, model_run_id)
-    form = RetryForm(request.POST if request.method == "POST" else None, initial={"budget": run.budget})
-    if form.is_valid():
-        with refusals_shown_in(form):
-            runs.retry_run(run=run, by=admin, **form.cleaned_data)
-            return redirect(generating.run_url(run))
-    template = "arena/proposals/run.html" + ("#state" if is_fragment(request) else "")
-    context = run_context(request, run) | {"form": form, "retry_url": generating.run_url(run)}
-    return render(request, template, context, status=status_of(form))
-
-
-@require_POST
-def cancel(request: HttpRequest, model_run_id: int) -> HttpResponse:
-    run, admin = run_for(request, model_run_id)
-    runs.cancel_run(run=run, by=admin)
-    return redirect(generating.run_url(run))

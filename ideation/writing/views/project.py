@@ -1,5 +1,7 @@
 """A project's ideas: the list, starting some, and entering them in the arena."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -83,3 +85,8 @@ def arena(request: HttpRequest, slug: str) -> HttpResponse:
         "entered": admin.project.questions.filter(paper__isnull=False).count(),
     }
     return render(request, "ideation/writing/arena.html", context, status=status_of(form))
+
+
+def run_page(context: dict[str, Any]) -> dict[str, Any]:
+    """It names no variant and no score: an admin may also rate, and must stay blind."""
+    return {"paused": set(context["run"].ideas.filter(state="paused").values_list("pk", flat=True))}

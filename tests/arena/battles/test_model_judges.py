@@ -78,9 +78,9 @@ def test_a_failed_order_leaves_no_vote_and_a_retry_pays_for_it_alone(lab, model_
 
     assert (run["failed"], run["causes"], model_votes(lab)) == (1, {"invalid": 1}, [])
     assert "0 of 1" in site.get(reverse("arena-battles", args=[lab.project.slug])).text
-    refused = site.post(reverse("battle-run", args=[run["id"]]), {"budget": "x"})
+    refused = site.post(reverse("battle-run-retry", args=[run["id"]]), {"budget": "x"})
     assert (refused.status_code, "Invalid reply" in refused.text) == (400, True)
-    site.post(reverse("battle-run", args=[run["id"]]), {"budget": 50_000})
+    site.post(reverse("battle-run-retry", args=[run["id"]]), {"budget": 50_000})
     run_due()
     assert (len(model_votes(lab)), len(model_server.requests)) == (1, 4)
 
@@ -128,7 +128,7 @@ def test_the_api_starts_cancels_and_retries_a_run(lab, model_server):
     run = reverse("api-battle-run", args=[listed["id"]])
     assert post(f"{run}cancel/").json()["state"] == "stopped"
     assert post(f"{run}retry/").json()["state"] == "running"
-    signed_in(lab.lead).post(reverse("battle-run", args=[listed["id"]]), {"cancel": ""})
+    signed_in(lab.lead).post(reverse("battle-run-cancel", args=[listed["id"]]))
     assert post(f"{run}retry/", budget=60_000).json()["budget"] == 60_000
     run_due()
     assert api.get(run).json()["done"] == 1

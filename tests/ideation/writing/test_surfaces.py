@@ -37,7 +37,7 @@ def test_the_form_starts_ticked_and_named_papers_and_keeps_what_it_refuses(lab, 
     started = client.post(url, FORM | {"ticked": [core.pk], "papers": "Soil fungi"}, follow=True)
 
     assert (refused.status_code, "has no paper" in refused.text, "Soil fungi\n" in refused.text) == (400, True, True)
-    assert "Idea" in started.text and "/ideas/runs/" in started.request["PATH_INFO"]
+    assert "Idea" in started.text and "/idea-runs/" in started.request["PATH_INFO"]
     assert set(Idea.objects.values_list("paper__title", "searches_services")) == {
         (core.title, False),
         ("Soil fungi", False),

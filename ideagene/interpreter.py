@@ -1,0 +1,32 @@
+"""Two settings of Python itself, without which long jobs are slow and hold requests up."""
+
+import gc
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_USUAL_INTERVAL, _SHORT_INTERVAL = sys.getswitchinterval(), 0.0001
+_lock = threading.Lock()
+_jobs = 0
+
+
+def collect_seldom() -> None:
+    """Imports and releases make millions of objects, and by default every 700 of them start a collection."""
+    gc.set_threshold(30_000)
+
+
+@contextmanager
+def giving_way() -> Iterator[None]:
+    """While a job computes, a request in its process waits one switch interval after every query, by default 5 ms."""
+    global _jobs
+    with _lock:
+        _jobs += 1
+        sys.setswitchinterval(_SHORT_INTERVAL)
+    try:
+        yield
+    finally:
+        with _lock:
+            _jobs -= 1
+            if not _jobs:
+                sys.setswitchinterval(_USUAL_INTERVAL)

@@ -1,0 +1,60 @@
+import re
+
+from ideagene.jobs.queue import enqueue
+from ideagene.jobs.running import run_due
+from ideagene.projects.creation import create_project
+from ideagene.projects.membership import invite
+from tests.support import samples
+from tests.support.commands import printed
+from tests.support.drafting import add_papers
+from tests.support.lab import answer, rule, signed_in
+
+
+def home(member):
+    return signed_in(member).get(member.project.get_absolute_url()).text
+
+
+def next_step(member):
+    return re.search(r'Next step.*?class="button primary"[^>]*>(.*?)<', home(member))[1]
+
+
+def test_the_home_page_names_each_next_step_up_to_a_release(lab, tmp_path):
+    steps = [next_step(lab.lead)]
+    for action in (
+        lambda: add_papers(lab.project),
+        lambda: lab.ingest(samples.lineage(steps=1)),
+        lab.campaign,
+        lambda: answer(lab.project.campaigns.get(), lab.ann),
+        lambda: answer(lab.project.campaigns.get(), lab.bob, dynamics="speciation"),
+        lambda: rule(lab.project.campaigns.get(), lab.judge),
+        lambda: printed("release", "lab", "--out", tmp_path / "gold"),
+    ):
+        action()
+        steps.append(next_step(lab.lead))
+
+    opening = ["Import", "Open a genome campaign", "Open a diff campaign"]
+    assert steps == [*opening, *["Follow the campaign"] * 3, "Release the gold", "See the campaigns"]
+    assert "Next step" not in home(lab.ann)
+
+
+def test_a_team_needs_a_third_person_and_the_lead_hears_who_has_not_come(lab):
+    project = create_project(name="Other", by=lab.lead.user)
+    lead = project.members.get()
+    add_papers(project)
+    invite(project=project, name="one", roles=["annotator"])
+    invite(project=project, name="two", roles=["annotator", "adjudicator"])
+    assert next_step(lead) == "Invite"
+
+    invite(project=project, name="three", roles=["adjudicator"])
+
+    assert next_step(lead) == "Open a genome campaign"
+    assert "Not yet signed in: one, three, two." in home(lead)
+
+
+def test_the_lead_hears_of_a_failed_job(lab):
+    assert "failed" not in home(lab.lead)
+
+    enqueue(project=lab.project, task="import", title="Gone", files=[{"name": "gone", "digest": "0"}])
+    run_due()
+
+    assert "1 job failed" in home(lab.lead)

@@ -1,0 +1,105 @@
+"""Every `ideagene` command in the manual's shell blocks is run, page by page, on invented files."""
+
+import gzip
+import re
+import runpy
+import shlex
+import shutil
+
+import pytest
+from django.core.management import get_commands, load_command_class
+
+from ideagene.projects.creation import project_named
+from tests.support import exams, samples
+from tests.support.arena import fill
+from tests.support.commands import printed
+from tests.support.lab import Lab, answer
+from tests.support.pdfs import paper_pdf
+from tests.support.pes import name_judges
+from tests.test_docs import PAGES
+
+pytestmark = pytest.mark.laptop_only
+
+# They run until stopped or need a site of their own, as in tests/processes. Here only their options are read.
+ELSEWHERE = {"demo", "serve", "worker", "setup", "restore"}
+
+
+def blocks(text, language):
+    return re.findall(f"```{language}\n(.*?)```", text, re.S)
+
+
+def commands_in(block):
+    lines = (shlex.split(line.removesuffix("&"), comments=True) for line in block.replace("\\\n", " ").splitlines())
+    return [words[1:] for words in lines if words[:1] == ["ideagene"]]
+
+
+def run(block):
+    for name, *arguments in commands_in(block):
+        if name in ELSEWHERE:
+            load_command_class(get_commands()[name], name).create_parser("ideagene", name).parse_args(arguments)
+        else:
+            printed(name, *arguments)
+
+
+@pytest.fixture
+def files(committing_db, tmp_path, monkeypatch, model_server):
+    monkeypatch.chdir(tmp_path)
+    name_judges(model_server, "local", "large", "a", "b", "c")
+    lineage = samples.lineage("attention", steps=3, open_question="What next?", domain="NLP")
+    lineage["papers"][0] = samples.paper("Attention is all you need", 1999, arxiv_id="1706.03762")
+    knowledge = [{"corpusid": 246285427, "knowledge": {"A": 3}}, {"corpusid": 259656455, "knowledge": {"A": 1, "B": 2}}]
+    for name, content in {
+        "lineages/attention.json": exams.json_lines([lineage]),
+        "library.bib": b"@article{one, title = {One paper}, year = 2020}",
+        "pdfs/one.pdf": paper_pdf(),
+        "answers.jsonl": exams.json_lines([{"question": "attention", "system": "Outsider", "text": "A plan."}]),
+        "battles.csv": b"left,right,winner\nA,B,left\nB,A,tie\n",
+        "replies.jsonl": exams.json_lines([{"instance_id": "T3-06_1", "reply": "Speciation"}]),
+        "knowledge.jsonl.gz": gzip.compress(exams.json_lines(knowledge)),
+    }.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    return tmp_path
+
+
+def label_everything(project):
+    campaign = project.campaigns.get(kind="diff")
+    for member in [*project.members.filter(is_annotator=True)[:2]] * 3:
+        answer(campaign, member)
+
+
+OTHERS = [page for page, text in PAGES.items() if page.stem != "tutorial" and any(map(commands_in, blocks(text, "sh")))]
+
+
+@pytest.mark.parametrize("page", OTHERS, ids=lambda page: page.stem)
+def test_the_commands_of_a_page_run_on_a_study_that_is_under_way(files, page):
+    lab = Lab("study")
+    lab.member("ana", "annotator")
+    printed("ingest", "study", "lineages")
+    if page.stem != "people":
+        lab.campaign()
+        label_everything(lab.project)
+    fill(lab)
+    if page.stem == "audit":
+        printed("release", "study", "--out", "gold")
+        shutil.copy(lab.project.releases.get().archive, "release.zip")
+    if page.stem == "exam":
+        (files / "Questions" / "T3-06_dynamics_mech").mkdir(parents=True)
+        samples.write_json(files / "Questions" / "T3-06_dynamics_mech" / "instances.json", [exams.item("T3-06")])
+        printed("ingest", "study", "Questions")
+
+    for block in blocks(PAGES[page], "sh"):
+        run(block)
+
+
+def test_the_tutorial_leads_to_gold_that_its_script_loads(files, capsys):
+    [text] = [text for page, text in PAGES.items() if page.stem == "tutorial"]
+    (opening, closing), [script] = blocks(text, "sh"), blocks(text, "python")
+    (files / "load.py").write_text(script)
+
+    run(opening)
+    label_everything(project_named("study"))
+    run(closing)
+    runpy.run_path("load.py")
+
+    assert capsys.readouterr().out == "Counter({'mutation': 3})\n"
