@@ -53,7 +53,7 @@ class AnnotationConfig(AppConfig):
         PANELS.add("lead", Panel("annotation/lead_panel.html", home.lead_panel, 20))
         limits.limit_starting("campaign-new", "api-open-campaign", "audit", "api-audit", "releases", "api-releases")
         limits.limit_reading(
-            "campaign.exported",
+            "campaign-export",
             "api-campaign-export",
             "release-download",
             "api-release-download",

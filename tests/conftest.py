@@ -24,7 +24,8 @@ def pytest_collection_modifyitems(config, items):
 
 
 def _touches_the_setup(item):
-    if item.get_closest_marker("laptop_only"):
+    # A browser meets the same pages on either. Its trial of the main job starts real processes, and runs on both.
+    if item.get_closest_marker("laptop_only") or "server_url" in item.fixturenames:
         return False
     uses_database = {"db", "transactional_db", "site"} & set(item.fixturenames) or item.get_closest_marker("django_db")
     return bool(uses_database) or item.path.parent.name == "processes"

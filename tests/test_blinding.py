@@ -63,7 +63,11 @@ def routes_of(part):
 
 
 @pytest.mark.parametrize("part", PARTS)
-@pytest.mark.parametrize("roles", [["annotator"], ["annotator", "adjudicator", "admin"]], ids="+".join)
+@pytest.mark.parametrize(
+    "roles",
+    [pytest.param(["annotator"], marks=pytest.mark.laptop_only), ["annotator", "adjudicator", "admin"]],
+    ids="+".join,
+)
 def test_no_route_tells_a_blind_person_what_others_said(roles, part):
     first, second = in_each_scene(roles, lambda scene: walk_as(scene.viewer, scene.project, only=routes_of(part)))
 
@@ -92,6 +96,7 @@ def test_an_annotators_pages_do_not_tell_whether_the_other_agreed():
     assert differences(first, second) == {}
 
 
+@pytest.mark.laptop_only
 def test_the_walk_finds_each_canary_for_someone_who_may_see_it():
     scene = Scene("annotator")
     missing = dict(scene.readers)
@@ -105,6 +110,7 @@ def test_the_walk_finds_each_canary_for_someone_who_may_see_it():
     assert missing == {}
 
 
+@pytest.mark.laptop_only
 def test_the_comparison_notices_a_label_that_comes_without_a_canary():
     first, second = in_each_scene(
         ["annotator"], lambda scene: walk_as(scene.lab.lead, scene.project, only={"lineage"}, methods=["GET"])
@@ -114,12 +120,14 @@ def test_the_comparison_notices_a_label_that_comes_without_a_canary():
     assert len(differences(first, second)) == 2  # The two lineages that have labels.
 
 
+@pytest.mark.laptop_only
 def test_the_walk_looks_inside_archives():
     scene = Scene("annotator")
 
     assert "CANARY-ruling" in canaries_in(walk_as(scene.lab.lead, scene.project, only={"release-download"}))
 
 
+@pytest.mark.laptop_only
 def test_a_non_member_gets_404_from_every_route_of_a_project():
     scene = Scene("annotator")
     stranger = Lab("Other", "2").member("stranger", "annotator", "adjudicator", "admin")
@@ -136,6 +144,7 @@ def test_a_non_member_gets_404_from_every_route_of_a_project():
     assert [visit.request for visit in visits if f"/p/{scene.project.slug}/" in visit.text] == []
 
 
+@pytest.mark.laptop_only
 def test_an_anonymous_visitor_is_sent_to_sign_in_by_every_route_but_the_public_ones():
     scene = Scene("annotator")
 

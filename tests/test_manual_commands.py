@@ -79,7 +79,13 @@ def test_the_commands_of_a_page_run_on_a_study_that_is_under_way(files, page):
     if page.stem != "people":
         lab.campaign()
         label_everything(lab.project)
-    fill(lab)
+    fill(lab, settings=["question", "lineage"])
+    if page.stem == "leaderboard":
+        printed("judge", "study")
+    if page.stem == "models":
+        printed("ingest", "study", "pdfs")
+    if page.stem == "people":
+        lab.ingest(samples.lineage("seeing", domain="Computer vision"))
     if page.stem == "audit":
         printed("release", "study", "--out", "gold")
         shutil.copy(lab.project.releases.get().archive, "release.zip")

@@ -17,6 +17,9 @@ from tests.support.canaries import Scene
 from tests.support.lab import with_token
 from tests.support.routes import PARAMETER, routes
 
+# PostgreSQL refuses more values than SQLite does.
+pytestmark = pytest.mark.server_only
+
 EXAMPLES = 6
 
 

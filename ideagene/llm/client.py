@@ -60,9 +60,6 @@ class Client:
         question = Question(prompt, _worded(prompt, shape, values), shape, temperature, sample)
         return self._answer(question, lambda content: schemas.parse(content, shape))
 
-    def ask_text(self, prompt: Prompt, *, temperature: float = 0, sample: int = 0, **values: object) -> str:
-        return self._answer(Question(prompt, _worded(prompt, None, values), None, temperature, sample), _prose)
-
     def ask_at_length(
         self, prompt: Prompt, *, temperature: float = 0, sample: int = 0, manner: str = "", **values: object
     ) -> tuple[str, bool]:

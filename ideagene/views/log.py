@@ -22,7 +22,7 @@ def log(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "page": page,
         "rows": [
-            (event, _in_words(event), [_detail(*pair, names) for pair in sorted(event.detail.items())])
+            (event, _in_words(event), [_detail(name, value, names) for name, value in sorted(event.detail.items())])
             for event in page
         ],
         "names": names.values(),

@@ -6,7 +6,7 @@ from datetime import date
 
 from django.db.models import QuerySet
 
-from annotation.models import Assignment, Item
+from annotation.models import Assignment
 from ideagene.db.batches import batches
 from ideagene.models import Member, Project
 from ideation.models.ideas import DraftReview, Idea, Variant
@@ -108,7 +108,3 @@ def ratings_in_sight(admin: Member) -> tuple[list[Rating], int]:
     visible = set(ideas_in_sight(admin).values_list("pk", flat=True))
     shown = [rating for rating in ratings if rating.idea in visible]
     return shown, len(ratings) - len(shown)
-
-
-def items_of(project: Project) -> QuerySet[Item]:
-    return Item.objects.filter(campaign__project=project, campaign__kind=RATING)

@@ -49,12 +49,12 @@ def test_every_item_comes_with_all_that_was_said(lab, campaign, monkeypatch):
 
 def test_an_admin_who_could_rule_gets_no_names(lab, campaign):
     both = lab.member("both", "admin", "adjudicator")
-    rows = lines(signed_in(both).get(reverse("campaign.exported", args=[campaign.pk])))
+    rows = lines(signed_in(both).get(reverse("campaign-export", args=[campaign.pk])))
     assert {each["annotator"] for row in rows for each in row["answers"]} == {None}
 
 
 def test_an_admin_who_could_answer_is_refused(lab, campaign):
-    response = signed_in(lab.member("both", "admin", "annotator")).get(reverse("campaign.exported", args=[campaign.pk]))
+    response = signed_in(lab.member("both", "admin", "annotator")).get(reverse("campaign-export", args=[campaign.pk]))
     assert response.status_code == 403
     assert "1 item that you could still answer" in response.text
 
@@ -63,7 +63,7 @@ def test_whoever_exported_an_answer_is_never_given_its_item(lab):
     campaign = lab.campaign(steps=2)
     seen = answer(campaign, lab.ann).assignment.item
     for _ in range(2):
-        lines(signed_in(lab.lead).get(reverse("campaign.exported", args=[campaign.pk])))
+        lines(signed_in(lab.lead).get(reverse("campaign-export", args=[campaign.pk])))
     assert list(Sighting.objects.values_list("topic", "of")) == [(seen.topic, "answers")]
     lab.lead.is_annotator = True
     lab.lead.save()

@@ -3,8 +3,6 @@
 import os
 from pathlib import Path
 
-import pytest
-
 from annotation import adjudication, agreement
 from annotation.kinds import KINDS
 from annotation.people import reports as people
@@ -16,8 +14,6 @@ from tests.support import services
 from tests.support.canaries import Scene
 from tests.support.lab import lease, signed_in
 from tests.support.routes import routes
-
-pytestmark = pytest.mark.laptop_only
 
 CHECK = """async (options) => (await axe.run(options)).violations
     .filter((each) => ["serious", "critical"].includes(each.impact))
@@ -73,7 +69,7 @@ def test_no_page_has_a_serious_finding(visit, new_page, server_url, settings, mo
             page.emulate_media(color_scheme=scheme)
             findings += [f"{name}, {scheme}: {each}" for each in page.evaluate(CHECK, options)]
             if folder:
-                page.screenshot(path=Path(folder, f"{name}-{scheme}.png"), full_page=True)
+                page.screenshot(path=Path(folder, f"{name}-{scheme}.png"), full_page=True, caret="initial")
 
     assert not findings, "\n".join(findings)
     assert len(found) > 90

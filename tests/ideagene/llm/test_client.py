@@ -244,7 +244,7 @@ def test_tokens_are_estimated_when_the_server_reports_none(run, model_server):
 
 def test_prose_can_be_asked_for(run, model_server):
     model_server.script = [says("<think>Hm</think> "), says("<think>Hm</think>\nRed.")]
-    assert Client(model_named(), run).ask_text(PROMPT, thing="a rose") == "Red."
+    assert Client(model_named(), run).ask_at_length(PROMPT, thing="a rose") == ("Red.", False)
     assert "response_format" not in model_server.requests[0].body
 
 
