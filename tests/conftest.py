@@ -24,8 +24,9 @@ def pytest_collection_modifyitems(config, items):
 
 
 def _touches_the_setup(item):
-    # A browser meets the same pages on either. Its trial of the main job starts real processes, and runs on both.
-    if item.get_closest_marker("laptop_only") or "server_url" in item.fixturenames:
+    # A browser meets the same pages on either. Saving and the main job, which starts real processes, run on both.
+    is_about_pages = "server_url" in item.fixturenames and item.path.name != "test_saving.py"
+    if item.get_closest_marker("laptop_only") or is_about_pages:
         return False
     uses_database = {"db", "transactional_db", "site"} & set(item.fixturenames) or item.get_closest_marker("django_db")
     return bool(uses_database) or item.path.parent.name == "processes"

@@ -21,6 +21,11 @@ VOLATILE = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.+]+|[\w-]{40,}|\b[0-9a-f]{16,}\b
 # Their purpose is to end a person's blindness, at a price. `test_rules.py` tests that.
 UNBLINDING = {"item-final"}
 PARTS = ["core", "arena", "exam", "ideation"]
+# Each walk takes minutes, so the two databases share them.
+ROLES = [
+    pytest.param(["annotator"], marks=pytest.mark.laptop_only),
+    pytest.param(["annotator", "adjudicator", "admin"], marks=pytest.mark.server_only),
+]
 PUBLIC = {"healthz", "sign-in", "link", "switch-role", "api-schema", "api-reference"}
 
 
@@ -63,11 +68,7 @@ def routes_of(part):
 
 
 @pytest.mark.parametrize("part", PARTS)
-@pytest.mark.parametrize(
-    "roles",
-    [pytest.param(["annotator"], marks=pytest.mark.laptop_only), ["annotator", "adjudicator", "admin"]],
-    ids="+".join,
-)
+@pytest.mark.parametrize("roles", ROLES, ids="+".join)
 def test_no_route_tells_a_blind_person_what_others_said(roles, part):
     first, second = in_each_scene(roles, lambda scene: walk_as(scene.viewer, scene.project, only=routes_of(part)))
 
@@ -132,7 +133,7 @@ def test_a_non_member_gets_404_from_every_route_of_a_project():
     scene = Scene("annotator")
     stranger = Lab("Other", "2").member("stranger", "annotator", "adjudicator", "admin")
     client = client_of(stranger)
-    own = [f"/people/{member.pk}/" for member in stranger.project.members.all()]
+    own = [f"/{part}/{member.pk}/" for member in stranger.project.members.all() for part in ("people", "members")]
     own += [f"/tokens/{token.pk}/" for token in stranger.user.tokens.all()]
 
     visits = [visit for visit in walk(client, scene.project) if not any(part in visit.request for part in own)]

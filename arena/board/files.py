@@ -1,6 +1,7 @@
 """Reading anyone's table of battles."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from typing import IO, Any
@@ -145,6 +146,11 @@ class _Reader:
         return Ballot(left, right, self.verdict(row, "winner"), judge=judge, judge_kind=kind, **more)
 
     def check(self, rows: list[Row], ballots: list[Ballot]) -> None:
+        alike = defaultdict(list)
+        for name in sorted(set(self.systems.values())):
+            alike[self.words(name)].append(name)
+        if apart := [" / ".join(names) for words, names in alike.items() if words and len(names) > 1]:
+            self.warnings.append(f"names that differ only in punctuation are ranked as separate systems: {few(apart)}.")
         if 0 < (lacking := sum(not ballot.prompt for ballot in ballots)) < len(ballots):
             self.warnings.append(f"no prompt for {count_of(lacking, 'battle')}. Each counts as a question of its own.")
         lacking = sum(None in (ballot.left_chars, ballot.right_chars) for ballot in ballots)

@@ -34,7 +34,10 @@ def new_page(browser):
     def open_page(base_url, **options):
         contexts.append(browser.new_context(base_url=base_url, viewport={"width": 1280, "height": 800}, **options))
         contexts[-1].on("weberror", lambda error: faults.append(str(error.error)))
-        contexts[-1].on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
+        contexts[-1].on(
+            "console",
+            lambda line: "Content Security" in line.text and faults.append((line.page.url, line.location, line.text)),
+        )
         return contexts[-1].new_page()
 
     yield open_page

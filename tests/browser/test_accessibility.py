@@ -58,7 +58,9 @@ def test_no_page_has_a_serious_finding(visit, new_page, server_url, settings, mo
     found += pages([admin, annotator, judge, scene.lab.lead, scene.viewer])
     invitation = issue_link(Link.Purpose.SETUP)
     found += [("sign-in", None, "/sign-in/"), ("link", None, f"/link/{invitation}/"), ("missing", admin, "/missing/")]
-    tabs = {person: visit(person) if person else new_page(server_url) for person in {person for _, person, _ in found}}
+    # axe sets inline styles, which the content policy forbids.
+    tabs = {person: visit(person, bypass_csp=True) for person in {person for _, person, _ in found} if person}
+    tabs[None] = new_page(server_url, bypass_csp=True)
     findings = []
 
     for name, person, path in found:

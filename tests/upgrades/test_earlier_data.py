@@ -43,7 +43,7 @@ def test_it_opens_whole_and_work_goes_on(site, tmp_path, release, way):
         for campaign in api.get("projects/lab/campaigns/").json()["campaigns"]:
             assert api.get(f"campaigns/{campaign['id']}/export/").status_code == 200
         cat.get("/")
-        assert "Annotate" in cat.submit("/sign-in/", username="cat", password=PASSWORD).text
+        assert "Your work" in cat.submit("/sign-in/", username="cat", password=PASSWORD).text
     with site.api(site.json("invite", "sample-project", "new", "--role", "annotator", "--token")["token"]) as api:
         campaign = site.json("campaign", "sample-project", "--kind", "diff")["id"]
         offer = api.post(f"campaigns/{campaign}/next/").json()

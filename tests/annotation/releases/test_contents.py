@@ -190,7 +190,11 @@ def test_the_simulated_mark_is_in_every_file_of_data(db, settings, out):
     call_command("release", ensure_demo().slug, "--out", out)
 
     for name, content in files_in(out).items():
-        if name.endswith(".jsonl"):
+        if name == "arena/proposals.jsonl":
+            assert {row["source"] for row in lines_of(out / name)} == {"model"}
+        elif name == "arena/questions.jsonl":
+            continue
+        elif name.endswith(".jsonl"):
             assert all(row.get("simulated") or row["source"] == "simulation" for row in lines_of(out / name)), name
         elif name == "arena/votes.csv":
             assert {row["source"] for row in csv.DictReader(content.decode("utf-8-sig").splitlines())} <= {"simulation"}

@@ -125,3 +125,10 @@ def test_the_command_names_a_mistake(tmp_path, monkeypatch, arguments, cause):
 
     with pytest.raises(Refusal, match=cause):
         call_command("leaderboard", *arguments)
+
+
+def test_names_that_differ_only_in_punctuation_stay_apart_with_a_warning():
+    ballots, [warning] = read(HEAD + "Tern,Möwe,left\nTern.,Möwe,left\n")
+
+    assert [ballot.left for ballot in ballots] == ["Tern", "Tern."]
+    assert "“Tern / Tern.”" in warning

@@ -149,7 +149,7 @@ def test_a_run_is_started_cancelled_and_retried_from_its_pages(lab, model_server
     assert "Wait for it, or cancel it" in client.post(url("arena-generate", lab.project), form).text
     assert "It was cancelled" in client.post(f"{page}cancel/", follow=True).text
     model_server.script = [replies.REFUSAL]
-    client.post(page, {"budget": 200_000})
+    client.post(f"{page}retry/", {"budget": 200_000})
     run_due()
 
     assert "declined to answer" in client.get(page, headers={"HX-Request": "true"}).text
