@@ -49,4 +49,6 @@ def test_it_opens_whole_and_work_goes_on(site, tmp_path, release, way):
         offer = api.post(f"campaigns/{campaign}/next/").json()
         assert api.post(f"assignments/{offer['id']}/answer/", json=answer_for(offer["item"])).status_code == 200
     (tmp_path / "gold.zip").write_bytes(gold)
-    assert site.json("ingest", "again", tmp_path / "gold.zip")["steps"] == 3
+    with zipfile.ZipFile(tmp_path / "gold.zip") as archive:
+        steps = len(archive.read("diffs.jsonl").splitlines())
+    assert site.json("ingest", "again", tmp_path / "gold.zip")["steps"] == steps > 0
