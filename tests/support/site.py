@@ -29,7 +29,9 @@ def eventually(condition, seconds=60):
 class Site:
     def __init__(self, folder, **environment):
         self.folder = folder
-        self.env = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
+        # The second is set by whichever browser test ran before.
+        left_out = ("DATABASE_URL", "DJANGO_ALLOW_ASYNC_UNSAFE")
+        self.env = {name: value for name, value in os.environ.items() if name not in left_out}
         self.env |= {"IDEAGENE_DATA_DIR": str(folder / "data"), **environment}
         self.processes = []
 
