@@ -80,13 +80,12 @@ def stages_of(project: Project, campaigns: list[Any]) -> list[Stage]:
     ]
 
 
-def next_step(project: Project, stages: list[Stage]) -> Notice:
-    onward = Notice(
+def after_release(project: Project) -> Notice:
+    return Notice(
         "The gold is released. Label more, or put it to use under Exams, Arena and Ideas.",
         reverse("campaigns", args=[project.slug]),
         "See the campaigns",
     )
-    return next((stage.step for stage in stages if not stage.is_done), onward)
 
 
 def _is_under_way(campaign: Any) -> bool:

@@ -28,10 +28,11 @@ def lead_panel(member: Member) -> dict[str, Any]:
         return {}
     campaigns = list(progress.with_totals(member.project.campaigns.order_by("-pk")))
     stages = guiding.stages_of(member.project, campaigns)
+    current = next((stage for stage in stages if not stage.is_done), None)
     return {
         "campaigns": campaigns,
         "stages": stages,
-        "current": next((stage for stage in stages if not stage.is_done), None),
-        "step": guiding.next_step(member.project, stages),
+        "current": current,
+        "step": current.step if current else guiding.after_release(member.project),
         "notices": [notice for notices in NOTICES for notice in notices(member)],
     }

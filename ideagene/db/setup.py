@@ -44,14 +44,15 @@ def _make_schema() -> None:
             _create_from_models()
             return
         refuse_if_newer(applied_migrations(), "The database")
-        if connection.vendor == "sqlite" and pending_migrations():
-            _keep_a_copy()
-        migrate()
+        migrate(keep_a_copy=connection.vendor == "sqlite")
 
 
-def migrate() -> None:
+def migrate(*, keep_a_copy: bool = False) -> None:
+    pending = pending_migrations()
+    if pending and keep_a_copy:
+        _keep_a_copy()
     # The guards come last, so an upgrade that was cut short may have every table and no guard.
-    if pending_migrations() or not guards.are_installed(connection.alias):
+    if pending or not guards.are_installed(connection.alias):
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 

@@ -15,6 +15,7 @@ from ideagene.projects import access
 from ideagene.projects.membership import member_named
 from ideagene.web.api import paged, read_body
 from ideagene.web.openapi import (
+    BOOLEAN,
     INTEGER,
     NUMBER,
     TEXT,
@@ -31,7 +32,6 @@ from ideation.rating.papers import CUTOFF_MARKS, core_papers, describe_papers
 from ideation.rating.selection import SUBSETS, Selection, rows_for, select
 
 PAGE = 100
-BOOLEAN = {"type": "boolean"}
 FIGURE = an_object({"value": NUMBER, "ci": maybe(a_list({"type": "number"}))})
 LIKENESS = an_object(
     {"ideas": INTEGER, "undefined": maybe(TEXT)}
