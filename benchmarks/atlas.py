@@ -75,7 +75,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("lineages", type=Path, help="a folder of IG-Bench lineage files")
     parser.add_argument("--size", type=int, default=2_000, help="the number of lineages")
-    parser.add_argument("--write", action="store_true", help="put the table into docs/performance.md")
+    parser.add_argument("--write", action="store_true", help="put the table into docs/measurements.md")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, IdeaGene(Path(folder, "project")) as site:
         fill(site, options.lineages, options.size)

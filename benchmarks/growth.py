@@ -111,7 +111,7 @@ def main() -> None:
     parser.add_argument("lineages", type=Path, help="a folder of IG-Bench lineage files")
     parser.add_argument("--sizes", type=int, nargs="*", default=[2_000, 20_000, 200_000])
     parser.add_argument("--only", choices=["busy", "growth"])
-    parser.add_argument("--write", action="store_true", help="put the tables into docs/performance.md")
+    parser.add_argument("--write", action="store_true", help="put the tables into docs/measurements.md")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         if options.only != "growth":

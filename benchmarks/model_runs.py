@@ -109,7 +109,7 @@ def main() -> None:
     parser.add_argument("--team", nargs=2, metavar=("DATABASE_URL", "REDIS_URL"), help="also measure a team server")
     parser.add_argument("--concurrency", type=int, default=64, help="default: %(default)s")
     parser.add_argument("--items", type=int, default=1000, help="default: %(default)s")
-    parser.add_argument("--write", action="store_true", help="put the table into docs/performance.md")
+    parser.add_argument("--write", action="store_true", help="put the table into docs/measurements.md")
     options, columns = parser.parse_args(), {}
     with tempfile.TemporaryDirectory() as folder:
         with IdeaGene(Path(folder, "laptop")) as site, SlowModel(REPLY_SECONDS) as model:

@@ -3,7 +3,7 @@
     python -m benchmarks.peer LINEAGES LABEL_STUDIO [--write]
 
 LINEAGES is a folder of IG-Bench lineage files. LABEL_STUDIO is the `label-studio` program, in an environment of its own
-with its bytecode compiled. `--write` puts the table into docs/performance.md. It needs Linux and Chromium.
+with its bytecode compiled. `--write` puts the table into docs/measurements.md. It needs Linux and Chromium.
 """
 
 import argparse

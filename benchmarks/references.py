@@ -134,7 +134,7 @@ def measure(files: dict[str, Path]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--write", action="store_true", help="put the table into docs/performance.md")
+    parser.add_argument("--write", action="store_true", help="put the table into docs/measurements.md")
     options = parser.parse_args()
     files = {path.name: path for folder in options.folders for path in folder.iterdir()}
     if missing := [f"{name}.pdf" for name in LENGTHS if f"{name}.pdf" not in files]:

@@ -31,7 +31,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("lineages", type=Path, help="a folder of IG-Bench lineage files")
     parser.add_argument("database_url")
-    parser.add_argument("--write", action="store_true", help="put the table into docs/performance.md")
+    parser.add_argument("--write", action="store_true", help="put the table into docs/measurements.md")
     options = parser.parse_args()
     lines = [
         "| | Cycles/s | Median, ms | 95th percentile | Acknowledged | Stored | Most on an item |",

@@ -1,9 +1,9 @@
-"""The tables in docs/performance.md. Each stands between two comments that carry its name."""
+"""The tables in docs/measurements.md. Each stands between two comments that carry its name."""
 
 import re
 from pathlib import Path
 
-PAGE = Path(__file__).resolve().parents[2] / "docs" / "performance.md"
+PAGE = Path(__file__).resolve().parents[2] / "docs" / "measurements.md"
 
 
 def show(name: str, table: str, *, write: bool) -> None:
