@@ -9,7 +9,7 @@ class IdeaGeneConfig(AppConfig):
         from ideagene import tasks
         from ideagene.corrections import rows
         from ideagene.corrections.making import UNDO_STEPS
-        from ideagene.db import guards
+        from ideagene.db import guards, planner
         from ideagene.jobs.runners import QUEUES
         from ideagene.jobs.worker import CHORES, NETWORK_TASKS, TASKS
         from ideagene.llm.dispatch import claim_units
@@ -46,6 +46,7 @@ class IdeaGeneConfig(AppConfig):
         TASKS.add(MAIL_TASK, tasks.mail_member)
         NETWORK_TASKS.add(MAIL_TASK)
         QUEUES.add("model runs", claim_units)
+        CHORES.add("statistics", planner.refresh_statistics)
         CHORES.add("digests", digests.queue_digests)
         NEWS.add("reminders", reminders.news_of_reminder)
         news_arrived.connect(digests.mail_news)

@@ -29,6 +29,7 @@ from genomes.importing.updates import Update, take_files_side
 from genomes.models import Import, Step
 from genomes.papers.duplicates import find_duplicates
 from ideagene.corrections.making import CorrectionReport, clean_reason
+from ideagene.db.planner import refresh_statistics
 from ideagene.errors import Refusal
 from ideagene.files.archives import is_hidden
 from ideagene.models import Member, Project
@@ -157,6 +158,7 @@ def ingest(
     if not tally.records:
         causes = [*(tally.errors or tally.warnings), *map(describe_match, tally.texts)]
         raise Refusal("\n".join(["Nothing was imported.", *(causes or ["No file was found."])]))
+    refresh_statistics()
     tally.differences = comparison().differences()
     if update:
         tally.update = take_files_side(

@@ -16,7 +16,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from ideagene import __version__
-from ideagene.db import guards
+from ideagene.db import guards, planner
 from ideagene.db.transactions import named_lock
 from ideagene.environment import make_folder, secret_key
 from ideagene.errors import Refusal
@@ -52,6 +52,7 @@ def prepare() -> None:
 def _make_schema() -> None:
     with named_lock("schema"):
         _use_write_ahead_log()
+        planner.turn_off_jit()
         if not connection.introspection.table_names():
             _create_from_models()
             return
@@ -66,6 +67,7 @@ def migrate(*, keep_a_copy: bool = False) -> None:
     # The guards come last, so an upgrade that was cut short may have every table and no guard.
     if pending or not guards.are_installed(connection.alias):
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        planner.refresh_statistics()
 
 
 def applied_migrations() -> set[tuple[str, str]]:

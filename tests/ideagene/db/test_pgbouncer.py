@@ -91,3 +91,8 @@ def test_rows_are_iterated_in_and_outside_a_snapshot_and_no_session_keeps_anythi
     for _ in range(4 * SESSIONS):
         assert ask("SELECT count(*) FROM pg_prepared_statements") == 0
         assert ask("SHOW transaction_read_only") == "off"
+
+
+def test_every_session_starts_without_jit():
+    setting = "SELECT setting || ' by ' || source FROM pg_settings WHERE name = 'jit'"
+    assert {ask(setting) for _ in range(SESSIONS)} == {"off by database user"}
