@@ -1,4 +1,4 @@
-# A team server, to stand behind your own TLS proxy. docs/operating.md says what to put in .env.
+# A team server, to stand behind your own TLS proxy. docs/how-to/run-a-server.md says what to put in .env.
 
 x-ideagene: &ideagene
   build: .

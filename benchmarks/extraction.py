@@ -4,7 +4,17 @@
 
 The file is from CSAbstruct (github.com/allenai/sequential_sentence_classification). Its first abstracts are drafted by
 the product's own code. FOLDER keeps the replies and the drafts, so the same command goes on after an interruption, and
---score-only needs no model. docs/drafting.md describes the measures.
+--score-only needs no model. The prompts are the built-in ones, and there is no title, since the data has none.
+
+A gene fits if more than half of the sentences that it cites are of a kind that suits its role, and one without evidence
+does not. An abstract whose draft fails covers none of its sentences, and its tokens count. Two baselines read nothing:
+"position alone" has a niche, a mechanism and a claim cite the first, middle and last sentence, and "citing everything"
+has them cite every sentence. Shares are pooled, their intervals treat an abstract as a cluster, and differences are
+paired by abstract.
+
+This measures where a gene points, and not whether its words are true or useful. Kinds only approximate roles, so even
+a good reader will not reach 100%. The manual's figures are of one run of SmolLM2-1.7B-Instruct with Q8_0 weights, on
+Ollama 0.24.0 with a context of 4,096 tokens. The measures and abstracts were fixed beforehand, and no prompt was tuned.
 """
 
 import argparse

@@ -1,17 +1,15 @@
-import re
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
+from docs.examples import shortening
 from genomes.extraction.runs import start_drafting
-from genomes.models import Paper
 from ideagene.forms import StartRunForm
 from ideagene.jobs.worker import TASKS, run_due
 from ideagene.llm import runs
 from ideagene.llm.config import get_model
 from ideagene.llm.estimates import estimate_start
-from ideagene.llm.kinds import KINDS, RunKind
+from ideagene.llm.kinds import KINDS
 from ideagene.llm.progress import describe_run, totals_of
 from ideagene.llm.prompts import Prompt
 from ideagene.management.runs import RunCommand
@@ -19,23 +17,18 @@ from ideagene.models import ModelUnit
 from tests.support.drafting import add_papers
 from tests.support.model_server import says
 
-MANUAL = Path(__file__).parents[3] / "docs" / "models.md"
-
 
 def test_the_manuals_kind_of_run_works(lab, model_server, monkeypatch):
     monkeypatch.setattr(TASKS, "_parts", {})
     monkeypatch.setattr(KINDS, "_parts", {})
     monkeypatch.setattr(Prompt, "text", "Shorten this title: $title")
-    example = {each.__name__: each for each in (ModelUnit, Paper, Prompt, RunKind, get_model, runs.start_run)}
-    example["DEFAULT_BUDGET"] = runs.DEFAULT_BUDGET
-    exec(re.search(r"### Adding a kind of run.*?```python\n(.*?)```", MANUAL.read_text("utf-8"), re.S)[1], example)
-    replace(example["SHORTENING"], route="draft-run").register()
+    replace(shortening.SHORTENING, route="draft-run").register()
     add_papers(lab.project, 2)
     model_server.script = [says("Brief"), says("Brief")]
 
-    estimate = estimate_start(lambda: example["start_shortening"](project=lab.project))
+    estimate = estimate_start(lambda: shortening.start_shortening(project=lab.project))
     assert estimate["estimates"][0]["calls"] == 2
-    run = example["start_shortening"](project=lab.project)
+    run = shortening.start_shortening(project=lab.project)
     run_due()
 
     assert (describe_run(run)["state"], totals_of(run)["shortened"]) == ("done", 2)

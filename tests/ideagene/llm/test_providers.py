@@ -22,7 +22,7 @@ from tests.support.model_server import Reply, error, says
 from tests.support.providers import CASES, RED, usage
 from tests.support.services import ROOT
 
-MANUAL = (ROOT / "docs" / "providers.md").read_text(encoding="utf-8")
+MANUAL = (ROOT / "docs" / "reference" / "models.md").read_text(encoding="utf-8")
 ENTRIES = {found[1]: found[0] for found in re.finditer(r"^\[models\.(\w+)\]\n(?:\w.*\n)+", MANUAL, re.M)}
 
 
@@ -44,7 +44,7 @@ def test_the_manual_has_an_entry_for_each_provider_and_says_which_were_run():
     ran = {case.provider for case in CASES if case.origin == providers.RAN}
 
     assert ENTRIES.keys() == {case.provider for case in CASES if case.cause is None}
-    assert set(re.findall(r"^\| `(\w+)` \| yes", MANUAL, re.M)) == ran
+    assert set(re.findall(r"`(\w+)`", re.search(r"Only (.*) have really been run", MANUAL)[1])) == ran
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.provider}: {case.name}")
