@@ -64,7 +64,12 @@ class AnnotationConfig(AppConfig):
 
         RULES.add(
             "annotation",
-            Rules(labels=blinding.may_see_labels, genomes=blinding.not_blind, hidden_events=blinding.hidden_events),
+            Rules(
+                labels=blinding.may_see_labels,
+                genomes=blinding.not_blind,
+                hidden_events=blinding.hidden_events,
+                state=blinding.hidden_topics,
+            ),
         )
 
         PAPER_HOOKS.add(

@@ -143,6 +143,15 @@ def may_see_labels(member: Member) -> Q:
     return visible_to(member) & not_awaiting_ruling(member)
 
 
+def hidden_topics(member: Member) -> list[str]:
+    """The topics of the items on which the member may see no labels for now."""
+    topics = set(blind_items(member).values_list("topic", flat=True))
+    if is_free := not_awaiting_ruling(member):
+        items = Item.with_trials.filter(campaign__project=member.project_id)
+        topics.update(items.exclude(is_free).values_list("topic", flat=True))
+    return sorted(topics)
+
+
 def rulings_are_shown() -> Q:
     """A condition for items whose campaign lets annotators read its rulings."""
     return ~_IS_LIVE | Q(campaign__shows_rulings=True, campaign__is_pilot=False)

@@ -17,7 +17,9 @@ class ExamConfig(AppConfig):
         from annotation.releases.paper_splits import RESERVED_PAPERS, TOPIC_PAPERS
         from exam import blinding, demo, exams, manuscript, release, released_scores, tasks
         from exam.auditing import checks
+        from exam.auditing.reports import AUDIT
         from exam.building import builds
+        from exam.building.readiness import READINESS
         from exam.corrections import import_hooks
         from exam.scoring import sittings
         from exam.solving.kind import ExamKind
@@ -27,6 +29,7 @@ class ExamConfig(AppConfig):
         from genomes.papers.hooks import PAPER_HOOKS, PaperHooks
         from ideagene.blinding import RULES, Rules
         from ideagene.demo import PARTS
+        from ideagene.jobs.reports import REPORTS
         from ideagene.jobs.worker import TASKS
         from ideagene.models import Role
         from ideagene.projects.pages import PAGE_PARTS, PageParts, Place, Tab
@@ -56,6 +59,8 @@ class ExamConfig(AppConfig):
         RESERVED_PAPERS.add("exam", release.reserved_papers)
 
         TASKS.add(builds.TASK, tasks.build_job)
+        REPORTS.add(AUDIT.name, AUDIT)
+        REPORTS.add(READINESS.name, READINESS)
         sittings.SITTING.register()
 
         tab = partial(Tab, role=Role.ADMIN, place=Place.BENCHMARK)

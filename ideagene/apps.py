@@ -10,11 +10,12 @@ class IdeaGeneConfig(AppConfig):
         from ideagene.corrections import rows
         from ideagene.corrections.making import UNDO_STEPS
         from ideagene.db import guards, planner
+        from ideagene.jobs.reports import compute_report
         from ideagene.jobs.runners import QUEUES
         from ideagene.jobs.worker import CHORES, NETWORK_TASKS, TASKS
         from ideagene.llm.dispatch import claim_units
         from ideagene.models import Role
-        from ideagene.models.jobs import MAIL_TASK
+        from ideagene.models.jobs import MAIL_TASK, REPORT_TASK
         from ideagene.projects import digests, reminders
         from ideagene.projects.corrections import guard_deletion
         from ideagene.projects.news import NEWS, news_arrived
@@ -44,6 +45,7 @@ class IdeaGeneConfig(AppConfig):
         )
 
         TASKS.add(MAIL_TASK, tasks.mail_member)
+        TASKS.add(REPORT_TASK, compute_report)
         NETWORK_TASKS.add(MAIL_TASK)
         QUEUES.add("model runs", claim_units)
         CHORES.add("statistics", planner.refresh_statistics)

@@ -25,9 +25,16 @@ class Rules:
     releases: Callable[[Member, Sequence[Any]], set[str]] = lambda member, releases: set()
     # Raises Forbidden if the member may not download the release, and otherwise records what its files show them.
     download: Callable[[Member, Any], None] = lambda member, release: None
+    # A value that changes whenever these rules come to hide more from the member, or less.
+    state: Callable[[Member], object] = lambda member: None
 
 
 RULES: Registry[Rules] = Registry()
+
+
+def hidden_from(member: Member) -> object:
+    """What was computed for the member may be shown to them for as long as this value stays the same."""
+    return member.roles, [rules.state(member) for rules in RULES]
 
 
 def events_for(admin: Member, *, person: str = "", about: str = "") -> QuerySet[Event]:

@@ -8,7 +8,7 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from exam.building.readiness import Readiness, assess_readiness
+from exam.building.readiness import READINESS, Readiness
 from exam.building.terms import Term, TermRow, choose_terms, list_terms, record_sightings, serialize_terms
 from exam.models import TermChoice
 from ideagene import access
@@ -62,4 +62,4 @@ def masked_terms(request: Request, slug: str) -> Response:
 def readiness(request: Request, slug: str) -> Response:
     """How near the project is to each task type, and which labels would unlock the most."""
     admin = access.member_of(request, slug, Role.ADMIN)
-    return Response(assess_readiness(admin.project, by=admin, **_scope(request)))
+    return Response(READINESS.current_for(admin, **_scope(request)))

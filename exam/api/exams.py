@@ -15,7 +15,8 @@ from annotation.auditing.findings import FindingJson
 from exam import blinding
 from exam.access import exam_for
 from exam.api.corrections import RenameSerializer
-from exam.auditing.checks import CHECKS, audit_exam
+from exam.auditing.checks import CHECKS
+from exam.auditing.reports import current_audit
 from exam.building import builds
 from exam.corrections.differences import ItemDifference, compare_with_earlier
 from exam.corrections.edits import remove_exam, rename_exam
@@ -132,7 +133,7 @@ def prompts(request: Request, exam_id: int) -> Response:
 @api_view(["GET"])
 def audit(request: Request, exam_id: int) -> Response:
     """The faults in an exam's items, less the items that the caller is blind to."""
-    report = audit_exam(*exam_for(request, exam_id))
+    report = current_audit(*exam_for(request, exam_id))
     findings = report.where(request.query_params.get("check", ""))
     response = paged(request, [each.as_json() for each in findings], "findings", size=FINDINGS_PER_PAGE)
     response.data["is_partial"] = report.is_partial

@@ -1,4 +1,4 @@
-"""The checks of exam items, and running them on a list of items, a stored exam, or the files given to `audit`."""
+"""The checks of exam items, and running them on a list of items or the files given to `audit`."""
 
 import hashlib
 from collections import defaultdict
@@ -13,16 +13,15 @@ from annotation.auditing.corpus import Corpus, Fault, Place
 from annotation.auditing.findings import Finding, Severity
 from annotation.releases.archives import read_file
 from exam.auditing import item_checks, name_leaks
-from exam.blinding import live_instances
 from exam.files import clean_item, group_by_type, is_item_file, read_files_at
 from exam.layout import ParsedItem
-from exam.models import Exam, ExamItem
+from exam.models import ExamItem
 from exam.scoring.baselines import ConstantReply, best_constant_reply, guessing_chance
 from exam.scoring.shortcuts import FEWEST_ITEMS, significant, try_shortcuts
-from ideagene.errors import Invalid, Refusal
+from ideagene.errors import Refusal
 from ideagene.files.archives import Archive, is_zip
 from ideagene.files.json import JsonFile, looks_like_json, read_json
-from ideagene.models import Member
+from ideagene.jobs.reports import Progress
 from ideagene.text import clean_line, name_key, shorten
 
 # A constant reply scores high when it is right this often, on more than this share, and this far above guessing.
@@ -56,9 +55,15 @@ CHECKS = {
 }
 
 
-def audit_items(items: Iterable[ExamItem], *, tells_keys: bool = True) -> list[Finding]:
+def audit_items(
+    items: Iterable[ExamItem], *, tells_keys: bool = True, progress: Progress | None = None
+) -> list[Finding]:
     """Give the findings by check, errors first. Without `tells_keys`, no reply or rank is spelled out."""
-    found = [finding for some in group_by_type(items).values() for finding in _audit_type(some, tells_keys)]
+    found, by_type = list[Finding](), group_by_type(items)
+    for done, some in enumerate(by_type.values()):
+        if progress:
+            progress(done, len(by_type))
+        found += _audit_type(some, tells_keys)
     return sorted(found, key=lambda finding: list(CHECKS).index(finding.check))
 
 
@@ -102,27 +107,6 @@ def _audit_type(items: list[ExamItem], tells_keys: bool) -> Iterator[Finding]:
 
 def _finding(check: str, subject: str, message: str) -> Finding:
     return Finding(check, subject, CHECKS[check].severity, clean_line(message))
-
-
-@dataclass(frozen=True)
-class AuditReport:
-    findings: list[Finding]
-    # The primary keys of the audited items, by `instance_id`.
-    instances: dict[str, int]
-    is_partial: bool
-
-    def where(self, check: str) -> list[Finding]:
-        if check and check not in CHECKS:
-            raise Invalid({"check": [f"`check` must be one of: {', '.join(CHECKS)}."]})
-        return [finding for finding in self.findings if check in ("", finding.check)]
-
-
-def audit_exam(exam: Exam, viewer: Member) -> AuditReport:
-    """Audit the live items that the viewer may see. No finding spells out a valid key."""
-    rows = live_instances(exam, viewer)
-    findings = audit_items((row.as_item() for row in rows), tells_keys=False)
-    is_partial = len(rows) < exam.instances.filter(is_retired=False).count()
-    return AuditReport(findings, {row.key: row.pk for row in rows}, is_partial)
 
 
 @dataclass

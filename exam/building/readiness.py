@@ -20,6 +20,7 @@ from exam.building.masking import Masker
 from exam.building.prompts import Question, Unsuitable
 from exam.building.suppositions import LABEL_KINDS, SUPPOSED, Supposition
 from exam.task_types import TASK_TYPES, TaskType
+from ideagene.jobs.reports import Progress, SlowReport
 from ideagene.models import Member, Project
 from ideagene.text import count_of
 
@@ -64,7 +65,14 @@ class Readiness(TypedDict):
     is_sampled: bool
 
 
-def assess_readiness(project: Project, *, include_imported: bool, include_single: bool, by: Member | None) -> Readiness:
+def assess_readiness(
+    project: Project,
+    *,
+    include_imported: bool,
+    include_single: bool,
+    by: Member | None,
+    progress: Progress | None = None,
+) -> Readiness:
     """Steps and papers that `by` is blind to are left out, as they are from a build."""
     unverified = [*unverified_sources(include_imported), UNLABELLED]
     data, masker = read_project(project, unverified=unverified, include_single=include_single, by=by), Masker([], [])
@@ -101,7 +109,11 @@ def assess_readiness(project: Project, *, include_imported: bool, include_single
             row["missing"], row["labels"] = kinds, _count_new_labels(question, suppose())
         return row
 
-    types = [assess(task) for task in TASK_TYPES.values()]
+    types: list[TypeReadiness] = []
+    for task in TASK_TYPES.values():
+        if progress:
+            progress(len(types), len(TASK_TYPES))
+        types.append(assess(task))
     lacking = Supposition(data.lines, LABEL_KINDS, keeps_unlabelled=True).lacking
     advice = [_advise(project, kind, types, len(lacking[kind])) for kind in [*LABEL_KINDS, LINEAGES]]
     advice.sort(key=lambda each: (-len(each["unlocks"]), -len(each["helps"])))
@@ -113,6 +125,13 @@ def assess_readiness(project: Project, *, include_imported: bool, include_single
         "is_partial": bool(by and is_blind(by)),
         "is_sampled": len(tried) < len(data.lines),
     }
+
+
+def _assess_for(admin: Member, progress: Progress, **scope: bool) -> Readiness:
+    return assess_readiness(admin.project, by=admin, progress=progress, **scope)
+
+
+READINESS = SlowReport("exam readiness", "Find the task types that are ready", _assess_for)
 
 
 def _count_new_labels(question: Question, present: GoldData) -> int:

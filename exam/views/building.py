@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
-from exam.building.readiness import assess_readiness
+from exam.building.readiness import READINESS
 from exam.building.terms import STATUSES, choose_terms, list_terms, record_sightings
 from exam.forms import TermsForm
 from exam.task_types import TASK_TYPES
@@ -15,7 +15,7 @@ from ideagene import access
 from ideagene.forms import refusals_shown_in, status_of
 from ideagene.models import Role
 from ideagene.text import count_of, name_key
-from ideagene.web.http import paginate
+from ideagene.web.http import is_fragment, paginate
 
 TERMS_PER_PAGE = 100
 
@@ -47,7 +47,10 @@ def masked_terms(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def readiness(request: HttpRequest, slug: str) -> HttpResponse:
     admin, scope = access.member_of(request, slug, Role.ADMIN), _scope(request)
-    report = assess_readiness(admin.project, by=admin, **scope)
-    advice = {each["kind"]: each for each in report["advice"]}
-    rows = [(TASK_TYPES[row["task_type"]], row, [advice[kind] for kind in row["missing"]]) for row in report["types"]]
-    return render(request, "exam/readiness.html", {"report": report, "rows": rows, **scope})
+    state, rows = READINESS.state_for(admin, is_poll=is_fragment(request), **scope), []
+    if report := state.data:
+        advice = {each["kind"]: each for each in report["advice"]}
+        rows = [
+            (TASK_TYPES[row["task_type"]], row, [advice[kind] for kind in row["missing"]]) for row in report["types"]
+        ]
+    return render(request, "exam/readiness.html", {"state": state, "report": report, "rows": rows, **scope})

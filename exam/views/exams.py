@@ -12,7 +12,8 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from exam import blinding
 from exam.access import exam_for
-from exam.auditing.checks import CHECKS, audit_exam
+from exam.auditing.checks import CHECKS
+from exam.auditing.reports import AUDIT, AuditReport, current_audit
 from exam.building import builds
 from exam.corrections.differences import compare_with_earlier
 from exam.exams import exams_with_counts, export_exam, import_uploads, prompt_rows
@@ -26,7 +27,7 @@ from ideagene import access
 from ideagene.charts.tables import ReportTable
 from ideagene.forms import refusals_shown_in, status_of
 from ideagene.models import Member, Role
-from ideagene.web.http import csv_download, download, download_table, paginate
+from ideagene.web.http import csv_download, download, download_table, is_fragment, paginate
 
 WARNINGS_SHOWN = 8
 AUDIT_COLUMNS = ["check", "id", "severity", "message"]
@@ -119,21 +120,22 @@ def audit(request: HttpRequest, exam_id: int) -> HttpResponse:
 
 
 def _audit_page(request: HttpRequest, exam: Exam, admin: Member) -> HttpResponse:
-    report, check = audit_exam(exam, admin), request.GET.get("check", "")
-    findings = report.where(check)
+    check = request.GET.get("check", "")
     if request.GET.get("format") == "csv":
+        findings = current_audit(exam, admin).where(check)
         return csv_download(f"exam-{exam.pk}-audit", AUDIT_COLUMNS, map(attrgetter(*AUDIT_COLUMNS), findings))
-    page, counts = paginate(request, findings), Counter(finding.check for finding in report.findings)
-    context = {
-        "exam": exam,
-        "exams": admin.project.exams.order_by("-pk"),
-        "report": report,
-        "errors": sum(finding.severity == "error" for finding in report.findings),
-        "check": check,
-        "checks": [(name, CHECKS[name].title, count) for name, count in counts.items()],
-        "page": page,
-        "rows": [(finding, CHECKS[finding.check].title, report.instances.get(finding.id)) for finding in page],
-    }
+    state = AUDIT.state_for(admin, is_poll=is_fragment(request), exam_id=exam.pk)
+    context = {"exam": exam, "exams": admin.project.exams.order_by("-pk"), "state": state, "check": check}
+    if state.data:
+        report = AuditReport.from_json(state.data)
+        page, counts = paginate(request, report.where(check)), Counter(finding.check for finding in report.findings)
+        context |= {
+            "report": report,
+            "errors": sum(finding.severity == "error" for finding in report.findings),
+            "checks": [(name, CHECKS[name].title, count) for name, count in counts.items()],
+            "page": page,
+            "rows": [(finding, CHECKS[finding.check].title, report.instances.get(finding.id)) for finding in page],
+        }
     return render(request, "exam/audit.html", context)
 
 

@@ -18,7 +18,7 @@ from ideagene.db.transactions import batches
 from ideagene.errors import Outdated, Refusal
 from ideagene.grouping import group_by_key
 from ideagene.models import Member, Project
-from ideagene.models.jobs import MAIL_TASK, UNFINISHED
+from ideagene.models.jobs import BACKGROUND_TASKS, UNFINISHED
 from ideagene.text import count_of
 
 MAX_NAMED = 5
@@ -43,7 +43,7 @@ def find_holders(project_id: int, papers: Collection[int]) -> defaultdict[int, l
 def require_no_work_under_way(project: Project) -> None:
     """A paper must not vanish under a job or an import."""
     harmless = [task for hooks in PAPER_HOOKS for task in hooks.harmless_tasks]
-    if job := project.jobs.filter(state__in=UNFINISHED).exclude(task__in=[*harmless, MAIL_TASK]).first():
+    if job := project.jobs.filter(state__in=UNFINISHED).exclude(task__in=[*harmless, *BACKGROUND_TASKS]).first():
         raise Outdated(f"Try again once the job “{job.title}” has ended. It may be working on these papers.")
     require_no_import(project.pk)
     discard_unpublished(project)

@@ -2,7 +2,7 @@
 
 from ideagene.models.accounts import ApiToken, Identity, Link, User
 from ideagene.models.corrections import Correction, UndoStep
-from ideagene.models.jobs import Job
+from ideagene.models.jobs import Job, StoredReport
 from ideagene.models.llm import ModelReply, ModelRun, ModelUnit
 from ideagene.models.mail import Mail
 from ideagene.models.projects import Event, Member, Project, Role, Source

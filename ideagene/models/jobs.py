@@ -1,4 +1,4 @@
-"""The table of background jobs, which is also their queue."""
+"""The table of background jobs, which is also their queue, and the reports that they compute for pages."""
 
 from datetime import timedelta
 
@@ -11,8 +11,10 @@ from ideagene.models.projects import Member, Project
 
 # A job that has been due for longer than this suggests that no worker is running.
 JOB_PATIENCE = timedelta(minutes=1)
-# A mail's job holds up no correction, and is listed only while something is wrong with it.
 MAIL_TASK = "mail.send"
+REPORT_TASK = "report"
+# A job of these tasks holds up no correction, and is listed only while something is wrong with it.
+BACKGROUND_TASKS = [MAIL_TASK, REPORT_TASK]
 
 
 class Job(models.Model):
@@ -76,3 +78,16 @@ def overdue_jobs() -> models.QuerySet[Job]:
     now = timezone.now()
     at_work = Job.objects.filter(state=Job.State.RUNNING, due_at__gt=now).values("task")
     return Job.objects.filter(state__in=UNFINISHED, due_at__lt=now - JOB_PATIENCE).exclude(task__in=at_work)
+
+
+class StoredReport(models.Model):
+    """The last result of a `SlowReport` for one member. It can be computed again at any time."""
+
+    # It stands for the report, the member and the arguments.
+    key = models.CharField(max_length=100, unique=True)
+    member = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    # Hashes of the state of the report's data, and of what was hidden from the member, when it was computed.
+    stamp = models.CharField(max_length=64)
+    scope = models.CharField(max_length=64)
+    data = models.JSONField()
+    computed_at = models.DateTimeField(auto_now=True)

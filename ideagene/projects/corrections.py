@@ -6,7 +6,7 @@ from ideagene.corrections import rows
 from ideagene.corrections.making import PendingCorrection, correcting
 from ideagene.errors import Outdated
 from ideagene.models import Member, Project
-from ideagene.models.jobs import MAIL_TASK, UNFINISHED
+from ideagene.models.jobs import BACKGROUND_TASKS, UNFINISHED
 from ideagene.projects.creation import clean_name, warn_if_taken
 
 # Sent with `correction`, so that other apps stop handing out the project's work.
@@ -55,7 +55,7 @@ def _finish_deletion(correction: PendingCorrection, _values: object) -> None:
         return
     if project.events.filter(action="answer.stored").exists():
         raise Outdated("People have given answers in this project, so it cannot be deleted. Archive it instead.")
-    if job := project.jobs.filter(state__in=UNFINISHED).exclude(task=MAIL_TASK).first():
+    if job := project.jobs.filter(state__in=UNFINISHED).exclude(task__in=BACKGROUND_TASKS).first():
         raise Outdated(f"The job “{job.title}” is still at work. Wait for it, or cancel it.")
     people = rows.update(correction, project.members.all(), status=Member.Status.REMOVED)
     correction.count("people", people, "person loses access", "people lose access")

@@ -16,6 +16,7 @@ from urllib.parse import urlencode
 
 from django.apps import apps
 from django.db import transaction
+from django.db.models import Q
 from django.http import QueryDict
 from django.http.request import HttpHeaders
 from django.urls import URLResolver, get_resolver
@@ -26,7 +27,9 @@ from annotation.campaigns.items import SELECTIONS
 from annotation.kinds import KINDS
 from exam.scoring.marking import ReplyOutcome
 from genomes.models import Gene, Paper, PaperText
+from ideagene.jobs.worker import run_due
 from ideagene.models import ApiToken
+from ideagene.models.jobs import REPORT_TASK
 from ideagene.web import middleware
 from ideation.models import STAGES
 
@@ -243,6 +246,9 @@ def visit(client, route, method, path, values, *, is_fragment=False, follow=Fals
         if method == "GET":
             path += f"?{urlencode(values)}" if values else ""
             response = client.get(path, **options)
+            # A page that waits for a slow report is read again once it has it.
+            if b"Computing" in getattr(response, "content", b"") and run_due(Q(task=REPORT_TASK)):
+                response = client.get(path, **options)
         else:
             encoding = {"content_type": "application/json"} if route.is_api else {}
             body = values if method == "DELETE" else FORM | values

@@ -87,11 +87,11 @@ def test_a_large_project_is_judged_by_its_best_labelled_lineages(lab, monkeypatc
 def test_the_page_the_route_and_the_command_agree(lab):
     lab.ingest()
     told = as_json("exam", "readiness", "lab", "--include-imported")
-    page = signed_in(lab.lead).get(reverse("exam-build-readiness", args=["lab"]), {"include_imported": "true"})
     route = "/api/v1/projects/lab/exam-readiness/"
 
     assert with_token(lab.lead).get(route, {"include_imported": "true"}).json() == told
     assert with_token(lab.lead).get(route, {"include_imported": "perhaps"}).status_code == 400
+    page = signed_in(lab.lead).get(reverse("exam-build-readiness", args=["lab"]), {"include_imported": "true"})
     assert f"Ready for {told['ready']} of 42" in page.text
     assert all(signed_in(lab.lead).get(each["url"]).status_code == 200 for each in told["advice"])
     assert "ready for 0 of 42" in printed("exam", "readiness", "lab")
