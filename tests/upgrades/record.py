@@ -14,17 +14,7 @@ from ideagene import __version__
 from tests.support.services import ROOT
 from tests.support.site import new_site
 
-FILL = """
-import json
-from django.conf import settings
-from ideagene.accounts.tokens import issue_token
-from ideagene.demo import ensure_demo
-from tests.support.canaries import Scene
-lead = Scene("annotator").lab.lead
-settings.DEMO = True
-ensure_demo()
-print(json.dumps(issue_token(user=lead.user, name="kept")))
-"""
+FILL = "import json; from tests.upgrades.filling import fill; print(json.dumps(fill()))"
 
 if __name__ == "__main__":
     if (kept := Path(__file__).with_name(__version__)).exists():
