@@ -1,6 +1,10 @@
 """How long the `atlas` command takes on many lineages with gold, and how much its first page loads. On SQLite.
 
 python -m benchmarks.atlas LINEAGES [--size 2000] [--write]
+
+The lineages keep their own steps, and are copied under new titles until there are enough. Every step gets gold with
+seeded, made-up fates. The second and third run replace the site of the one before. The command uses one core, and its
+time grows with the number of genes.
 """
 
 import argparse

@@ -3,6 +3,8 @@
 Usage: python benchmarks/draft_comparisons.py [FOLDER of IG-Bench lineages]
 
 No experts' audits are at hand, so genes are matched with other wordings whose partners are known.
+
+The thresholds were set before this was measured. The demo's genes are model-written, and IG-Bench's have no evidence.
 """
 
 import json

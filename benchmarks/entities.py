@@ -1,6 +1,10 @@
 """The entity store beside plain dictionaries, and its growth with the number of papers. CPU time.
 
 python -m benchmarks.entities [knowledge.jsonl]
+
+A query has 11 random papers. The dictionaries use the same formula with its sums computed beforehand, and the two
+rankings are compared. In ResearchAgent's file a paper has 1.3 entities, so a query has few candidates and fixed costs
+prevail.
 """
 
 import math

@@ -3,6 +3,10 @@
     python -m benchmarks.model_runs LINEAGES [--team DATABASE_URL REDIS_URL] [--concurrency N] [--write]
 
 DATABASE_URL names an empty PostgreSQL database, which is left full.
+
+The ideal time is the number of rounds at that concurrency, times 2 s. The annotator's cycles during the run are
+compared with theirs just before and after it. While the mock hangs with every slot taken, a RIS record is imported and
+the run is cancelled. The mock shares the machine's cores, and both databases sync each commit.
 """
 
 import argparse

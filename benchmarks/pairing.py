@@ -3,6 +3,9 @@
 Votes follow the Bradley-Terry model. As in a campaign, each pair of systems meets at most once for a question and
 setting, and a judge stays with one for a few battles. Both ways of choosing meet the same true ratings, and
 the same result at a pair's nth meeting.
+
+Votes are independent and have no ties, and each pair has one judge. The intervals whose coverage is counted are the
+fit's own, and not the leaderboard's clustered ones.
 """
 
 import argparse

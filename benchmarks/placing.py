@@ -4,6 +4,11 @@
 
 FOLDER holds IG-Bench lineage files. Each line of the graph has `title`, `year`, `authors` and `abstract`.
 Every library is imported anew from files without the left-out papers, so that nothing of them remains in it.
+
+The files have no abstracts or references, so a draft is made of the paper's title, its one-line summary and its genes.
+Its true parents are the sources of its step. No weight was fitted to these ranks, but one paper's record was in view
+when it was decided to read imported genes. A long paper shares a smaller part of its words with any abstract, so its
+true parents can count as weak where these drafts' do not.
 """
 
 import argparse

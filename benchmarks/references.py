@@ -3,6 +3,12 @@
 python -m benchmarks.references FOLDER... [--write]
 
 The folders hold the PDFs that `LENGTHS` names, GROBID's reading of some as NAME.tei.xml, and JATS articles as *.nxml.
+
+The PDFs are papers in computing and medicine from the test files of s2orc-doc2json, science-parse, CERMINE and
+grobid_client_python, and Melodie's paper, whose list is empty. A title is right if it has the same letters and digits.
+GROBID's files are a peer's reading, and have errors of their own. "From text alone" is how texts that were stored
+without references get theirs. The time is the median of five runs of the reader's whole process. Most entries without
+a mention are in one review, whose text has no mark for them.
 """
 
 import argparse

@@ -214,6 +214,7 @@ class Provider:
 
 
 _PROVIDER_SETTING = re.compile("IDEAGENE_OIDC_([A-Z0-9][A-Z0-9_]*)_(ISSUER|CLIENT_ID|CLIENT_SECRET|LABEL|AUTH_METHOD)")
+# These follow orcid-web/ORCID_AUTH_WITH_OPENID_CONNECT.md in the repository ORCID/ORCID-Source.
 _KNOWN_PROVIDERS = {
     "ORCID": {"LABEL": "ORCID", "ISSUER": "https://orcid.org", "AUTH_METHOD": "client_secret_post"},
     "ORCID_SANDBOX": {

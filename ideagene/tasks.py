@@ -1,4 +1,8 @@
-"""The job that sends a mail."""
+"""The job that sends a mail.
+
+A worker that is killed just after the server took a mail sends it again. Each try makes the link's mailed secret anew,
+so only the second mail's link then works.
+"""
 
 from datetime import timedelta
 

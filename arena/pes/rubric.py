@@ -43,6 +43,7 @@ class Cap:
         return f"PES {self.total}" + (f", {translated(self.dimension)} {self.limit}" if self.dimension else "")
 
 
+# The dimensions are capped first, and then their mean.
 CAPS = [
     Cap("format", gettext_noop("It is not structured JSON with at least three of the six fields filled."), 40),
     Cap("conflict", gettext_noop("The judges found that it conflicts with what is known."), 45),

@@ -2,6 +2,9 @@
 
 Only allauth's client is used. Its sign-up, its matching of addresses and its tables are not, so this module learns
 who someone is at the provider and stores nothing. It is slow to import, and is imported where it is used.
+
+The flow has a state, a nonce, and PKCE where the provider lists it. The ID token's issuer, audience and expiry are
+checked. Its signature is not, because it comes straight from the provider over TLS.
 """
 
 import logging
@@ -46,6 +49,7 @@ class Client(OpenIDConnectProvider):
         methods = self.adapter.openid_config.get("code_challenge_methods_supported") or ()
         self.app.settings["oauth_pkce_enabled"] = "S256" in methods
         nonce = new_secret()
+        # Someone who joins or connects signs in afresh, so that a shared computer does not connect its last user.
         query = {"nonce": nonce} | ({"prompt": "login"} if asks_again else {})
         return self.redirect(self.request, "login", data=errand, auth_params=query, nonce=nonce).url
 

@@ -1,4 +1,8 @@
-"""Extraction and an exam against llama.cpp. Its model is too small to be any good: this shows that the parts fit."""
+"""Extraction and an exam against llama.cpp. Its model is too small to be any good: this shows that the parts fit.
+
+`.ci/run` fetches llama.cpp and SmolLM2-135M-Instruct. To run these tests without it, set TEST_LLAMA_SERVER to the
+`llama-server` program and TEST_MODEL_FILE to a GGUF file.
+"""
 
 import json
 import os
