@@ -15,6 +15,7 @@ paired by abstract.
 This measures where a gene points, and not whether its words are true or useful. Kinds only approximate roles, so even
 a good reader will not reach 100%. The manual's figures are of one run of SmolLM2-1.7B-Instruct with Q8_0 weights, on
 Ollama 0.24.0 with a context of 4,096 tokens. The measures and abstracts were fixed beforehand, and no prompt was tuned.
+That run took 45 calls and 99 s of CPU time an abstract, and no abstract failed.
 """
 
 import argparse

@@ -5,7 +5,7 @@
 Each line of the graph has `key`, `title`, `year`, `abstract` and `references` (keys in the same file).
 
 The figure is the share of a paper's references that are among its 20 most similar papers, averaged over the papers
-that have references. Self-citations are left out. It cannot reach 1, since some papers have more than 20 references.
+that have references. It cannot reach 1, since some papers have more than 20 references.
 """
 
 import argparse

@@ -407,6 +407,7 @@ class PaperDraft(models.Model):
     """A researcher's own abstract, proposal or paper. Only its author may learn of it.
 
     It names papers by id. A foreign key would hold the paper, and so tell a curator that a draft exists.
+    Drafts are numbered through the whole site, so an id tells how many came before it, and nothing about them.
     """
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="+")
