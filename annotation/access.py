@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from django.db.models import QuerySet
+from django.db.models import FilteredRelation, Q, QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
@@ -29,7 +29,7 @@ from annotation.models import (
 )
 from annotation.pay.statements import read_month
 from genomes.models import Gene, Genome, PromptVersion
-from ideagene.access import load, member_in, member_of, user_of
+from ideagene.access import admit, load, member_of, user_of
 from ideagene.db.prepared import prepared
 from ideagene.errors import Refusal
 from ideagene.models import Member, Role, User
@@ -37,19 +37,21 @@ from ideagene.text import whole_number
 
 
 @prepared
-def _campaign(pk: int) -> QuerySet[Campaign]:
-    return Campaign.objects.filter(pk=pk)
+def _member_with_campaign(user: User, campaign_id: int) -> QuerySet[Member]:
+    campaign = FilteredRelation("project__campaigns", condition=Q(project__campaigns=campaign_id))
+    members = Member.objects.active().annotate(campaign=campaign).filter(user=user, campaign__isnull=False)
+    return members.select_related("project", "campaign")
 
 
 @prepared
 def _own_assignment(pk: int, user: User) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(pk=pk, member__user=user).select_related("campaign", "item", "answer")
+    own = Assignment.objects.filter(pk=pk, member__user=user, member__status=Member.Status.ACTIVE)
+    return own.select_related("campaign", "item", "answer", "member__project")
 
 
 def campaign_for(request: HttpRequest, campaign_id: int, role: Role) -> tuple[Campaign, Member]:
-    if (campaign := _campaign(campaign_id).first()) is None:
-        raise Http404
-    member = member_in(request, campaign.project_id, role)
+    member = admit(request, _member_with_campaign(user_of(request), campaign_id).first(), role)
+    campaign = vars(member).pop("campaign")
     campaign.project = member.project
     return campaign, member
 
@@ -125,8 +127,8 @@ def announcement_for(request: HttpRequest, announcement_id: int) -> tuple[Announ
 def assignment_for(request: HttpRequest, assignment_id: int) -> Assignment:
     if (assignment := _own_assignment(assignment_id, user_of(request)).first()) is None:
         raise Http404
-    member = member_in(request, assignment.campaign.project_id, Role.ANNOTATOR)
-    assignment.member, assignment.item.campaign = member, assignment.campaign
+    admit(request, assignment.member, Role.ANNOTATOR)
+    assignment.item.campaign = assignment.campaign
     return assignment
 
 

@@ -89,6 +89,12 @@ def _could_be_given(member: Member) -> Q:
     return is_asked & ~Exists(_own_answer(member)) & ~has_seen_answers(member)
 
 
+def running_campaigns(project_id: int, kind: str) -> QuerySet[Campaign]:
+    """The project's campaigns of this kind in which someone could still be given an item."""
+    live = Campaign.objects.filter(project=project_id, kind=kind).exclude(status=Campaign.Status.CLOSED)
+    return live.filter(Exists(Item.objects.filter(campaign=OuterRef("pk"), state=Item.State.OPEN)))
+
+
 def yet_to_answer(member: Member) -> QuerySet[Item]:
     """The items that the member could be given and has not skipped, in campaigns that are not closed."""
     skipped = Assignment.objects.filter(item=OuterRef("pk"), member=member, state=Assignment.State.SKIPPED)

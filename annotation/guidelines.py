@@ -51,9 +51,11 @@ class GuidelineChanges:
     changes: list[Change]
 
 
-@prepared
-def _newest(project_id: int, kind: str) -> QuerySet[Guideline]:
+def newest_guideline(project_id: int, kind: str) -> QuerySet[Guideline]:
     return Guideline.objects.filter(project=project_id, kind=kind).defer("text").order_by("-version")[:1]
+
+
+_newest = prepared(newest_guideline)
 
 
 def current_guideline(project_id: int, kind: str) -> Guideline:

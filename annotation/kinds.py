@@ -204,6 +204,10 @@ class KindDefaults(BaseKind):
 
     # Who is given which item
 
+    # If only one kind of campaign can hide such things, its code. Leasing then asks for `spoilers` only while a
+    # campaign of that kind has open items.
+    spoils = ""
+
     def spoilers(self, member: Member) -> Q:
         """A condition for items that would show the member what another campaign is hiding from them."""
         return NO_ITEMS
@@ -350,6 +354,9 @@ class Kind(KindDefaults):
 
     def publish(self, item: Item) -> None:
         """Store the item's gold where the rest of the product reads it, or remove gold that was withdrawn."""
+
+    def unpublish(self, item: Item) -> None:
+        """Remove what was stored for the item's earlier gold. It comes before `publish`, if there was such gold."""
 
     def export(self, gold: Iterable[Item]) -> Iterator[tuple[str, Iterable[Data]]]:
         """Yield the name and rows of each of a release's files, which is written at once. `gold` can be read once."""

@@ -3,9 +3,13 @@
 from django.db.models import Exists, Q, QuerySet
 
 from annotation.models import Campaign
-from ideagene.db.prepared import prepared
 from ideagene.errors import Forbidden
 from ideagene.models import Member, Source
+
+
+class NotAnAnnotator(Forbidden):
+    def __init__(self, campaign: Campaign) -> None:
+        super().__init__(f"You are not one of the annotators of {campaign}.")
 
 
 def annotators_of(campaign: Campaign) -> QuerySet[Member]:
@@ -18,9 +22,9 @@ def _annotators(campaign_id: int, project_id: int) -> QuerySet[Member]:
     return annotators.filter(~Exists(chosen) | Q(pk__in=chosen.values("member")))
 
 
-@prepared
-def _is_annotator(campaign_id: int, project_id: int, member_id: int) -> QuerySet[Member, int]:
-    return _annotators(campaign_id, project_id).filter(pk=member_id).values_list("pk", flat=True)
+def is_annotator(campaign_id: int, project_id: int, member_id: int) -> Exists:
+    """`require_annotator` as a condition, for a caller who makes a query anyway."""
+    return Exists(_annotators(campaign_id, project_id).filter(pk=member_id))
 
 
 def adjudicators_of(campaign: Campaign) -> QuerySet[Member]:
@@ -28,8 +32,8 @@ def adjudicators_of(campaign: Campaign) -> QuerySet[Member]:
 
 
 def require_annotator(campaign: Campaign, member: Member) -> None:
-    if not _is_annotator(campaign.pk, campaign.project_id, member.pk):
-        raise Forbidden(f"You are not one of the annotators of {campaign}.")
+    if not annotators_of(campaign).filter(pk=member.pk).exists():
+        raise NotAnAnnotator(campaign)
 
 
 def require_adjudicator(campaign: Campaign, member: Member) -> None:

@@ -12,27 +12,31 @@ from annotation.models.work import HOLDING
 from ideagene.db.prepared import prepared, store
 
 RESERVED_DAYS = 7
+# In an item's rank, one answer outweighs any number of leases.
+ANSWER_WEIGHT = 100
+# A place that is taken, and the id of the answer on it.
+Holder = tuple[int | None, int | None]
 
 
 @prepared
-def _holders(item: Item) -> QuerySet[Assignment, tuple[int | None, int | None]]:
+def _holders(item: Item) -> QuerySet[Assignment, Holder]:
     return Assignment.objects.filter(item=item, place__isnull=False).values_list("place", "answer")
 
 
-@prepared
-def _overdue(campaign: Campaign, now: datetime) -> QuerySet[Assignment, int]:
-    leases = Assignment.objects.filter(campaign=campaign, state__in=HOLDING)
-    return leases.filter(expires_at__lte=now).values_list("pk", flat=True)
+def overdue_leases(campaign: Campaign, now: datetime) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(campaign=campaign, state__in=HOLDING, expires_at__lte=now)
 
 
 def take_place(assignment: Assignment) -> bool:
-    """Give the assignment a free place, if there is one. The caller saves it and calls `update_queue_rank`."""
+    """Give the assignment a free place, if there is one, and rank its item anew. The caller saves the assignment."""
     item = assignment.item
-    taken = {place for place, _ in _holders(item)}
+    holders = _holders(item)
+    taken = {place for place, _ in holders}
     free = [place for place in range(1, item.overlap + 1) if place not in taken]
     if item.state != Item.State.OPEN or not free:
         return False
     assignment.place = free[0]
+    _store_rank(item, [*holders, (assignment.place, None)])
     return True
 
 
@@ -43,10 +47,21 @@ def reservation_end(campaign: Campaign) -> datetime:
 
 def update_queue_rank(item: Item) -> None:
     """Rank items with answers first, then those that others hold, so that gold appears early."""
-    holders = _holders(item)
+    _store_rank(item, _holders(item))
+
+
+def _store_rank(item: Item, holders: list[Holder]) -> None:
     held, answered = len(holders), sum(answer is not None for _, answer in holders)
-    item.queue_rank = -(100 * answered + held) if item.state == Item.State.OPEN and held < item.overlap else None
+    has_room = item.state == Item.State.OPEN and held < item.overlap
+    item.queue_rank = -(ANSWER_WEIGHT * answered + held) if has_room else None
     store(item, "queue_rank")
+
+
+def rank_as_answered(item: Item) -> None:
+    """`update_queue_rank` for an item that was read under the lock, after one of its holders has answered."""
+    if item.queue_rank is not None:
+        item.queue_rank -= ANSWER_WEIGHT
+        store(item, "queue_rank")
 
 
 def free_place(assignment: Assignment, state: Assignment.State) -> None:
@@ -62,5 +77,4 @@ def end_leases(assignments: QuerySet[Assignment], state: Assignment.State = Assi
 
 
 def end_overdue_leases(campaign: Campaign) -> None:
-    if overdue := _overdue(campaign, timezone.now()):
-        end_leases(Assignment.objects.filter(pk__in=overdue))
+    end_leases(overdue_leases(campaign, timezone.now()))

@@ -31,7 +31,7 @@ def user_of(request: HttpRequest) -> User:
 
 def member_of(request: HttpRequest, slug: str, role: Role | None = None, *, is_personal: bool = False) -> Member:
     """`is_personal` lets a viewer send a request that changes nothing, or only their own preferences."""
-    return _admit(request, _by_slug(user_of(request), slug).first(), role, is_personal=is_personal)
+    return admit(request, _by_slug(user_of(request), slug).first(), role, is_personal=is_personal)
 
 
 def own_membership(request: HttpRequest, slug: str) -> Member:
@@ -41,7 +41,7 @@ def own_membership(request: HttpRequest, slug: str) -> Member:
 
 
 def member_in(request: HttpRequest, project_id: int, role: Role | None = None) -> Member:
-    return _admit(request, _by_id(user_of(request), project_id).first(), role)
+    return admit(request, _by_id(user_of(request), project_id).first(), role)
 
 
 def load(
@@ -101,7 +101,8 @@ def _by_id(user: User, project_id: int) -> QuerySet[Member]:
     return Member.objects.active().select_related("project").filter(user=user, project=project_id)
 
 
-def _admit(request: HttpRequest, member: Member | None, role: Role | None, *, is_personal: bool = False) -> Member:
+def admit(request: HttpRequest, member: Member | None, role: Role | None, *, is_personal: bool = False) -> Member:
+    """Check the user's active membership, which the caller has loaded with its project."""
     if member is None:
         raise Http404
     member.user = user_of(request)

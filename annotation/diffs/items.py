@@ -22,6 +22,13 @@ def sheet_of(item: Item) -> Sheet:
     return vars(item)["sheet"]
 
 
+def genes_of(item: Item) -> Sheet:
+    """`sheet_of` for a caller who reads only the genes, and not their evidence or their papers."""
+    if "genes" not in item.unchanging:
+        item.unchanging["genes"] = vars(item).get("sheet") or Sheet.load_genes(item.shown["genomes"])
+    return item.unchanging["genes"]
+
+
 def for_lineages(project: Project, lineage_ids: Collection[int] | None) -> Iterator[NewItem]:
     """An item for each step of the lineages, except steps with a paper that has no genes yet."""
     known = list(project.lineages.order_by("pk").values_list("pk", flat=True))

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NotRequired, TypedDict, cast
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext_noop
 
-from annotation.blinding import yet_to_answer
+from annotation.blinding import running_campaigns, yet_to_answer
 from annotation.diffs import answers, export, items, screen
 from annotation.diffs.answers import ALL_ROLES, compared_fields, merge, must_match_paths, unflatten
 from annotation.diffs.carrying import StepChange
@@ -19,7 +19,7 @@ from genomes.genes.sheets import Column, Passage
 from genomes.models import Diff, Genome, Lineage, Paper, Step
 from genomes.models.genes import load_genomes
 from genomes.vocabulary import Fate, Origin
-from ideagene.db.prepared import prepared
+from ideagene.db.prepared import prepared, store_new
 from ideagene.models import Member, Project, Source
 from ideagene.stats.scales import Scale
 
@@ -68,6 +68,7 @@ class DiffKind(Kind):
     groups_title = "Lineages"
     has_texts_dialog = True
     has_fates = True
+    spoils = "genome"
 
     def groups(self, project: Project) -> list[tuple[int, str]]:
         return list(project.lineages.order_by("domain", "title").values_list("pk", "title"))
@@ -127,13 +128,13 @@ class DiffKind(Kind):
         return items.sheet_of(item).columns
 
     def from_form(self, item: Item, form: FormData) -> Data:
-        return screen.from_form(items.sheet_of(item), form)
+        return screen.from_form(items.genes_of(item), form)
 
     def clean(self, item: Item, raw: Data) -> answers.DiffAnswer:
-        return answers.clean(items.sheet_of(item), raw, _roles(item))
+        return answers.clean(items.genes_of(item), raw, _roles(item))
 
     def contradictions(self, item: Item, values: Data) -> list[str]:
-        return answers.find_contradictions(items.sheet_of(item), values)
+        return answers.find_contradictions(items.genes_of(item), values) if values else []
 
     def align(self, item: Item, answers: Sequence[Data]) -> list[Fields]:
         return [compared_fields(answer) for answer in answers]
@@ -154,7 +155,7 @@ class DiffKind(Kind):
 
     def spoilers(self, member: Member) -> Q:
         """A step shows its papers' genes, which the member may still have to write unaided."""
-        if not _live_genome_campaigns(member.project_id):
+        if not _running_genome_campaigns(member.project_id):
             return super().spoilers(member)
         unaided = yet_to_answer(member).filter(campaign__kind="genome", is_assisted=False).values("subject")
         papers = Genome.objects.filter(pk__in=unaided).values("paper")
@@ -173,7 +174,7 @@ class DiffKind(Kind):
         )
 
     def must_match(self, item: Item, options: Collection[str]) -> set[str]:
-        return must_match_paths(items.sheet_of(item), options, _roles(item))
+        return must_match_paths(items.genes_of(item), options, _roles(item))
 
     def labels(self, answer: Data) -> Iterable[Label]:
         """People volunteer the labels that they find easy, so those would make agreement look better than it is."""
@@ -186,9 +187,10 @@ class DiffKind(Kind):
         codes = answers.CHOICES | {"fate": Fate.values, "origin": Origin.values}
         return Scale(tuple(codes[field]), is_ordered=field in ("ecology", "fate"))
 
+    def unpublish(self, item: Item) -> None:
+        Diff.objects.filter(gold_of=item.pk).delete()
+
     def publish(self, item: Item) -> None:
-        for earlier in _published(item.pk):
-            earlier.delete()
         if item.gold:
             diff = Diff.from_answer(
                 item.gold,
@@ -198,23 +200,16 @@ class DiffKind(Kind):
                 source=item.gold["source"],
                 source_detail=item.campaign.name,
             )
-            diff.save()
-            GoldDiff.objects.create(item=item, diff=diff)
+            diff.store_new([line.gene for line in items.genes_of(item).lines.values()])
+            store_new([GoldDiff(item_id=item.pk, diff_id=diff.pk)])
 
     def export(self, gold: Iterable[Item]) -> Iterator[tuple[str, Iterable[Data]]]:
         return export.DiffExport().files(gold)
 
 
 @prepared
-def _live_genome_campaigns(project_id: int) -> QuerySet[Campaign, int]:
-    live = Campaign.objects.filter(project=project_id, kind="genome").exclude(status=Campaign.Status.CLOSED)
-    has_open = Exists(Item.objects.filter(campaign=OuterRef("pk"), state=Item.State.OPEN))
-    return live.filter(has_open).values_list("pk", flat=True)[:1]
-
-
-@prepared
-def _published(item_id: int) -> QuerySet[Diff]:
-    return Diff.objects.filter(gold_of=item_id)
+def _running_genome_campaigns(project_id: int) -> QuerySet[Campaign, int]:
+    return running_campaigns(project_id, DiffKind.spoils).values_list("pk", flat=True)[:1]
 
 
 def _roles(item: Item) -> Collection[str]:

@@ -1,6 +1,8 @@
 """Campaigns, their items and guidelines, and the reports that are stored about them."""
 
 from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any
 
 from django.db import connection, models
 from django.db.models import Q, QuerySet
@@ -115,7 +117,7 @@ class Campaign(models.Model):
 
     def note_change(self) -> None:
         """Raise `revision`, so that reports know that they are out of date."""
-        with connection.cursor() as cursor:
+        with connection.prepared_cursor() as cursor:  # type: ignore[attr-defined]
             cursor.execute("UPDATE annotation_campaign SET revision = revision + 1 WHERE id = %s", [self.pk])
 
     def lock(self) -> "Campaign":
@@ -125,6 +127,11 @@ class Campaign(models.Model):
         lock cannot deadlock, and gives PostgreSQL the order that SQLite has anyway.
         """
         return _locked(self.pk)[0]
+
+    def ensure_locked(self) -> None:
+        """`lock` for a caller whose next query reads the campaign anyway. On SQLite the transaction is the lock."""
+        if connection.features.has_select_for_update:
+            self.lock()
 
 
 @prepared
@@ -238,6 +245,11 @@ class Item(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("item", args=[self.pk])
+
+    @cached_property
+    def unchanging(self) -> dict[str, Any]:
+        """Where the kind keeps rows of `shown` that never change, so that a request loads them once."""
+        return {}
 
 
 WITH_GOLD = [Item.State.AGREED, Item.State.ADJUDICATED]

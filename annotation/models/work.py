@@ -71,6 +71,11 @@ class Assignment(Drafted):
     # What a correction has changed since the annotator's answer or draft, in sentences.
     changes = models.JSONField(default=list)
 
+    # `leasing.lock_assignment` adds these two: whether any answer is stored, counted or not, and whether the annotator
+    # has been shown a label on the item's topic.
+    has_answers: bool
+    has_seen_label: bool
+
     class Meta:
         indexes = [
             models.Index(fields=["campaign", "state", "expires_at"], name="leases_by_end"),

@@ -29,7 +29,6 @@ from annotation.work.leasing import (
     why_set_aside,
 )
 from annotation.work.settling import settle
-from genomes.models import Sighting
 from ideagene.db.prepared import prepared, store
 from ideagene.errors import Outdated
 from ideagene.models import Event, Member
@@ -186,7 +185,7 @@ def _revise(assignment: Assignment, data: Data, revises: int | None, *, is_discr
 
 def _store_answer(assignment: Assignment, data: Data) -> Answer:
     member = assignment.member
-    last = _latest_answer(assignment).first()
+    last = _latest_answer(assignment).first() if assignment.has_answers else None
     if last and last.data == data:
         return last
     answer = Answer(
@@ -196,7 +195,7 @@ def _store_answer(assignment: Assignment, data: Data) -> Answer:
         guideline_id=assignment.guideline_id,
         source=source_of(member),
         suggestion_shown=assignment.item.is_assisted,
-        saw_earlier_label=_saw_earlier_label(member, assignment.item),
+        saw_earlier_label=assignment.has_seen_label or _met_label_in_work(member, assignment.item),
     )
     store(answer)
     Event.record(member.project_id, member, "answer.stored", item=assignment.item_id, answer=answer.pk)
@@ -210,19 +209,12 @@ def _latest_answer(assignment: Assignment) -> QuerySet[Answer]:
 
 
 @prepared
-def _label_sightings(member: Member, topic: str) -> QuerySet[Sighting]:
-    return Sighting.objects.filter(member=member, topic=topic, of=Sighting.Of.LABEL)
-
-
-@prepared
 def _assisted_work(member: Member, topic: str) -> QuerySet[Assignment]:
     assisted = Item.with_trials.filter(topic=topic, is_assisted=True)
     return Assignment.objects.filter(member=member, item__in=assisted)[:1]
 
 
-def _saw_earlier_label(member: Member, item: Item) -> bool:
-    if _label_sightings(member, item.topic):
-        return True
+def _met_label_in_work(member: Member, item: Item) -> bool:
     if item.suggestion and not item.is_assisted and _assisted_work(member, item.topic):
         return True
     return get_kind(item.campaign).has_met_label(member, item)
@@ -231,10 +223,12 @@ def _saw_earlier_label(member: Member, item: Item) -> bool:
 def _clear_draft(assignment: Assignment, answer: Answer) -> None:
     # After "cannot tell" the draft is kept, in case the annotator comes back to revise.
     assignment.replace_draft(assignment.draft if answer.is_unsure else {})
-    store(assignment)
+    store(assignment, "state", "place", "answer", "draft", "draft_version", "draft_tab", "draft_tab_count")
 
 
 def _count_answer(assignment: Assignment, answer: Answer) -> None:
+    if assignment.answer_id is None:
+        places.rank_as_answered(assignment.item)
     assignment.state, assignment.answer = Assignment.State.ANSWERED, answer
     _clear_draft(assignment, answer)
     if check := spot_check_on(assignment.item):
@@ -243,10 +237,9 @@ def _count_answer(assignment: Assignment, answer: Answer) -> None:
         grade_trial(assignment)
     else:
         assignment.campaign.note_change()
-        settle(assignment.item)
-    # Settling has already taken any other item out of the queue.
-    if assignment.item.state == Item.State.OPEN:
-        places.update_queue_rank(assignment.item)
+        # An item that is still in the queue has a free place, and so lacks an answer.
+        if assignment.item.queue_rank is None:
+            settle(assignment.item)
 
 
 class StaleTab(Outdated):

@@ -2,31 +2,33 @@
 
 A lease reserves one of an item's places (see `annotation.places`) for a limited time. Activity renews it."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import partial
+from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, Subquery
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext, gettext_noop
 
 from annotation import places, routing
-from annotation.blinding import has_seen_answers
+from annotation.blinding import has_seen_answers, running_campaigns
 from annotation.carried import latest_of
 from annotation.consent import require_consent, why_withdrawn
-from annotation.guidelines import current_guideline
+from annotation.guidelines import current_guideline, newest_guideline
 from annotation.kinds import NO_ITEMS, OpinionKind, get_kind
-from annotation.models import Assignment, Campaign, Item
+from annotation.models import Answer, Assignment, Campaign, Item
 from annotation.models.spot_checks import IS_REAL_WORK
 from annotation.models.training import IS_LESSON, Purpose
 from annotation.models.work import GIVEN, HOLDING
-from annotation.participants import adjudicators_of, annotators_of, require_annotator
+from annotation.participants import NotAnAnnotator, adjudicators_of, annotators_of, is_annotator
 from annotation.training import checks
 from annotation.training.known_items import disclosed_purpose
 from annotation.training.qualification import UNFINISHED, TrainingStatus, next_lesson, training_status, why_barred
 from annotation.work import spot_checks
+from genomes.models import Sighting
 from ideagene.db.prepared import prepared, store
 from ideagene.errors import Outdated
 from ideagene.models import Event, Member
@@ -37,12 +39,23 @@ SPOILERS_WAIT = gettext_noop(
 )
 
 
+class _Situation(NamedTuple):
+    """What decides a member's next item. It is read with the campaign, so that a rare case costs the usual no query."""
+
+    is_annotator: bool
+    holds_lease: bool
+    can_resume: bool
+    has_overdue_leases: bool
+    may_spoil: bool
+    guideline_id: int | None
+
+
 @transaction.atomic
 def next_assignment(*, campaign: Campaign, member: Member) -> Assignment | None:
     """Return the member's leased assignment, or lease a new one. Raises NotAdmitted or ConsentNeeded."""
-    campaign = campaign.lock()
-    require_annotator(campaign, member)
-    if held := _leased(campaign, member).first():
+    campaign, situation = _lock_for(campaign, member)
+    if situation.holds_lease:
+        (held,) = _leased(campaign, member)
         held.campaign = campaign
         if not end_lease_if_set_aside(held):
             renew_lease(held)
@@ -50,16 +63,43 @@ def next_assignment(*, campaign: Campaign, member: Member) -> Assignment | None:
     if campaign.is_stopped or routing.quota_left(member, campaign) == 0:
         return None
     require_consent(member)
-    places.end_overdue_leases(campaign)
+    if situation.has_overdue_leases:
+        places.end_overdue_leases(campaign)
     if campaign.has_training and (lesson := next_lesson(campaign, member)):
         return lesson if _lease(lesson) else None
     # An assignment that is reserved, or whose lease ran out, comes first, so that its draft is not wasted.
-    assignment = _first_resumable(campaign, member) or _new_assignment(campaign, member)
+    assignment = _first_resumable(campaign, member) if situation.can_resume or situation.has_overdue_leases else None
+    assignment = assignment or _new_assignment(campaign, member, situation)
     if campaign.spot_check_share and not (assignment and assignment.pk):
         assignment = spot_checks.due_check(campaign, member, assignment.item if assignment else None) or assignment
     if campaign.has_training and not (assignment and assignment.pk):
         assignment = checks.due_check(campaign, member, assignment.item if assignment else None) or assignment
     return assignment if assignment and _lease(assignment) else None
+
+
+def _lock_for(campaign: Campaign, member: Member) -> tuple[Campaign, _Situation]:
+    """Lock the campaign, check that the member annotates in it, and return its current row."""
+    campaign.ensure_locked()
+    spoils = get_kind(campaign).spoils
+    (current,) = _with_situation(campaign.pk, member.pk, campaign.project_id, campaign.kind, spoils, timezone.now())
+    situation = _Situation(*(vars(current).pop(name) for name in _Situation._fields))
+    if not situation.is_annotator:
+        raise NotAnAnnotator(current)
+    return current, situation if spoils else situation._replace(may_spoil=True)
+
+
+@prepared
+def _with_situation(
+    campaign: Any, member: Any, project_id: int, kind: str, spoils: str, now: datetime
+) -> QuerySet[Campaign]:
+    return Campaign.objects.filter(pk=campaign).annotate(
+        is_annotator=is_annotator(campaign, project_id, member),
+        holds_lease=Exists(_leased.build(campaign, member)),
+        can_resume=Exists(_begun_with_room(campaign, member)),
+        has_overdue_leases=Exists(places.overdue_leases(campaign, now)),
+        may_spoil=Exists(running_campaigns(project_id, spoils)),
+        guideline_id=Subquery(newest_guideline(project_id, kind).values("pk")),
+    )
 
 
 @prepared
@@ -88,12 +128,12 @@ def _begun_with_room(campaign: Campaign, member: Member) -> QuerySet[Assignment]
     return free.order_by("-state", "item__position", "item_id")
 
 
-def _new_assignment(campaign: Campaign, member: Member) -> Assignment | None:
-    if (item := pick_item(campaign, member)) is None:
+def _new_assignment(campaign: Campaign, member: Member, situation: _Situation) -> Assignment | None:
+    if (item := pick_item(campaign, member, may_spoil=situation.may_spoil)) is None:
         return None
     item.campaign = campaign
-    guideline = current_guideline(campaign.project_id, campaign.kind)
-    return Assignment(campaign=campaign, item=item, member=member, places=item.overlap, guideline=guideline)
+    guideline_id = situation.guideline_id or current_guideline(campaign.project_id, campaign.kind).pk
+    return Assignment(campaign=campaign, item=item, member=member, places=item.overlap, guideline_id=guideline_id)
 
 
 def _lease(assignment: Assignment) -> bool:
@@ -101,36 +141,34 @@ def _lease(assignment: Assignment) -> bool:
         return False
     assignment.state, assignment.expires_at = State.LEASED, assignment.campaign.lease_end()
     store(assignment)
-    places.update_queue_rank(assignment.item)
     return True
 
 
-def pick_item(campaign: Campaign, member: Member) -> Item | None:
-    """Choose a new item for the member. The caller holds the campaign's lock."""
+def pick_item(campaign: Campaign, member: Member, *, may_spoil: bool = True) -> Item | None:
+    """Choose a new item for the member. The caller holds the campaign's lock.
+
+    They finish their last group in order, so that they read each paper once. Then they start the best-ranked one.
+    """
     kind = get_kind(campaign)
-    spoilers, barred = kind.spoilers(member), kind.barred(member)
+    spoilers, barred = kind.spoilers(member) if may_spoil else NO_ITEMS, kind.barred(member)
     if spoilers == barred == NO_ITEMS and not (kind.is_opinion or campaign.routes_by_domain):
-        # Nothing narrows the choice, so the queries have the same form for everyone and can be prepared.
-        who = campaign, member
-        return _pick_in_order(
-            *who, lambda group: _prepared_first_in_group(*who, group).first(), partial(_prepared_best_group, *who)
-        )
+        return _next_in_order(campaign, member).first()
     offered = _offered(campaign, member).filter(routing.in_domains(member, campaign), ~spoilers, ~barred)
     if isinstance(kind, OpinionKind) and (chosen := kind.choose(campaign, member, offered)):
         return chosen
-    return _pick_in_order(
-        campaign, member, lambda group: _first_in_group(offered, group).first(), partial(_best_group, offered)
-    )
-
-
-def _pick_in_order(
-    campaign: Campaign, member: Member, first_in: Callable[[int], Item | None], best: Callable[[], Iterable[int]]
-) -> Item | None:
-    """Finish the member's last group in order, so that they read each paper once. Then start the best-ranked one."""
+    # These conditions can nest too deeply for SQLite to take all steps in one query.
     for group in _last_group(campaign, member):
-        if item := first_in(group):
+        if item := _first_in_group(offered, group).first():
             return item
-    return next((first_in(group) for group in best()), None)
+    return next((_first_in_group(offered, group).first() for group in _best_group(offered)), None)
+
+
+@prepared
+def _next_in_order(campaign: Campaign, member: Member) -> QuerySet[Item]:
+    """Where nothing narrows the choice, the query has the same form for everyone."""
+    offered = _offered(campaign, member)
+    unfinished = _first_in_group(offered, Subquery(_last_group.build(campaign, member))).values("group")
+    return _first_in_group(offered, Coalesce(Subquery(unfinished), Subquery(_best_group(offered))))
 
 
 def _offered(campaign: Campaign, member: Member) -> QuerySet[Item]:
@@ -140,7 +178,7 @@ def _offered(campaign: Campaign, member: Member) -> QuerySet[Item]:
     return free.filter(~Exists(had), ~has_seen_answers(member))
 
 
-def _first_in_group(offered: QuerySet[Item], group: int) -> QuerySet[Item]:
+def _first_in_group(offered: QuerySet[Item], group: int | Combinable) -> QuerySet[Item]:
     return offered.filter(group=group).order_by("position", "pk")[:1]
 
 
@@ -151,16 +189,6 @@ def _best_group(offered: QuerySet[Item]) -> QuerySet[Item, int]:
 
 
 @prepared
-def _prepared_first_in_group(campaign: Campaign, member: Member, group: int) -> QuerySet[Item]:
-    return _first_in_group(_offered(campaign, member), group)
-
-
-@prepared
-def _prepared_best_group(campaign: Campaign, member: Member) -> QuerySet[Item, int]:
-    return _best_group(_offered(campaign, member))
-
-
-@prepared
 def _last_group(campaign: Campaign, member: Member) -> QuerySet[Assignment, int]:
     real = Assignment.objects.filter(IS_REAL_WORK, campaign=campaign, member=member)
     return real.order_by("-pk").values_list("item__group", flat=True)[:1]
@@ -168,17 +196,26 @@ def _last_group(campaign: Campaign, member: Member) -> QuerySet[Assignment, int]
 
 def lock_assignment(assignment: Assignment) -> Assignment:
     """Lock the campaign, check that the member still annotates in it, and return the assignment read afresh."""
-    campaign = assignment.campaign.lock()
-    require_annotator(campaign, assignment.member)
-    (current,) = _reloaded(assignment.pk)
-    current.campaign = current.item.campaign = campaign
-    current.member = assignment.member
+    campaign, member = assignment.campaign, assignment.member
+    campaign.ensure_locked()
+    (current,) = _reloaded(assignment.pk, campaign.pk, campaign.project_id, member.pk)
+    if not current.is_annotator:
+        raise NotAnAnnotator(current.campaign)
+    current.item.campaign, current.member = current.campaign, member
+    if Assignment.item.is_cached(assignment):
+        current.item.unchanging = assignment.item.unchanging
     return current
 
 
 @prepared
-def _reloaded(pk: int) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(pk=pk).select_related("item", "answer")
+def _reloaded(pk: int, campaign_id: int, project_id: int, member_id: int) -> QuerySet[Any]:
+    labels = Sighting.objects.filter(member=member_id, topic=OuterRef("item__topic"), of=Sighting.Of.LABEL)
+    found = Assignment.objects.filter(pk=pk).select_related("campaign", "item", "answer")
+    return found.annotate(
+        is_annotator=is_annotator(campaign_id, project_id, member_id),
+        has_answers=Exists(Answer.objects.filter(assignment=pk)),
+        has_seen_label=Exists(labels),
+    )
 
 
 def renew_lease(assignment: Assignment) -> None:

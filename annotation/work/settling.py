@@ -142,12 +142,15 @@ def set_state(item: Item, state: Item.State, gold: Data | None = None) -> None:
     """Change the item's state and gold, and update what depends on the gold."""
     if item.state == Item.State.CONFLICT:
         item.conflicts.filter(is_open=True).update(is_open=False)
-    gold_changes = item.gold != gold
+    had_gold, gold_changes = item.gold is not None, item.gold != gold
     item.state, item.gold, item.queue_rank = state, gold, None
     store(item, "state", "gold", "queue_rank")
     if gold_changes:
         if not item.campaign.is_pilot:
-            get_settling_kind(item.campaign).publish(item)
+            kind = get_settling_kind(item.campaign)
+            if had_gold:
+                kind.unpublish(item)
+            kind.publish(item)
         # Only a frozen item can be a known answer, so an ordinary submit makes no query for this.
         if item.is_frozen:
             regrade(item)

@@ -16,7 +16,7 @@ from django.utils.translation import gettext
 from genomes.genes.boxes import captions_by_label
 from genomes.genes.json import Data, evidence_json, name_evidence
 from genomes.models import Gene, Genome, PaperText
-from genomes.models.genes import load_genomes
+from genomes.models.genes import load_genes, load_genomes
 from ideagene.language import translated
 
 CONTEXT_CHARACTERS = 140
@@ -165,6 +165,11 @@ class Sheet:
     def load(cls, genome_ids: Sequence[int]) -> "Sheet":
         genomes = load_genomes(genome_ids)
         return cls([genomes[pk] for pk in genome_ids])
+
+    @classmethod
+    def load_genes(cls, genome_ids: Sequence[int]) -> "Sheet":
+        """In one query. Whatever else is read of the genomes costs a query each time."""
+        return cls(load_genes(genome_ids))
 
     @property
     def columns(self) -> list[Column]:

@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from genomes.models.genes import Gene
 from genomes.models.lineages import Step
 from genomes.vocabulary import CitationRelation, Driver, Dynamics, Ecology, Fate, Origin
-from ideagene.db.prepared import prepared
+from ideagene.db.prepared import prepared, store_new
 from ideagene.db.transactions import batches
 from ideagene.grouping import group_by, group_by_key
 from ideagene.models import Source
@@ -106,6 +106,16 @@ class Diff(models.Model):
             held.clear()
             held.update(self._detail)
             self._detail = held
+
+    def store_new(self, genes: Sequence[Gene]) -> None:
+        """A quicker `save` for a new diff, by a caller who is in a transaction and has the genes of its genomes."""
+        rows: list[Any] = _split_detail(self, group_by_key((gene.genome_id, gene.pk) for gene in genes))
+        store_new([self])
+        for row in rows:
+            row.diff = self
+        for model in _ROW_MODELS:
+            store_new([row for row in rows if type(row) is model])
+        self._stored_detail = json.dumps(self._detail)
 
     @classmethod
     def from_db(cls, *row: Any, **options: Any) -> Self:
@@ -282,12 +292,7 @@ def _split_details(diffs: Sequence[Diff]) -> list[models.Model]:
     """Set the diffs' columns from their details, and return their unsaved rows."""
     genome_ids = {pk for diff in diffs for pk in diff.genome_ids}
     genes = group_by_key(pair for ids in batches(genome_ids) for pair in _genes_of(ids))
-    rows = []
-    for diff in diffs:
-        sources = {gene for genome in diff.genome_ids[:-1] for gene in genes[genome]}
-        targets = {gene for genome in diff.genome_ids[-1:] for gene in genes[genome]}
-        rows += _split_detail(diff, sources, targets)
-    return rows
+    return [row for diff in diffs for row in _split_detail(diff, genes)]
 
 
 def _create_rows(rows: list[Any]) -> None:
@@ -300,9 +305,11 @@ def _genes_of(genome_ids: list[int]) -> models.QuerySet[Gene, tuple[int, int]]:
     return Gene.objects.filter(genome__in=genome_ids).values_list("genome", "pk")
 
 
-def _split_detail(diff: Diff, sources: set[int], targets: set[int]) -> list[models.Model]:
+def _split_detail(diff: Diff, genes_by_genome: Mapping[int, list[int]]) -> list[models.Model]:
     """Set the columns and return the rows. A value that they cannot hold stays in `extra`, where the audit finds it."""
     detail = diff.detail
+    sources = {gene for genome in diff.genome_ids[:-1] for gene in genes_by_genome[genome]}
+    targets = {gene for genome in diff.genome_ids[-1:] for gene in genes_by_genome[genome]}
     for key, codes in _CODE_KEYS.items():
         setattr(diff, key, detail[key] if detail.get(key) in codes else "")
     for key in _TEXT_KEYS:

@@ -1,14 +1,14 @@
 """Genomes with their genes and evidence."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from django.db import models
-from django.db.models import F, Q, QuerySet
+from django.db import DEFAULT_DB_ALIAS, models
+from django.db.models import F, FilteredRelation, Q, QuerySet
 
 from genomes.models.papers import ImportedRow, Paper, PaperText
 from genomes.vocabulary import ContributionType, EvidenceKind, GeneRole
 from ideagene.db import guards
-from ideagene.db.prepared import prepared
+from ideagene.db.prepared import Rows, prepared
 from ideagene.db.transactions import batches
 from ideagene.models import Member, Source
 
@@ -112,13 +112,21 @@ class Evidence(models.Model):
 
 
 def load_genomes(ids: Iterable[int]) -> dict[int, Genome]:
-    """Genomes with their paper, text, genes and evidence, in three queries for each batch."""
+    """Genomes with their paper, text, genes and evidence, in two queries for each batch."""
     genomes: dict[int, Genome] = {}
     for some in batches(set(ids)):
-        found, genes = _genomes(some), _genes(some)
-        genes.attach("evidence", _evidence(some), "gene")
+        found, joined = _genomes(some), _genes_with_evidence(some)
+        genes = Rows({gene.pk: gene for gene in joined}.values())
+        genes.attach("evidence", [vars(gene).pop("piece") for gene in joined if "piece" in vars(gene)], "gene")
         found.attach("genes", genes, "genome")
         genomes |= {genome.pk: genome for genome in found}
+    return genomes
+
+
+def load_genes(genome_ids: Sequence[int]) -> list[Genome]:
+    """Genomes in the given order, with their genes. Their own fields are deferred."""
+    genomes = Rows(Genome.from_db(DEFAULT_DB_ALIAS, ["id"], [pk]) for pk in genome_ids)
+    genomes.attach("genes", _genes(list(genome_ids)), "genome")
     return genomes
 
 
@@ -133,5 +141,7 @@ def _genes(genome_ids: list[int]) -> QuerySet[Gene]:
 
 
 @prepared
-def _evidence(genome_ids: list[int]) -> QuerySet[Evidence]:
-    return Evidence.objects.filter(gene__genome__in=genome_ids)
+def _genes_with_evidence(genome_ids: list[int]) -> QuerySet[Gene]:
+    """A gene comes once for each `piece` of its evidence, or once without that attribute."""
+    genes = Gene.objects.filter(genome__in=genome_ids).annotate(piece=FilteredRelation("evidence"))
+    return genes.select_related("piece").order_by("genome_id", "position", "piece__pk")

@@ -1,36 +1,39 @@
 """Queries that are compiled once, for the requests that annotators wait for.
 
 Django spends about a millisecond building a query that SQLite then answers in a twentieth of that, and taking and
-answering an item needs some thirty of them.
+answering an item needs some twenty of them. PostgreSQL also keeps their plans: see `postgresql/base.py`.
 
 To read, put `@prepared` on a function that returns a query. To write, call `store` in place of `save()`.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache, update_wrapper
+from functools import cache, partial, update_wrapper
 from itertools import count, islice
 from operator import attrgetter
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model, QuerySet, query
+from django.db.models.base import ModelState
 from django.db.models.expressions import RawSQL
 
 from ideagene.grouping import group_by
 
-__all__ = ["prepared", "store"]
+__all__ = ["prepared", "store", "store_new"]
 
 P = ParamSpec("P")
 Row = TypeVar("Row")
+_ROWS_AT_ONCE = 50
 
 
 def prepared(build: Callable[P, QuerySet[Any, Row]]) -> "PreparedQuery[P, Row]":
     """Turn a function that returns a query into one that returns its rows.
 
     `build` runs once, on placeholders, so it may only pass its arguments to lookups. They are positional: rows,
-    numbers, texts, times, or non-empty lists of those. Annotations and prefetching are not carried over.
+    numbers, texts, times, or non-empty lists of those. Prefetching is not carried over.
     tests/ideagene/db/test_prepared.py compares each such query with the ORM, and fails until it reaches a new one.
     """
     return PreparedQuery(build)
@@ -38,15 +41,25 @@ def prepared(build: Callable[P, QuerySet[Any, Row]]) -> "PreparedQuery[P, Row]":
 
 def store(row: Model, *names: str) -> None:
     """`save()` without signals: insert a new row, or update the named fields of a stored one, by default all."""
-    connection = connections[DEFAULT_DB_ALIAS]
-    is_new = row.pk is None
-    sql, fields = _write_statement(type(row), () if is_new else names, is_new)
-    values = [field.get_db_prep_save(field.pre_save(row, is_new), connection) for field in fields]
-    with connection.cursor() as cursor:
-        cursor.execute(sql, values if is_new else [*values, row.pk])
-        if is_new:
-            (row.pk,) = cursor.fetchone()
-            row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    if row.pk is None:
+        store_new([row])
+        return
+    connection: Any = connections[DEFAULT_DB_ALIAS]
+    sql, fields = _update_statement(type(row), names)
+    with connection.prepared_cursor() as cursor:
+        cursor.execute(sql, [*_values(row, fields, connection, is_new=False), row.pk])
+
+
+def store_new(rows: Sequence[Model]) -> None:
+    """`bulk_create` for rows of one model, whose foreign keys already have their ids."""
+    connection: Any = connections[DEFAULT_DB_ALIAS]
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        some = rows[start : start + _ROWS_AT_ONCE]
+        sql, fields = _insert_statement(type(some[0]), len(some))
+        with connection.prepared_cursor() as cursor:
+            cursor.execute(sql, [value for row in some for value in _values(row, fields, connection, is_new=True)])
+            for row, (pk,) in zip(some, cursor.fetchall(), strict=True):
+                row.pk, row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS
 
 
 class Rows(list[Row]):
@@ -100,40 +113,67 @@ class _Plan:
 
     def __init__(self, rows: Any, connection: Any) -> None:
         compiler = rows.query.get_compiler(connection=connection)
-        self.sql, self.params = compiler.as_sql()
+        self.sql, self.params = _with_codes_written_out(*compiler.as_sql())
         columns = [column for column, *_ in compiler.select]
         self.converters = list(compiler.get_converters(columns).items())
         self.make_row: Callable[[list[Any]], Any] = tuple
         if rows._iterable_class is query.FlatValuesListIterable:
             self.make_row = lambda row: row[0]
         elif rows._iterable_class is query.ModelIterable:
-            self.make_row = _instance_builder(compiler, columns)
+            self.make_row = _instance_builder(compiler.klass_info, columns, compiler.annotation_col_map)
 
     def run(self, values: Sequence[Any], connection: Any) -> list[Any]:
         params = [values[each.position] if type(each) is _Slot else each for each in self.params]
-        with connection.cursor() as cursor:
+        with connection.prepared_cursor() as cursor:
             cursor.execute(self.sql, params)
             rows = [list(row) for row in cursor.fetchall()]
         for position, (converters, column) in self.converters:
             for convert in converters:
                 for row in rows:
-                    row[position] = convert(row[position], column, connection)
+                    if row[position] is not None:
+                        row[position] = convert(row[position], column, connection)
         return [self.make_row(row) for row in rows]
 
 
-def _instance_builder(compiler: Any, columns: list[Any]) -> Callable[[list[Any]], Model]:
-    info = compiler.klass_info
-    own = slice(info["select_fields"][0], info["select_fields"][-1] + 1)
-    names = [column.target.attname for column in columns[own]]
-    related = query.get_related_populators(info, compiler.select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
+def _with_codes_written_out(sql: str, params: Sequence[Any]) -> tuple[str, list[Any]]:
+    """Put constants such as `leased` into the SQL. As parameters they hide whether a partial index applies, so that
+    SQLite compiles the statement anew for each call."""
+    is_code = [isinstance(each, str) and each.isidentifier() for each in params]
+    places = (f"'{each}'" if code else "%s" for each, code in zip(params, is_code, strict=True))
+    written = re.sub("%[%s]", lambda found: next(places) if found[0] == "%s" else "%%", sql)
+    return written, [each for each, code in zip(params, is_code, strict=True) if not code]
 
-    def instance(row: list[Any]) -> Model:
-        made = info["model"].from_db(DEFAULT_DB_ALIAS, names, row[own])
-        for relation in related:
-            relation.populate(row, made)
+
+def _instance_builder(info: Any, columns: list[Any], annotations: dict[str, int]) -> Callable[[list[Any]], Any]:
+    """A function that makes a row's instance with its related ones. It gives None where an outer join found nothing."""
+    model, positions = info["model"], info["select_fields"]
+    own = slice(positions[0], positions[-1] + 1)
+    names = [column.target.attname for column in columns[own]]
+    pk_position = positions[names.index(model._meta.pk.attname)]
+    related = [(each, _instance_builder(each, columns, {})) for each in info.get("related_klass_infos", [])]
+    load = model.from_db if "from_db" in vars(model) else partial(_from_db, model)
+
+    def instance(row: list[Any]) -> Model | None:
+        if row[pk_position] is None:
+            return None
+        made = load(DEFAULT_DB_ALIAS, names, row[own])
+        for relation, build in related:
+            relation["local_setter"](made, other := build(row))
+            if other is not None:
+                relation["remote_setter"](other, made)
+        for name, position in annotations.items():
+            setattr(made, name, row[position])
         return made
 
     return instance
+
+
+def _from_db(model: type[Model], db: str, names: list[str], values: list[Any]) -> Model:
+    """`Model.from_db` without `__init__`, as unpickling does it. That is several times quicker."""
+    made, state = model.__new__(model), ModelState()
+    state.adding, state.db = False, db
+    vars(made).update(zip(names, values, strict=True), _state=state)
+    return made
 
 
 def _pad(values: list[Any]) -> list[Any]:
@@ -147,12 +187,22 @@ def _parameter(value: Any, connection: Any) -> Any:
     return connection.ops.adapt_datetimefield_value(value) if isinstance(value, datetime) else value
 
 
+def _values(row: Model, fields: list[Any], connection: Any, *, is_new: bool) -> list[Any]:
+    return [field.get_db_prep_save(field.pre_save(row, is_new), connection) for field in fields]
+
+
 @cache
-def _write_statement(model: type[Model], names: tuple[str, ...], is_new: bool) -> tuple[str, list[Any]]:
+def _insert_statement(model: type[Model], rows: int) -> tuple[str, list[Any]]:
+    meta: Any = model._meta
+    fields = [field for field in meta.concrete_fields if field != meta.auto_field]
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    values = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * rows)
+    return f'INSERT INTO "{meta.db_table}" ({columns}) VALUES {values} RETURNING "{meta.pk.column}"', fields
+
+
+@cache
+def _update_statement(model: type[Model], names: tuple[str, ...]) -> tuple[str, list[Any]]:
     meta: Any = model._meta
     fields = [meta.get_field(name) for name in names] or [each for each in meta.concrete_fields if each != meta.pk]
-    columns = [f'"{field.column}"' for field in fields]
-    if is_new:
-        values = ", ".join(["%s"] * len(columns))
-        return f'INSERT INTO "{meta.db_table}" ({", ".join(columns)}) VALUES ({values}) RETURNING "id"', fields
-    return f'UPDATE "{meta.db_table}" SET {", ".join(f"{name} = %s" for name in columns)} WHERE "id" = %s', fields
+    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
+    return f'UPDATE "{meta.db_table}" SET {changes} WHERE "{meta.pk.column}" = %s', fields

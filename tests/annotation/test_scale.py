@@ -76,6 +76,25 @@ def test_query_counts_are_pinned_and_do_not_grow(db):
     assert {name: count for name, count in large.items() if count > AT_MOST[name]} == {}
 
 
+@pytest.mark.parametrize(("earlier", "at_most"), [(0, 20), (1, 25)], ids=["first answer", "settling answer"])
+def test_the_queries_of_a_cycle_are_pinned(committing_db, earlier, at_most):
+    """The second cycle ends a lineage. BEGIN counts as a query on SQLite, and the campaign's lock on PostgreSQL."""
+    lab = Lab("Small", "1")
+    lab.ingest(samples.lineage("one", steps=2), samples.lineage("two", steps=2))
+    campaign, client = lab.campaign(), with_token(lab.bob)
+    for _ in range(4 * earlier):
+        answer(campaign, lab.ann)
+    offer = send(client, "api-next", campaign).json()
+
+    for _ in range(3):
+        queries, address = [], reverse("api-answer", args=[offer["id"]])
+        with connection.execute_wrapper(lambda run, *query, seen=queries: seen.append(query[0]) or run(*query)):
+            assert client.post(address, samples.answer_for(offer["item"]), "application/json").status_code == 200
+            offer = send(client, "api-next", campaign).json()
+        assert len(queries) <= at_most, queries
+    assert campaign.items.filter(state=Item.State.AGREED).count() == 3 * earlier
+
+
 def test_an_answer_that_settles_its_item_does_not_rank_it_again(db):
     lab = Lab("Small", "1")
     campaign = lab.campaign()

@@ -30,6 +30,12 @@ class _Cursor(base.SQLiteCursorWrapper):
         self._returned = iter(super().fetchall()) if query.startswith("INSERT") else None
         return self
 
+    def convert_query(self, query: str, *, param_names: Any = None) -> str:
+        """Django's regular expression takes longer than a short query, and is needed only for an escaped `%`."""
+        if param_names is None and "%%" not in query:
+            return query.replace("%s", "?")
+        return super().convert_query(query, param_names=param_names)  # type: ignore[call-arg]
+
     def fetchone(self) -> Any:
         return super().fetchone() if self._returned is None else next(self._returned, None)
 
@@ -57,6 +63,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def create_cursor(self, name: Any = None) -> Any:
         return self.connection.cursor(factory=_Cursor)
+
+    def prepared_cursor(self) -> Any:
+        """Any cursor will do, since Python's `sqlite3` keeps the statements that it has compiled."""
+        return self.cursor()
 
     @contextmanager
     def use_copy(self) -> Iterator[None]:

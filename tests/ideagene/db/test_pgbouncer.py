@@ -7,6 +7,8 @@ import psycopg
 import pytest
 from django.db import connection, transaction
 
+from ideagene.accounts.users import find_token_holder
+from ideagene.db.prepared import store
 from ideagene.db.transactions import is_locked_by_another, named_lock, snapshot
 from ideagene.models import Project
 from tests.support import services
@@ -79,6 +81,15 @@ def test_more_waiters_than_sessions_take_turns():
 
     at_once([count] * 8)
     assert (Project.objects.get().name, locks()) == ("8", 0)
+
+
+def test_prepared_queries_work_and_no_session_keeps_their_plans():
+    for number in range(4 * SESSIONS):
+        store(Project(name="Stored", slug=number))
+        assert find_token_holder("unknown") is None
+
+    assert Project.objects.count() == 4 * SESSIONS
+    assert {ask("SELECT count(*) FROM pg_prepared_statements") for _ in range(SESSIONS)} == {0}
 
 
 def test_rows_are_iterated_in_and_outside_a_snapshot_and_no_session_keeps_anything():

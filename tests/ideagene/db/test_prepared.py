@@ -6,14 +6,15 @@ from pathlib import Path
 
 import pytest
 from django.conf import settings
-from django.db.models import Model
+from django.db import connection
+from django.db.models import Model, Q
 from django.utils import timezone
 
 from annotation.campaigns.lifecycle import open_campaign
-from annotation.models import Item
+from annotation.models import Campaign, Item
 from exam.scoring.sittings import start_sitting
 from genomes.models.blinding import Sighting
-from ideagene.db.prepared import PreparedQuery, prepared, store
+from ideagene.db.prepared import PreparedQuery, prepared, store, store_new
 from ideagene.jobs.queue import enqueue
 from ideagene.jobs.runners import claim_by_task
 from ideagene.jobs.worker import run_attempt, run_due
@@ -53,6 +54,32 @@ def test_a_prepared_query_gives_what_django_gives_for_any_arguments(lab):
         assert len(found := events(*arguments)) == number
         assert in_full(found) == in_full(events.build(*arguments))
     assert events([2**64], "one", soon) == []
+
+
+@prepared
+def events_with_codes(actor):
+    rows = Event.objects.filter(actor=actor, action__in=["one", "it's 100%s"]).exclude(action__contains="x%")
+    return rows.annotate(is_first=Q(action="one")).order_by("pk")
+
+
+def test_constants_and_annotations_are_carried_over(lab):
+    for action in ("one", "two", "it's 100%s"):
+        Event.record(lab.project.pk, lab.ann, action)
+
+    assert [(row.action, row.is_first) for row in events_with_codes(lab.ann)] == [("one", True), ("it's 100%s", False)]
+
+
+@pytest.mark.server_only
+def test_postgresql_keeps_the_plan_of_a_prepared_query_and_of_no_other(lab):
+    for _ in range(10):
+        events_with_codes(lab.ann)
+        Event.objects.filter(action="unprepared").exists()
+
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT statement FROM pg_prepared_statements")
+        kept = [statement for (statement,) in cursor.fetchall()]
+    assert any("is_first" in statement for statement in kept)
+    assert not any("unprepared" in statement for statement in kept)
 
 
 def product_queries():
@@ -104,6 +131,9 @@ def work_through_campaigns(lab):
         client.post(f"/api/v1/assignments/{held['id']}/flag/", {"note": "Odd."}, "application/json").status_code == 200
     )
 
+    assert client.post(f"/api/v1/assignments/{held['id']}/answer/", {}, "application/json").status_code == 400
+    assert client.post(f"/api/v1/members/{lab.bob.pk}/remove/").status_code == 403
+
     # A lease runs out and is taken up again, by someone who has seen a label.
     expire(work := lease(campaign, lab.ann))
     lease(campaign, lab.bob)
@@ -123,6 +153,10 @@ def work_through_campaigns(lab):
     gold.gold_genome(lab)
     open_campaign(project=lab.project, kind="genome")
     lease(campaign, lab.cat)
+
+    # Where domains narrow the choice, the last group is asked for by itself.
+    Campaign.objects.filter(pk=again.pk).update(routes_by_domain=True)
+    lease(again, lab.ann)
 
 
 def work_through_jobs(lab):
@@ -150,3 +184,9 @@ def test_store_inserts_and_then_updates_only_the_named_fields(lab):
 
     stored = Job.objects.get(pk=job.pk)
     assert (stored.task, stored.arguments, stored.started_by, stored.due_at) == ("first", {"a": 2}, lab.ann, job.due_at)
+
+
+def test_store_new_gives_each_of_many_rows_its_own_id(lab):
+    store_new(rows := [Event(project=lab.project, action="many", detail={"number": n}) for n in range(120)])
+
+    assert dict(Event.objects.filter(action="many").values_list("pk", "detail")) == {row.pk: row.detail for row in rows}
