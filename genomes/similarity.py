@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
-from ideagene import proxies
+from ideagene import proxies, variables
 from ideagene.db.transactions import batches
 from ideagene.errors import Refusal
 from ideagene.jobs.connections import connection_released
@@ -118,7 +118,7 @@ def weightiest_terms(weights: dict[str, float], spellings: dict[str, str], most:
 
 def chosen_model() -> str:
     """A model's name on the Hugging Face Hub, or a folder. Empty unless the operator has set one."""
-    return os.environ.get(VARIABLE, "").strip()
+    return variables.read(VARIABLE)
 
 
 class Encoder:

@@ -38,7 +38,7 @@ def _run(arguments: list[str]) -> None:
     django.setup()
     commands = management.get_commands()
     if arguments in ([], ["--help"], ["-h"], ["help"]):
-        print(_overview(commands))
+        print(_overview())
     elif arguments[0] in commands or arguments[0] == "help":
         management.execute_from_command_line(["ideagene", *arguments])
     else:
@@ -46,16 +46,22 @@ def _run(arguments: list[str]) -> None:
         raise Refusal(f"There is no command {arguments[0]!r}.{near} `ideagene --help` lists them.")
 
 
-def _overview(commands: dict[str, str]) -> str:
+def product_commands() -> dict[str, str]:
+    """The app of each command that is not Django's own, in the order of their names."""
     from django.conf import settings
+    from django.core.management import get_commands
+
+    return {name: app for name, app in sorted(get_commands().items()) if app in settings.PRODUCT_APPS}
+
+
+def _overview() -> str:
     from django.core.management import load_command_class
 
-    own = sorted(name for name, app in commands.items() if app in settings.PRODUCT_APPS)
     return "\n".join(
         [
             "usage: ideagene COMMAND [options]",
             "",
-            *(f"  {name:<12}{load_command_class(commands[name], name).help}" for name in own),
+            *(f"  {name:<12}{load_command_class(app, name).help}" for name, app in product_commands().items()),
             "",
             "`ideagene COMMAND --help` describes one. `ideagene help --commands` also lists Django's own.",
         ]

@@ -1,4 +1,4 @@
-"""The operator's settings, read from environment variables."""
+"""The server's settings, checked as they are read. `variables.py` declares them."""
 
 import os
 import re
@@ -15,6 +15,7 @@ import dj_database_url
 import platformdirs
 from filelock import FileLock
 
+from ideagene import variables
 from ideagene.errors import Refusal
 
 DEMO_FLAG = "_IDEAGENE_DEMO"
@@ -27,7 +28,7 @@ def is_demo() -> bool:
 
 def _server_setting(name: str) -> str:
     """The demo reads none of these, so that it can never reach real work."""
-    return "" if is_demo() else os.environ.get(name, "").strip()
+    return "" if is_demo() else variables.read(name)
 
 
 def data_dir() -> Path:
@@ -213,7 +214,8 @@ class Provider:
         return self.label
 
 
-_PROVIDER_SETTING = re.compile("IDEAGENE_OIDC_([A-Z0-9][A-Z0-9_]*)_(ISSUER|CLIENT_ID|CLIENT_SECRET|LABEL|AUTH_METHOD)")
+_PROVIDER_KEYS = "|".join(variables.endings_of("IDEAGENE_OIDC_<NAME>_"))
+_PROVIDER_SETTING = re.compile(f"IDEAGENE_OIDC_([A-Z0-9][A-Z0-9_]*)_({_PROVIDER_KEYS})")
 # These follow orcid-web/ORCID_AUTH_WITH_OPENID_CONNECT.md in the repository ORCID/ORCID-Source.
 _KNOWN_PROVIDERS = {
     "ORCID": {"LABEL": "ORCID", "ISSUER": "https://orcid.org", "AUTH_METHOD": "client_secret_post"},
@@ -227,8 +229,8 @@ _KNOWN_PROVIDERS = {
 
 def sign_in_providers() -> dict[str, Provider]:
     given: dict[str, dict[str, str]] = {}
-    for variable in sorted(os.environ):
-        if variable.startswith("IDEAGENE_OIDC_") and (value := _server_setting(variable)):
+    for variable in [] if is_demo() else sorted(os.environ):
+        if variable.startswith("IDEAGENE_OIDC_") and (value := os.environ[variable].strip()):
             if not (match := _PROVIDER_SETTING.fullmatch(variable)):
                 raise Refusal(
                     f"{variable} is not a setting. After IDEAGENE_OIDC_ come a provider's name in capitals, and "

@@ -1,4 +1,4 @@
-"""Django's settings. What an operator can change is read in `environment.py`."""
+"""Django's settings. What an operator can change is declared in `variables.py`."""
 
 from datetime import timedelta
 from pathlib import Path
@@ -57,9 +57,11 @@ MIDDLEWARE = [
 ]
 ROOT_URLCONF = "ideagene.urls"
 
-# A wheel carries templates/ and static/ inside this package; a checkout has them beside it.
+# A wheel carries templates/, static/ and the manual's sources inside this package; a checkout has them beside it.
 _PACKAGE = Path(__file__).resolve().parent
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+MANUAL_CONFIG = _ASSETS / "mkdocs.yml"
+MANUAL_CACHE = DATA_DIR / "cache" / "manual"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",

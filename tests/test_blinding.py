@@ -35,6 +35,7 @@ UNBLINDING = {"item-final"}
 ATLAS_ROUTES = "atlas-{}", "atlas-{}-file", "api-atlas-{}"
 AUTHORS = re.compile(r"\b(ann|bob|viewer)\b")
 PUBLIC = {"script-catalog", "set-language", "healthz", "sign-in", "link", "switch-role", "api-schema", "api-reference"}
+PUBLIC |= {"manual", "manual-file"}
 PUBLIC |= {"forgotten-password", "mail-off", "provider-sign-in", "provider-callback"}
 
 

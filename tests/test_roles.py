@@ -24,7 +24,7 @@ TABLE = {
         pdf-page project question sign-in step text-citations
         api-own-flags api-paper-picture api-paper-references own-flags paper-other-texts paper-picture paper-titles
         account-mail forgotten-password mail-off
-        provider-callback
+        provider-callback manual manual-file
         api-paper-texts own-work script-catalog
         announcement-banner announcements api-announcements api-casebook api-rulings casebook rulings
         api-atlas-gene api-atlas-lineage atlas-gene atlas-gene-file atlas-lineage atlas-lineage-file

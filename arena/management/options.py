@@ -9,13 +9,13 @@ from ideagene.management.base import add_project
 
 def add_prompt_options(parser: ArgumentParser) -> None:
     add_project(parser)
-    parser.add_argument("--question", action="append", default=[], metavar="KEY", help="may repeat (default: all)")
+    parser.add_argument("--question", action="append", default=[], metavar="KEY", help="only this question; may repeat")
     parser.add_argument(
         "--setting",
         action="append",
         default=[],
         type=str.lower,
         choices=Setting.values,
-        help="may repeat (default: all)",
+        help="only this setting; may repeat",
     )
     parser.add_argument("--seed", type=int, default=DEFAULT_SEED, help="for the library's order (default: %(default)s)")

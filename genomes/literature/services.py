@@ -5,7 +5,6 @@ Only the operator can set an address. A client sends one request at a time, and 
 
 import json
 import math
-import os
 import random
 import time
 from collections.abc import Callable, Iterator
@@ -18,7 +17,7 @@ from urllib.parse import urljoin, urlsplit
 from django.conf import settings
 from filelock import FileLock, Timeout
 
-from ideagene import __version__, network
+from ideagene import __version__, network, variables
 from ideagene.environment import make_folder
 from ideagene.errors import Refusal
 from ideagene.jobs.connections import connection_released
@@ -43,7 +42,7 @@ class ServiceFailure(Refusal):
 
 def lookups_are_on() -> bool:
     """Any word but a clear yes is a no, so that a misspelt "off" sends nothing out."""
-    return os.environ.get(SWITCH, "").strip().lower() in ("", "on", "1", "true", "yes")
+    return variables.read(SWITCH).lower() in ("", "on", "1", "true", "yes")
 
 
 def require_lookups() -> None:
@@ -63,7 +62,7 @@ class Service:
 
     @property
     def url(self) -> str:
-        url = os.environ.get(f"{self.prefix}_URL", "").strip().rstrip("/") or self.public_url
+        url = variables.read(f"{self.prefix}_URL").rstrip("/") or self.public_url
         with suppress(ValueError):
             parts = urlsplit(url)
             if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not parts.query:
@@ -76,7 +75,7 @@ class Service:
 
     @property
     def key(self) -> str:
-        key = os.environ.get(self.key_variable, "").strip()
+        key = variables.read(self.key_variable)
         if not (key.isascii() and key.isprintable()):
             raise ServiceFailure(f"{self.key_variable} holds characters that no key has.")
         return key

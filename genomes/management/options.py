@@ -13,10 +13,22 @@ def paper_id(text: str) -> int:
     return number
 
 
+DETAIL_HELP = {
+    "title": "the full title",
+    "short_name": "what pictures and lists call it, such as BERT",
+    "year": "the year of publication",
+    "authors": "the authors, with ; between them",
+    "venue": "the journal or conference",
+    "doi": "the DOI",
+    "arxiv_id": "the arXiv id",
+    "abstract": "the abstract",
+}
+
+
 def add_details(parser: ArgumentParser, names: Iterable[str], description: str) -> _ArgumentGroup:
     group = parser.add_argument_group("details", description)
     for name in names:
-        group.add_argument(f"--{name.replace('_', '-')}", help="with ; between them" if name == "authors" else None)
+        group.add_argument(f"--{name.replace('_', '-')}", help=DETAIL_HELP[name])
     return group
 
 

@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from ideagene import variables
 from ideagene.errors import Refusal
 
 LANGUAGES_VARIABLE = "IDEAGENE_OCR_LANGUAGES"
@@ -29,7 +30,7 @@ def languages() -> list[str]:
     """Tesseract's codes for the languages that the operator named, or else for those that are installed."""
     listed = _run(["tesseract", "--list-langs"], seconds=30).stdout.splitlines()[1:]
     installed = sorted(set(listed) - {"osd", "equ", "snum"}, key=lambda code: (code != "eng", code))
-    named = os.environ.get(LANGUAGES_VARIABLE, "").replace("+", " ").replace(",", " ").split()
+    named = variables.read(LANGUAGES_VARIABLE).replace("+", " ").replace(",", " ").split()
     if missing := [code for code in named if code not in installed]:
         raise Refusal(f"{LANGUAGES_VARIABLE} names {', '.join(missing)}, for which Tesseract has no data")
     if not installed:

@@ -14,6 +14,7 @@ from typing import Any
 
 from django.conf import settings
 
+from ideagene import variables
 from ideagene.environment import split_url
 from ideagene.errors import Refusal
 from ideagene.files.text import decode
@@ -27,7 +28,7 @@ MARGIN_TOKENS = 150
 MAX_FILE_BYTES = 100_000
 RANGES = {"context": (2048, 10_000_000), "max_output": (64, 1_000_000), "concurrency": (1, 64), "timeout": (1, 86_400)}
 PRICE_KEYS = ["input_price", "output_price", "currency"]
-KEYS = ["base_url", "model", "api_key", "api_key_env", *RANGES, "training_cutoff", "extra_body", *PRICE_KEYS]
+KEYS = [ending.lower() for ending in variables.endings_of(PREFIX)]
 # The keys of a request on which a run's records, its budget and the reading of a reply rest.
 OWN_BODY_KEYS = {
     *("model", "models", "messages", "stream", "stream_options"),

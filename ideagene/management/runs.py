@@ -20,7 +20,7 @@ from ideagene.models import ModelRun, Project
 
 
 def add_model(parser: _ActionsContainer) -> None:
-    parser.add_argument("--model", default="", metavar="NAME", help="one from models.toml")
+    parser.add_argument("--model", default="", metavar="NAME", help="a model from models.toml")
 
 
 def add_budget(parser: _ActionsContainer, *, default: int | None = DEFAULT_BUDGET) -> None:

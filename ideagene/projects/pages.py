@@ -1,11 +1,11 @@
-"""The parts that apps add to a project's navigation and home page, and this app's notices about people and jobs."""
+"""The parts that apps add to a project's navigation, home page and help links, and this app's notices."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from fnmatch import fnmatchcase
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.conf import settings
 from django.db.models import TextChoices
@@ -23,6 +23,8 @@ from ideagene.text import count_of, shorten
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
+T = TypeVar("T")
+ANNOTATORS_PAGE = "annotating.md"
 RECENT = timedelta(days=3)
 # Those who are handed work, and those who read a benchmark's results.
 WORKERS = (Role.ANNOTATOR, Role.ADJUDICATOR)
@@ -86,6 +88,9 @@ class PageParts:
     panels: Sequence[Panel] = ()
     # These run on every visit of an admin to the home page, so they must be cheap.
     notices: Sequence[Callable[[Member], Iterable[Notice]]] = ()
+    # For each section of the manual, such as "tutorial.md#import-papers", the pages whose help link leads to it.
+    # They are named as in `Tab.pages`.
+    help_sections: Mapping[str, str] = field(default_factory=dict)
 
 
 PAGE_PARTS: Registry[PageParts] = Registry()
@@ -99,15 +104,28 @@ def tabs_for(member: Member) -> list[tuple[str, Tab]]:
 
 @cache
 def tab_over(route: str) -> Tab | None:
-    """The tab under which a page lies. Where several claim it, the longest pattern wins."""
-    claims = [
-        (len(pattern.replace("*", "")), tab)
-        for parts in PAGE_PARTS
-        for own_route, tab in parts.tabs.items()
-        for pattern in (own_route, *tab.pages.split())
+    """The tab under which a page lies."""
+    claims = [(tab, f"{own_route} {tab.pages}") for parts in PAGE_PARTS for own_route, tab in parts.tabs.items()]
+    return _closest_claim(route, claims)
+
+
+@cache
+def help_section(route: str, *, for_annotator: bool) -> str | None:
+    """The manual's section about a page. A page may have one on the annotators' page, and one for other readers."""
+    claims = [claim for parts in PAGE_PARTS for claim in parts.help_sections.items()]
+    own = [claim for claim in claims if claim[0].startswith(ANNOTATORS_PAGE) == for_annotator]
+    return _closest_claim(route, own) or _closest_claim(route, claims)
+
+
+def _closest_claim(route: str, claims: Iterable[tuple[T, str]]) -> T | None:
+    """Where the patterns of several things match a route, the longest pattern wins."""
+    matches = [
+        (len(pattern.replace("*", "")), thing)
+        for thing, patterns in claims
+        for pattern in patterns.split()
         if fnmatchcase(route, pattern)
     ]
-    return max(claims, key=lambda claim: claim[0])[1] if claims else None
+    return max(matches, key=lambda match: match[0])[1] if matches else None
 
 
 def home_panels() -> list[Panel]:

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.functional import SimpleLazyObject
 
 from ideagene.models import Member, Role
-from ideagene.projects.pages import Place, Tab, tab_over, tabs_for
+from ideagene.projects.pages import WORKERS, Place, Tab, help_section, tab_over, tabs_for
 
 
 class Link(TypedDict):
@@ -44,12 +44,19 @@ def _link(member: Member, route: str, tab: Tab, is_current: bool) -> Link:
     return {"label": str(tab.label), "url": url, "is_current": is_current, "begins_group": tab.begins_group}
 
 
+def help_url(member: Member | None, route: str) -> str:
+    """The address of the manual's section about a page. An error page gets the manual's first page."""
+    section = help_section(route, for_annotator=member is not None and set(member.roles) <= set(WORKERS))
+    return reverse("manual") + (section or "").replace(".md", ".html")
+
+
 def site(request: HttpRequest) -> dict[str, object]:
     member = getattr(request, "member", None)
     route = (request.resolver_match and request.resolver_match.url_name) or ""
     return {
         "member": member,
         "navigation": member and SimpleLazyObject(lambda: navigation_for(member, route)),
+        "help_url": lambda: help_url(member, route),
         "has_mail": settings.MAIL_SERVER is not None,
         "providers": list(settings.SIGN_IN_PROVIDERS.values()),
         "demo_roles": Role.values if settings.DEMO else [],

@@ -9,7 +9,7 @@ def test_the_wheel_carries_every_file_that_the_product_reads(settings, tmp_path)
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     with zipfile.ZipFile(wheel) as archive:
         packed = set(archive.namelist())
-    places = {"templates": "ideagene/", "static": "ideagene/"} | dict.fromkeys(settings.PRODUCT_APPS, "")
+    places = dict.fromkeys(["templates", "static", "docs"], "ideagene/") | dict.fromkeys(settings.PRODUCT_APPS, "")
     needed = {
         prefix + path.relative_to(ROOT).as_posix()
         for folder, prefix in places.items()
@@ -17,4 +17,4 @@ def test_the_wheel_carries_every_file_that_the_product_reads(settings, tmp_path)
         if path.is_file() and "__pycache__" not in path.parts
     }
     assert {"genomes/sample/detection.toml", "annotation/diffs/guidelines.md", "ideagene/static/icon.svg"} <= needed
-    assert needed - packed == set()
+    assert (needed | {"ideagene/mkdocs.yml"}) - packed == set()

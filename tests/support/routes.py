@@ -49,6 +49,7 @@ FILLERS = {
     "token_id": lambda project: ids_of(ApiToken),
     "text_id": lambda project: ids_of(PaperText)[-3:],
     "gene_id": lambda project: limitations_in_lineages(project),
+    "file_name": lambda project: ["theme/icon.svg"],
     "ending": lambda project: ["svg", "csv"],
     "cited_id": lambda project: ids_of(Paper)[:1],
 }

@@ -57,7 +57,11 @@ class Command(ProductCommand):
         add = parser.add_argument_group("for a file").add_argument
         add("--level", choices=LEVELS, type=str.lower, help="the level of measurement (default: nominal)")
         add("--scale", metavar="POINTS", help="every point in order, used or not: 1-5, or low,middle,high")
-        add("--repeats", choices=["first", "last", "refuse"], help="which of a person's labels for an item counts")
+        add(
+            "--repeats",
+            choices=["first", "last", "refuse"],
+            help="which of a person's labels for an item counts (default: first)",
+        )
         add("--missing", action="append", metavar="TEXT", help="a label that means none; may repeat")
         add("--where", action="append", metavar="COLUMN=VALUE", help="read only these rows; may repeat")
         add("--by", action="append", metavar="COLUMN", help="also give the figures by this column; may repeat")

@@ -18,10 +18,12 @@ class Command(ProductCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_project(parser)
         parser.add_argument("name", metavar="NAME", help="a member, who may since have been removed")
-        parser.add_argument("--campaign", type=int, required=True, metavar="ID")
+        parser.add_argument(
+            "--campaign", type=int, required=True, metavar="ID", help="the number in the campaign's address"
+        )
         action = parser.add_mutually_exclusive_group()
-        action.add_argument("--withdraw", action="store_true", help="needs --reason")
-        action.add_argument("--restore", action="store_true")
+        action.add_argument("--withdraw", action="store_true", help="stop counting the answers; needs --reason")
+        action.add_argument("--restore", action="store_true", help="count withdrawn answers again")
         parser.add_argument("--item", type=int, action="append", metavar="ID", help="only this item; may repeat")
         add_correction_options(parser)
 

@@ -16,11 +16,11 @@ class Command(ProductCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_project(parser)
         add = parser.add_argument
-        add("--out", required=True, type=Path, metavar="DIR")
+        add("--out", required=True, type=Path, metavar="DIR", help="the folder to write to")
         add("--include-imported", action="store_true", help="also draw imported labels, marked as such")
         add("--include-single", action="store_true", help="also draw steps with one answer")
         add("--name", default="", help="what readers will cite, such as v1.0")
-        add("--license", default="", metavar="LICENCE", help="such as CC-BY-4.0")
+        add("--license", default="", metavar="LICENCE", help="the licence, such as CC-BY-4.0")
         add("--credit", default="", metavar="TEXT", help="who made the imported labels and genes")
 
     def run(self, **options: Any) -> Outcome:

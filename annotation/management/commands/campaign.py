@@ -25,23 +25,66 @@ class Command(ProductCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_project(parser)
         add = parser.add_argument
-        add("--kind", required=True, type=str.lower, choices=KINDS.names())
-        add("--name", default="")
-        add("--overlap", type=int, help="default: the kind's own, which for most is 2")
+        add("--kind", required=True, type=str.lower, choices=KINDS.names(), help="what people are asked to do")
+        add("--name", default="", help="the campaign's name on pages and in releases")
+        add(
+            "--overlap",
+            type=int,
+            help="how many people answer each item (default: the kind's own, which for most is 2)",
+        )
         add("--extra-share", type=int, metavar="PERCENT", help="items drawn to get more overlap")
-        add("--extra-overlap", type=int, metavar="N", help="theirs; default: one more than the rest")
+        add(
+            "--extra-overlap",
+            type=int,
+            metavar="N",
+            help="how many people answer those items (default: one more than the rest)",
+        )
         add_plan_options(parser)
-        add("--lease-minutes", type=int, default=lifecycle.DEFAULT_LEASE_MINUTES, help="default: %(default)s")
-        add("--assisted-share", type=int, metavar="PERCENT", help="default: genomes 80, diffs 0")
+        add(
+            "--lease-minutes",
+            type=int,
+            default=lifecycle.DEFAULT_LEASE_MINUTES,
+            help="how long an item stays a person's after their last change (default: %(default)s)",
+        )
+        add(
+            "--assisted-share",
+            type=int,
+            metavar="PERCENT",
+            help="items that show a model's draft, if they have one (default: genomes 80, diffs 0)",
+        )
         add("--spot-check-share", type=int, default=0, metavar="PERCENT", help="settled items to answer again, blind")
         add("--hold-rulings", action="store_true", help="annotators read rulings only after it closes")
-        add("--same-niche", type=int, default=0, metavar="N", help="control pairs to add to diffs")
-        add("--unrelated", type=int, default=0, metavar="N", help="control pairs to add to diffs")
-        add("--lineage", action="append", metavar="KEY", help="a lineage's trace_id; may repeat")
+        add(
+            "--same-niche",
+            type=int,
+            default=0,
+            metavar="N",
+            help="add pairs of papers with a like niche and no descent",
+        )
+        add(
+            "--unrelated",
+            type=int,
+            default=0,
+            metavar="N",
+            help="add pairs of unrelated papers from different lineages",
+        )
+        add("--lineage", action="append", metavar="KEY", help="only the lineage with this key; may repeat")
         add("--paper", action="append", default=[], help="for genomes: an id, DOI, arXiv id or title; may repeat")
-        add("--annotator", action="append", metavar="NAME", default=[], help="may repeat")
-        add("--must-match", action="append", metavar="FIELD", help="replaces the default; may repeat")
-        add("--fate-role", action="append", metavar="ROLE", type=str.lower, help="only these need a fate; may repeat")
+        add("--annotator", action="append", metavar="NAME", default=[], help="only this annotator; may repeat")
+        add(
+            "--must-match",
+            action="append",
+            metavar="FIELD",
+            help="a field on which answers must agree, such as dynamics, driver, ecology, links, origin or fate:ROLE; "
+            "replaces the default; may repeat",
+        )
+        add(
+            "--fate-role",
+            action="append",
+            metavar="ROLE",
+            type=str.lower,
+            help="only genes of this role need a fate; may repeat",
+        )
         add("--custom-questions", type=Path, metavar="FILE", help="questions of your own, as JSON or JSON Lines")
 
     def run(self, **options: Any) -> Outcome:
@@ -99,7 +142,13 @@ def add_plan_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--route-by-domain", action="store_true", help="items and conflicts go to their domain's people")
     add("--quota", action="append", default=[], metavar="[NAME=]N", help="the most items for an annotator; may repeat")
-    add("--deadline", action="append", default=[], metavar="[DOMAIN=]YYYY-MM-DD", help="may repeat")
+    add(
+        "--deadline",
+        action="append",
+        default=[],
+        metavar="[DOMAIN=]YYYY-MM-DD",
+        help="the last day, for all or for one domain; may repeat",
+    )
 
 
 def plan_from(project: Project, options: dict[str, Any]) -> Plan:

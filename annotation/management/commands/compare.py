@@ -24,7 +24,7 @@ class Command(RunCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_project(parser)
         parser.add_argument("--diffs", action="store_true", help="compare on gold diffs in place of genomes")
-        parser.add_argument("--model", action="append", metavar="NAME", help="one from models.toml; may repeat")
+        parser.add_argument("--model", action="append", metavar="NAME", help="a model from models.toml; may repeat")
         parser.add_argument(
             "--prompt-version", action="append", type=int, metavar="N", help="0 is built in; may repeat"
         )
@@ -35,7 +35,7 @@ class Command(RunCommand):
         other.add_argument("--list", action="store_true", help="list the comparisons, and the verdicts of audits")
         other.add_argument("--show", type=int, metavar="ID", help="report on one, with the gold as it stands")
         other.add_argument("--retry", type=int, metavar="ID", help="take up what is not done; may have a new --budget")
-        other.add_argument("--remove", type=int, metavar="ID")
+        other.add_argument("--remove", type=int, metavar="ID", help="remove this comparison")
 
     def run(self, **options: Any) -> Outcome:
         project = get_project(options["project"])

@@ -13,7 +13,7 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_project(parser)
-        parser.add_argument("name", metavar="NAME")
+        parser.add_argument("name", metavar="NAME", help="the name that the member signs in with")
         parser.add_argument("domains", nargs="*", metavar="DOMAIN", help="these replace the member's domains")
         parser.add_argument("--all", action="store_true", help="ask the member about every domain")
 

@@ -15,8 +15,12 @@ class Command(ProductCommand):
     does_bulk_work = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--campaign", type=int, required=True, metavar="ID")
-        parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="it must not exist yet")
+        parser.add_argument(
+            "--campaign", type=int, required=True, metavar="ID", help="the number in the campaign's address"
+        )
+        parser.add_argument(
+            "--out", type=Path, required=True, metavar="FILE", help="the file to write, which must not exist yet"
+        )
 
     def run(self, **options: Any) -> Outcome:
         campaign = Campaign.objects.filter(pk=options["campaign"]).first()

@@ -21,7 +21,12 @@ class Command(ProductCommand):
         parser.add_argument("--diffs", action="store_true", help="the prompt for diffs in place of those for genomes")
         parser.add_argument("--instructions", type=Path, metavar="FILE", help="make a version with this text")
         parser.add_argument(
-            "--example", action="append", default=[], type=int, metavar="ITEM", help="and this gold item; may repeat"
+            "--example",
+            action="append",
+            default=[],
+            type=int,
+            metavar="ITEM",
+            help="make a version with this gold item as an example; may repeat",
         )
         action = parser.add_mutually_exclusive_group()
         action.add_argument("--candidates", action="store_true", help="list the gold items that could be examples")

@@ -13,7 +13,7 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("release", type=Path, metavar="RELEASE", help="a release's folder or zip file")
-        parser.add_argument("--out", required=True, type=Path, metavar="DIR")
+        parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder to write to")
         private_help = "the release's private part, to describe the whole benchmark"
         parser.add_argument("--private-test", type=Path, metavar="PART", help=private_help)
 

@@ -17,8 +17,8 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_project(parser)
-        parser.add_argument("--month", metavar="YYYY-MM", help="by default, every month")
-        parser.add_argument("--person", metavar="NAME", help="by default, everyone")
+        parser.add_argument("--month", metavar="YYYY-MM", help="only this month")
+        parser.add_argument("--person", metavar="NAME", help="only this person")
         parser.add_argument("--paid", action="store_true", help="record what is due as paid; needs --month")
         parser.add_argument("--out", type=Path, metavar="FILE", help="write the totals as CSV")
         parser.add_argument("--lines", action="store_true", help="with --out: a row for each line of a statement")

@@ -19,12 +19,14 @@ class Command(ProductCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_project(parser)
         action = parser.add_mutually_exclusive_group()
-        action.add_argument("--set", nargs=2, metavar=("AMOUNT", "CURRENCY"), help="needs --per and --from")
-        action.add_argument("--remove", type=int, metavar="ID")
-        parser.add_argument("--per", choices=Rate.Unit.values)
-        parser.add_argument("--from", metavar="YYYY-MM-DD", help="a like rate that starts on this day is replaced")
+        action.add_argument("--set", nargs=2, metavar=("AMOUNT", "CURRENCY"), help="set a rate; needs --per and --from")
+        action.add_argument("--remove", type=int, metavar="ID", help="remove this rate")
+        parser.add_argument("--per", choices=Rate.Unit.values, help="what the amount pays for")
+        parser.add_argument(
+            "--from", metavar="YYYY-MM-DD", help="the rate's first day; a like rate that starts on this day is replaced"
+        )
         parser.add_argument("--work", default="", help="a kind, adjudication or training; by default, any")
-        parser.add_argument("--person", metavar="NAME", help="by default, everyone")
+        parser.add_argument("--person", metavar="NAME", help="whose rate it is (default: everyone's)")
 
     def run(self, **options: Any) -> Outcome:
         project = get_project(options["project"])

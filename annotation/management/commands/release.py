@@ -24,7 +24,7 @@ class Command(ProductCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_project(parser)
         add = parser.add_argument
-        add("--out", required=True, type=Path, metavar="DIR")
+        add("--out", required=True, type=Path, metavar="DIR", help="the folder to write to")
         add("--name", help="what readers will cite, such as v1.0")
         add("--license", metavar="LICENCE", help="for the card, such as CC-BY-4.0")
         add("--waive", metavar="REASON", help="release despite the audit's errors, and record why")

@@ -18,7 +18,11 @@ class Command(RunCommand):
         add_project(parser)
         add_model(parser)
         parser.add_argument(
-            "--limit", type=int, default=DEFAULT_LIMIT, metavar="N", help="battles (default: %(default)s)"
+            "--limit",
+            type=int,
+            default=DEFAULT_LIMIT,
+            metavar="N",
+            help="how many battles, starting with those that people judged (default: %(default)s)",
         )
         parser.add_argument("--only-judged", action="store_true", help="only pairs that people have judged")
         add_budget(parser)

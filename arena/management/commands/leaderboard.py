@@ -29,7 +29,7 @@ class Command(ProductCommand):
         add("--judges", choices=[PEOPLE, MODELS], type=str.lower, help="whose board (default: people, if any voted)")
         for name in FILTERS:
             add(f"--{name}", metavar="NAME", help=f"only the votes with this {name}")
-        add("--dimension", choices=DIMENSIONS, type=str.lower, help="instead of the overall verdict")
+        add("--dimension", choices=DIMENSIONS, type=str.lower, help="rank by this verdict instead of the overall one")
         add("--without", action="append", choices=list(DOUBTS), help="leave out such votes; may repeat")
 
     def handle(self, *args: Any, **options: Any) -> None:

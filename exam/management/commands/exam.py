@@ -115,8 +115,14 @@ class RunAction(RunCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_project(parser)
         parser.add_argument("--exam", default="", metavar="NAME", help="its name or id; default: the newest")
-        parser.add_argument("--system", default="", metavar="NAME", help="in reports; default: the model's or file's")
-        parser.add_argument("--system-message", metavar="TEXT", help="default: the exam's own; '' sends none")
+        parser.add_argument(
+            "--system", default="", metavar="NAME", help="its name in reports (default: the model's or the file's)"
+        )
+        parser.add_argument(
+            "--system-message",
+            metavar="TEXT",
+            help="sent before each question, in place of the exam's own; '' sends none",
+        )
         limit = f"the limit on a reply's tokens (default: {conditions.MAX_TOKENS:,}, or what the model allows)"
         parser.add_argument("--max-tokens", type=int, metavar="N", help=limit)
         add_budget(parser, default=None)

@@ -20,8 +20,12 @@ class Command(RunCommand):
         parser.add_argument("--diffs", action="store_true", help="draft diffs for steps in place of genomes")
         add_model(parser)
         add_budget(parser)
-        parser.add_argument("--lineage", action="append", default=[], metavar="KEY", help="may repeat")
-        parser.add_argument("--paper", action="append", default=[], type=int, metavar="ID", help="may repeat")
+        parser.add_argument(
+            "--lineage", action="append", default=[], metavar="KEY", help="only this lineage; may repeat"
+        )
+        parser.add_argument(
+            "--paper", action="append", default=[], type=int, metavar="ID", help="only this paper; may repeat"
+        )
         parser.add_argument("--without-genes", action="store_true", help="only papers that have no genes yet")
         parser.add_argument("--limit", type=int, metavar="N", help="draft at most this many")
         parser.add_argument(

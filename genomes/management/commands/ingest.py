@@ -25,11 +25,13 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_project(parser)
-        parser.add_argument("paths", metavar="PATH", nargs="+", type=Path, help="its format is found from its content")
+        parser.add_argument(
+            "paths", metavar="PATH", nargs="+", type=Path, help="a file or a folder; formats are found from the content"
+        )
         parser.add_argument("--update", action="store_true", help="take the file's side where it differs")
         parser.add_argument("--wording-only", action="store_true", help="the changed genes still say the same")
         parser.add_argument("--only-known", action="store_true", help="leave out a full text that matches no paper")
-        parser.add_argument("--encoding", metavar="NAME", default="", help="that of the files, in place of a guess")
+        parser.add_argument("--encoding", metavar="NAME", default="", help="the files' encoding, in place of a guess")
         parser.add_argument(
             "--column", metavar="FIELD=HEADING", action="append", default=[], help="a table's column for a field"
         )

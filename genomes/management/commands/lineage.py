@@ -42,34 +42,46 @@ class Command(ProductCommand):
             if name in PREVIEWED:
                 add_correction_options(own)
             if papers:
-                own.add_argument("papers", metavar="PAPER", nargs=papers)
+                own.add_argument("papers", metavar="PAPER", nargs=papers, help="a paper of the project")
             return own
 
         action("list", "list the project's lineages")
         new = action("new", "make a lineage")
-        new.add_argument("title", metavar="TITLE")
-        new.add_argument("--seed", dest="papers", action="append", default=[], metavar="PAPER", help="may repeat")
+        new.add_argument("title", metavar="TITLE", help="the lineage's title")
+        new.add_argument(
+            "--seed",
+            dest="papers",
+            action="append",
+            default=[],
+            metavar="PAPER",
+            help="a paper to start it with; may repeat",
+        )
         describe = action("describe", "change the title, domain or open question")
-        describe.add_argument("--title")
+        describe.add_argument("--title", help="the new title")
         for own in (new, describe):
-            own.add_argument("--domain")
-            own.add_argument("--question")
+            own.add_argument("--domain", help="its field of research")
+            own.add_argument("--question", help="the question that it leaves open")
         action("show", "print the papers and steps")
         action("delete", "delete the lineage; its papers stay in the project")
         action("add", "add papers of the project", "+")
         action("remove", "take papers out, with their links", "+")
-        action("link", "make one step from these papers", "+").add_argument("--to", required=True, metavar="PAPER")
-        action("unlink", "remove links from these papers", "+").add_argument("--to", required=True, metavar="PAPER")
-        action("reverse", "turn links from these papers around", "+").add_argument(
-            "--to", required=True, metavar="PAPER"
-        )
+        for own in (
+            action("link", "make one step from these papers", "+"),
+            action("unlink", "remove links from these papers", "+"),
+            action("reverse", "turn links from these papers around", "+"),
+        ):
+            own.add_argument("--to", required=True, metavar="PAPER", help="the paper that the links lead to")
         action("order", "put all papers in this order; with none given, order them by year", "*")
         gather = action("gather", "find candidates for these seeds, by default for all papers", "*")
-        gather.add_argument("--service", type=str.lower, choices=list(CITATION_SERVICES), help="also ask it")
+        gather.add_argument(
+            "--service", type=str.lower, choices=list(CITATION_SERVICES), help="also ask this literature service"
+        )
         action("candidates", "list the candidates of these seeds, by default of all papers", "*")
         for name, purpose in DECISION_HELP.items():
             own = action(name, purpose)
-            own.add_argument("candidates", metavar="CANDIDATE", nargs="+", type=int, help="its id")
+            own.add_argument(
+                "candidates", metavar="CANDIDATE", nargs="+", type=int, help="its id, as `candidates` lists it"
+            )
             if name == "accept":
                 own.add_argument("--no-link", action="store_true", help="only add them")
 

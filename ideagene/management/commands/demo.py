@@ -17,7 +17,9 @@ class Command(ProductCommand):
     does_bulk_work = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--port", type=int, default=server.DEFAULT_PORT, help="default: %(default)s")
+        parser.add_argument(
+            "--port", type=int, default=server.DEFAULT_PORT, help="the port to listen on (default: %(default)s)"
+        )
 
     def run(self, **options: Any) -> None:
         if not settings.DEMO:

@@ -18,9 +18,19 @@ class Command(ProductCommand):
         add_project(parser)
         parser.add_argument("name", metavar="NAME", help="the name that they sign in with")
         parser.add_argument(
-            "--role", action="append", required=True, type=str.lower, choices=Role.values, help="may repeat"
+            "--role",
+            action="append",
+            required=True,
+            type=str.lower,
+            choices=Role.values,
+            help="what they may do; may repeat",
         )
-        parser.add_argument("--email", default="", metavar="ADDRESS", help="theirs; it also corrects a member's")
+        parser.add_argument(
+            "--email",
+            default="",
+            metavar="ADDRESS",
+            help="where mail to them goes; it also corrects a member's address",
+        )
         parser.add_argument("--token", action="store_true", help="also make an API token, which works at once")
 
     def run(self, **options: Any) -> Outcome:

@@ -16,7 +16,9 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default=server.LOOPBACK, help="address to listen on (default: loopback)")
-        parser.add_argument("--port", type=int, default=server.DEFAULT_PORT, help="default: %(default)s")
+        parser.add_argument(
+            "--port", type=int, default=server.DEFAULT_PORT, help="the port to listen on (default: %(default)s)"
+        )
 
     def run(self, **options: Any) -> None:
         if options["host"] not in (server.LOOPBACK, "localhost", "::1") and not settings.PUBLIC_ADDRESS:

@@ -32,7 +32,9 @@ class Command(RunCommand):
             choices=[*Variant.values, ALL],
             help="what the writer is given; may repeat (default: full)",
         )
-        parser.add_argument("--rounds", type=int, default=DEFAULT_ROUNDS, help="at most (default: %(default)s)")
+        parser.add_argument(
+            "--rounds", type=int, default=DEFAULT_ROUNDS, help="the most rounds of review (default: %(default)s)"
+        )
         add_model(parser)
         add_budget(parser, default=None)
         parser.add_argument("--offline", action="store_true", help="ask no literature service")
