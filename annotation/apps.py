@@ -3,6 +3,39 @@
 from django.apps import AppConfig
 from django.utils.translation import gettext_lazy as _
 
+HELP_SECTIONS = {
+    "how-to/write-genomes.md#add-your-own-instructions": "prompt-version*",
+    "how-to/write-genomes.md#compare-models-on-your-gold": "draft-comparison* comparison-run*",
+    "how-to/run-a-campaign.md#write-the-guidelines": "guideline*",
+    "how-to/run-a-campaign.md#open-the-campaign": "campaigns campaign-new campaign-settings",
+    "how-to/run-a-campaign.md#ask-questions-of-your-own": "campaign-custom-*",
+    "how-to/run-a-campaign.md#share-out-the-work": "campaign-workload domains member-domains",
+    "how-to/run-a-campaign.md#follow-progress": "campaign campaign-* items absences announcement*",
+    "how-to/run-a-campaign.md#pause-extend-or-close": "campaign-extend campaign-controls campaign-status",
+    "how-to/train-annotators.md#run-a-pilot": "pilot*",
+    "how-to/train-annotators.md#add-practice-a-test-and-checks": "training*",
+    "how-to/settle-conflicts.md#rule-on-conflicts": "item item-*",
+    "how-to/settle-conflicts.md#answer-flags": "flag-*",
+    "how-to/settle-conflicts.md#let-annotators-learn-from-rulings": "rulings comment",
+    "how-to/settle-conflicts.md#keep-a-casebook": "case casebook",
+    "how-to/check-quality.md#read-the-agreement": "agreement* campaign-agreement",
+    "how-to/check-quality.md#audit-the-project": "audit",
+    "how-to/mend-mistakes.md#answers": "answers*",
+    "how-to/mend-mistakes.md#genomes-and-lineages": "campaign-carry-over campaign-lost-genes campaign-requeue",
+    "how-to/consent-and-pay.md#consent": "consents*",
+    "how-to/consent-and-pay.md#pay": "pay pay-* project-hours",
+    "how-to/release.md#make-a-release": "release*",
+    "how-to/explore-the-atlas.md#read-a-lineage": "atlas-*",
+    "how-to/explore-the-atlas.md#ask-across-the-project": "atlas",
+    "annotating.md#get-started": "own-work queue feedback announcement*",
+    "annotating.md#the-words": "guideline*",
+    "annotating.md#answer-an-item": "assignment* next-assignment",
+    "annotating.md#when-you-cannot-answer": "own-flags flag-*",
+    "annotating.md#settle-a-conflict": "conflict* next-conflict",
+    "annotating.md#learn-from-rulings": "rulings comment case casebook pilot pilot-item",
+    "annotating.md#your-account-consent-and-pay": "own-consent* own-pay",
+}
+
 
 class AnnotationConfig(AppConfig):
     name = "annotation"
@@ -129,6 +162,7 @@ class AnnotationConfig(AppConfig):
         PAGE_PARTS.add(
             "annotation",
             PageParts(
+                help_sections=HELP_SECTIONS,
                 tabs={
                     "campaigns": Tab(
                         "Campaigns",

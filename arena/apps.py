@@ -5,6 +5,14 @@ from functools import partial
 from django.apps import AppConfig
 from django.utils.translation import gettext_lazy as _
 
+HELP_SECTIONS = {
+    "how-to/run-an-arena.md#collect-proposals": "arena arena-* question* system proposal* generation-run*",
+    "how-to/run-an-arena.md#judge-battles": "arena-battles battle*",
+    "how-to/run-an-arena.md#score-proposals-with-pes": "arena-pes* pes-run*",
+    "how-to/run-an-arena.md#read-the-leaderboard": "arena-board*",
+    "how-to/mend-mistakes.md#arena-and-exams": "question-merge question-remove system-* proposal-move",
+}
+
 
 class ArenaConfig(AppConfig):
     name = "arena"
@@ -66,7 +74,7 @@ class ArenaConfig(AppConfig):
             "arena-battles": tab("Battles", 62, role=Role.ADMIN, pages="battle*"),
             "arena-board": tab(_("Leaderboard"), 63, pages="arena-board-*"),
         }
-        PAGE_PARTS.add("arena", PageParts(tabs=tabs, notices=[flagged_notices]))
+        PAGE_PARTS.add("arena", PageParts(help_sections=HELP_SECTIONS, tabs=tabs, notices=[flagged_notices]))
 
         PARTS.add("proposals", demo.add_proposals)
         PARTS.add("pes", demo.add_scores)

@@ -4,6 +4,13 @@ from functools import partial
 
 from django.apps import AppConfig
 
+HELP_SECTIONS = {
+    "how-to/run-an-exam.md#build-an-exam": "exams exam-*",
+    "how-to/run-an-exam.md#put-it-to-a-model": "exam exam-report* exam-systems sitting*",
+    "how-to/run-an-exam.md#check-it-with-people": "exam-people* exam-item*",
+    "how-to/mend-mistakes.md#arena-and-exams": "exam-rename exam-replace exam-remove",
+}
+
 
 class ExamConfig(AppConfig):
     name = "exam"
@@ -70,7 +77,7 @@ class ExamConfig(AppConfig):
             "exam-terms": tab("Masked terms", 56),
             "exam-audit": tab("Audit an exam", 57),
         }
-        PAGE_PARTS.add("exam", PageParts(tabs=tabs))
+        PAGE_PARTS.add("exam", PageParts(help_sections=HELP_SECTIONS, tabs=tabs))
 
         PARTS.add("exam", demo.add_exam)
         PARTS.add("exam campaign", demo.add_campaign)

@@ -1,6 +1,22 @@
 from django.apps import AppConfig
 from django.utils.translation import gettext_lazy as _
 
+HELP_SECTIONS = {
+    "how-to/import-papers.md#import-files": "papers paper paper-* upload import-preview",
+    "how-to/import-papers.md#add-full-texts": "text-* texts-*",
+    "how-to/import-papers.md#screen-papers": "screening*",
+    "how-to/import-papers.md#settle-duplicates": "duplicates",
+    "how-to/write-genomes.md#write-a-genome-yourself": "genome-*",
+    "how-to/write-genomes.md#have-a-model-draft-them": "drafts draft-run*",
+    "how-to/build-lineages.md#make-a-lineage": "lineage* step",
+    "how-to/build-lineages.md#find-parents-in-the-references": "reference-*",
+    "how-to/mend-mistakes.md#papers": "paper-edit paper-merge papers-*",
+    "how-to/mend-mistakes.md#imports": "import-undo",
+    "how-to/mend-mistakes.md#genomes-and-lineages": "genome-newer-text lineage-change lineage-delete",
+    "annotating.md#the-words": "lineages lineage step papers paper",
+    "annotating.md#read-a-paper": "paper-text citing-passages",
+}
+
 
 class GenomesConfig(AppConfig):
     name = "genomes"
@@ -78,7 +94,9 @@ class GenomesConfig(AppConfig):
         PAGE_PARTS.add(
             "genomes",
             PageParts(
-                tabs=tabs, panels=[Panel("genomes/curator_panel.html", curator_panel, 45, is_translated=False), panel]
+                help_sections=HELP_SECTIONS,
+                tabs=tabs,
+                panels=[Panel("genomes/curator_panel.html", curator_panel, 45, is_translated=False), panel],
             ),
         )
 

@@ -1,6 +1,18 @@
 from django.apps import AppConfig
 from django.db.models.signals import post_migrate, pre_migrate
 
+HELP_SECTIONS = {
+    "index.md#where-to-start": "home",
+    "how-to/run-a-campaign.md#follow-progress": "project",
+    "how-to/invite-people.md#invite-one-person-or-many": "members member-* members-*",
+    "how-to/invite-people.md#help-someone-who-is-locked-out": "member-edit",
+    "how-to/mend-mistakes.md#take-a-correction-back": "correction corrections log",
+    "how-to/mend-mistakes.md#projects": "project-*",
+    "how-to/run-a-server.md#if-something-goes-wrong": "job*",
+    "annotating.md#get-started": "project link sign-in provider-* forgotten-password",
+    "annotating.md#your-account-consent-and-pay": "account* change-password identity-* mail-off profile",
+}
+
 
 class IdeaGeneConfig(AppConfig):
     name = "ideagene"
@@ -32,6 +44,7 @@ class IdeaGeneConfig(AppConfig):
         PAGE_PARTS.add(
             "ideagene",
             PageParts(
+                help_sections=HELP_SECTIONS,
                 tabs={
                     "project": Tab(Place.HOME.label, 0, place=Place.HOME, pages="own-consent* own-pay"),
                     "members": Tab("People", 80, Role.ADMIN, place=Place.TEAM, pages="member-* members-*"),

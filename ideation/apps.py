@@ -4,6 +4,16 @@ from django.apps import AppConfig
 from django.db.models.signals import pre_delete
 from django.utils.translation import gettext_lazy as _
 
+HELP_SECTIONS = {
+    "how-to/generate-ideas.md#write-ideas": "idea*",
+    "how-to/generate-ideas.md#choose-the-entities": "entities",
+    "how-to/generate-ideas.md#have-people-rate-them": "ratings rated-papers",
+    "how-to/generate-ideas.md#improve-the-rubrics": "rubric*",
+    "how-to/place-a-draft.md#find-its-parents": "paper-draft*",
+    "how-to/place-a-draft.md#ask-a-model-to-read-it": "paper-draft-reading* reading-run*",
+    "how-to/place-a-draft.md#change-or-remove-it": "paper-draft-edit paper-draft-delete paper-draft-join",
+}
+
 
 class IdeationConfig(AppConfig):
     name = "ideation"
@@ -50,7 +60,7 @@ class IdeationConfig(AppConfig):
             "ratings": tab("Ratings", 72, role=Role.VIEWER, pages="rated-papers"),
             "rubrics": tab("Rubrics", 73, role=Role.ADMIN, pages="rubric"),
         }
-        PAGE_PARTS.add("ideation", PageParts(tabs=tabs))
+        PAGE_PARTS.add("ideation", PageParts(help_sections=HELP_SECTIONS, tabs=tabs))
 
         LATE_PARTS.add("ideas", demo.add_ideas)
         LATE_PARTS.add("ratings", demo.add_ratings)

@@ -1,6 +1,8 @@
 """What MkDocs calls while it builds the manual. mkdocs.yml names this file."""
 
 import os
+import re
+import textwrap
 from typing import Any
 
 import django
@@ -12,6 +14,8 @@ from mkdocs.structure.pages import Page
 
 from ideagene.manual.building import STATIC_FILES
 from ideagene.manual.reference import GENERATED
+
+_FENCE_IN_LIST = re.compile(r"^( +)```\w*\n(.*?)^\1```\n", re.MULTILINE | re.DOTALL)
 
 
 def on_config(config: MkDocsConfig) -> None:
@@ -27,6 +31,8 @@ def on_files(files: Files, config: MkDocsConfig) -> None:
 
 
 def on_page_markdown(markdown: str, page: Page, **_: Any) -> str:
+    # Python-Markdown knows no fence inside a list, but takes a block that is indented further for code.
+    markdown = _FENCE_IN_LIST.sub(lambda fence: textwrap.indent(fence[2], "    "), markdown)
     generate = GENERATED.get(page.file.src_uri)
     return f"{markdown}\n{generate()}\n" if generate else markdown
 

@@ -21,7 +21,7 @@ def browser():
     # Playwright keeps an event loop in this thread, which Django would take for async code.
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=executable, args=["--disable-quic"])
+        browser = playwright.chromium.launch(executable_path=executable, args=["--disable-quic", "--disable-lcd-text"])
         yield browser
         browser.close()
 
