@@ -45,7 +45,7 @@ def _link(member: Member, route: str, tab: Tab, is_current: bool) -> Link:
 
 
 def help_url(member: Member | None, route: str) -> str:
-    """The address of the manual's section about a page. An error page gets the manual's first page."""
+    """The address of the manual's section about a page. A page that has none gets the manual's first page."""
     section = help_section(route, for_annotator=member is not None and set(member.roles) <= set(WORKERS))
     return reverse("manual") + (section or "").replace(".md", ".html")
 

@@ -80,6 +80,8 @@ def error_response(request: HttpRequest, message: str, status: int) -> HttpRespo
     if is_fragment(request):
         return plain_response(message, status)
     context = {"title": gettext(ERROR_TITLES.get(status, gettext_noop("That did not work"))), "message": message}
+    # The route's own help link would tell a sealed project from an address at which there is nothing.
+    context["help_url"] = reverse("manual")
     return render(request, "ideagene/error.html", context, status=status)
 
 
