@@ -1,5 +1,7 @@
 // Searching the manual in the browser, in the index of sections that MkDocs writes.
 const SHOWN = 12;
+const STOP_WORDS = new Set("a an and are can do does how i in is it my of the to what why".split(" "));
+const GREEK = { alpha: "α", kappa: "κ" };
 const form = document.querySelector("[role=search]");
 const input = form.querySelector("input");
 const results = form.querySelector(".results");
@@ -21,8 +23,9 @@ async function loadSections() {
 
 // A word also finds its other forms: "merging" finds "merge" and "merged".
 function patternFor(word) {
-  const stem = word.replace(/(?<=\p{L}{3})(ing|ed|ies|es|[esy])$/u, "");
-  return new RegExp(`(?<![\\p{L}\\p{N}])${stem}`, "giu");
+  const stem = word.replace(/(?<=\p{L}{3})(ing|ed|ies|es|[esy])$/u, "").replaceAll(".", "\\.");
+  const forms = Object.hasOwn(GREEK, word) ? `${stem}|${GREEK[word]}` : stem;
+  return new RegExp(`(?<![\\p{L}\\p{N}])(?:${forms})`, "giu");
 }
 
 // Sections that have the most of the words come first. Among those, a rare word counts more, and so does one in a title.
@@ -56,7 +59,9 @@ function rowFor({ location, title, text }, patterns) {
 
 async function search() {
   const all = await (sections ??= loadSections()).catch(() => (sections = undefined));
-  const words = input.value.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const typed = input.value.toLowerCase().match(/[\p{L}\p{N}]+([_.][\p{L}\p{N}]+)*/gu) ?? [];
+  const telling = typed.filter((word) => !STOP_WORDS.has(word));
+  const words = telling.length ? telling : typed;
   const patterns = words.sort((one, other) => other.length - one.length).slice(0, 12).map(patternFor);
   const found = rank(all ?? [], patterns).slice(0, SHOWN);
   list.replaceChildren(...found.map((section) => rowFor(section, patterns)));

@@ -17,7 +17,12 @@ class Command(RunCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_prompt_options(parser)
         add_model(parser)
-        parser.add_argument("--system", default="", metavar="NAME", help="its name on the leaderboard")
+        parser.add_argument(
+            "--system",
+            default="",
+            metavar="NAME",
+            help="its name on the leaderboard; a second name for one model gets proposals of its own",
+        )
         add_budget(parser)
 
     def run(self, **options: Any) -> Outcome:

@@ -12,7 +12,7 @@ from django.core.management.base import CommandParser
 from annotation.releases.shares import SPLITS
 from exam.answer_fields import slots_of
 from exam.building import builds
-from exam.building.builds import PER_TYPE, BuildOptions
+from exam.building.builds import MOST_PER_TYPE, PER_TYPE, BuildOptions
 from exam.corrections import edits
 from exam.corrections.asking_again import ask_again
 from exam.corrections.replacing import replace_exam
@@ -48,8 +48,21 @@ class BuildAction(ProductCommand):
         add("--seed", type=int, default=0, metavar="N", help="the same gold and seed give the same items (default: 0)")
         add("--include-imported", action="store_true", help="also use imported labels, where there is no gold")
         add("--include-single", action="store_true", help="also use gold that rests on one answer")
-        add("--per-type", type=int, default=PER_TYPE, metavar="N", help=f"most items of a type (default: {PER_TYPE})")
-        add("--type", dest="types", action="append", default=[], metavar="CODE", help="such as T3-01 or T3; may repeat")
+        add(
+            "--per-type",
+            type=int,
+            default=PER_TYPE,
+            metavar="N",
+            help=f"most items of a type, up to {MOST_PER_TYPE} (default: {PER_TYPE})",
+        )
+        add(
+            "--type",
+            dest="types",
+            action="append",
+            default=[],
+            metavar="CODE",
+            help="only this type or axis, such as T3-01 or T3; may repeat",
+        )
         add("--split", default="", choices=SPLITS, help="use only this split's papers; releases then keep them there")
         shares_help = (
             "with --split: percentages for papers that have no split yet (default: the last release's, or 80/10/10)"

@@ -7,7 +7,7 @@ from ideagene.projects.pages import PAGE_PARTS, tab_over
 from tests.support.routes import routes
 
 # Any other route with a parameter loads something of a project.
-PLACELESS = re.compile(r"api/|account|link/|mail/|sign-|texts/.*/(pdf|pages)/|[^<]*$")
+PLACELESS = re.compile(r"api/|account|link/|mail/|manual/|sign-|texts/.*/(pdf|pages)/|[^<]*$")
 
 
 def links(page, bar):
