@@ -121,7 +121,7 @@ def snapshot() -> Iterator[None]:
 
 @contextmanager
 def rolled_back() -> Iterator[None]:
-    """Try writes out, and keep none. SQLite has one writer at a time, so there they go to a copy of the database."""
+    """Try writes out, and keep none. SQLite has one writer at a time, so there they go to copies of the tables."""
     sqlite: Any = connection
     needs_copy = connection.vendor == "sqlite" and not connection.in_atomic_block
     with sqlite.use_copy() if needs_copy else nullcontext(), transaction.atomic():

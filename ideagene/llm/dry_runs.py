@@ -18,6 +18,7 @@ from ideagene.llm.config import Model
 from ideagene.llm.failures import Cause, ModelFailure
 from ideagene.llm.jobs import Work
 from ideagene.llm.prompts import BYTES_A_TOKEN, estimate_tokens
+from ideagene.llm.replies import ProjectReplies
 from ideagene.models import Job, ModelReply, ModelRun
 
 # The sizes of a simulated reply's parts, in characters and items. A schema's own limits lower or replace them.
@@ -45,6 +46,22 @@ class _DryAttempt(Attempt):
     def update(self, **fields: Any) -> None: ...
 
     def pulse(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class _DryReplies(ProjectReplies):
+    """It keeps its changes in memory. On SQLite, a write would copy the table, which can be the largest of all."""
+
+    changed: dict[str, ModelReply | None] = field(default_factory=dict)
+
+    def find(self, digest: str) -> ModelReply | None:
+        return self.changed[digest] if digest in self.changed else super().find(digest)
+
+    def keep(self, reply: ModelReply) -> None:
+        self.changed[reply.digest] = reply
+
+    def forget(self, digest: str) -> None:
+        self.changed[digest] = None
 
 
 @dataclass
@@ -116,7 +133,9 @@ class _Simulator:
 
 def dry_run(work: Work, subject: int, run: ModelRun, model: Model, *, seed: int) -> DryRun:
     """Whatever the work writes is rolled back. Its calls go one by one, as no other thread sees its rows."""
-    client = _DryClient(replace(model, concurrency=1), run, chance=random.Random(seed))
+    client = _DryClient(
+        replace(model, concurrency=1), run, replies=_DryReplies(run.project_id), chance=random.Random(seed)
+    )
     with rolled_back():
         try:
             work(subject, client, _DryAttempt(Job(project=run.project, task=run.task, started_by=run.started_by)))

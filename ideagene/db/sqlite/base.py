@@ -13,6 +13,7 @@ from typing import Any
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base, features
 
+from ideagene.db.sqlite.copies import TableCopies
 from ideagene.environment import make_folder
 
 _writer = threading.Lock()
@@ -54,7 +55,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._is_writer = self._is_copy = False
+        self._is_writer = False
+        self._copies: TableCopies | None = None
         self.execute_wrappers.append(self._take_turns)
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
@@ -70,19 +72,22 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     @contextmanager
     def use_copy(self) -> Iterator[None]:
-        """Work on a copy that nobody else sees or waits for. An empty name gets a file that SQLite deletes itself."""
+        """Work on copies that nobody else sees or waits for, in one transaction. The database is opened read-only."""
         self.ensure_connection()
-        original = self.connection
-        with closing(super().get_new_connection(self.get_connection_params() | {"database": ""})) as copy:
-            original.backup(copy)
-            self.connection, self._is_copy = copy, True
+        original, mode, parameters = self.connection, self.transaction_mode, self.get_connection_params()
+        parameters["database"] = f"{Path(parameters['database']).absolute().as_uri()}?mode=ro"
+        with closing(super().get_new_connection(parameters)) as reader:
+            self.connection, self._copies, self.transaction_mode = reader, TableCopies(reader), "DEFERRED"
             try:
                 yield
             finally:
-                self.connection, self._is_copy = original, False
+                self.connection, self._copies, self.transaction_mode = original, None, mode
 
     def _take_turns(self, execute: Callable[..., Any], sql: str, params: Any, many: bool, context: Any) -> Any:
-        if self._is_writer or self._is_copy or sql.lstrip("( \n").startswith(_READS):
+        if self._copies:
+            with self._copies.around(sql):
+                return execute(sql, params, many, context)
+        if self._is_writer or sql.lstrip("( \n").startswith(_READS):
             return execute(sql, params, many, context)
         if not _writer.acquire(timeout=_WAIT_SECONDS):
             raise OperationalError("database is locked")

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 from django.apps import apps
 from django.core.cache import cache
-from django.db import connection
+from django.db import connection, transaction
 from django.urls import reverse
 
 from genomes.extraction.runs import Choice, start_drafting
@@ -113,6 +113,21 @@ def test_every_form_route_and_command_gives_an_estimate_and_starts_nothing(scene
     for command in commands:
         assert as_json(*command, "--estimate")["tokens"] > 0, command
     assert (stored(), model_server.requests) == (before, [])
+
+
+def test_an_estimate_is_the_same_outside_a_transaction_where_sqlite_copies_tables(committing_db, scene):
+    def estimate_all():
+        return [estimate_start(lambda task=task: task.start(scene, ["default"])) for task in EVERY_TASK.values()]
+
+    def counts(found):
+        return [(each["units"], each["calls"]) for estimate in found for each in estimate["estimates"]]
+
+    before = stored()
+    with transaction.atomic():
+        inside = estimate_all()
+
+    assert counts(estimate_all()) == counts(inside)
+    assert stored() == before
 
 
 def test_an_annotator_submits_in_the_middle_of_an_estimate(committing_db, lab, model_server):
