@@ -216,6 +216,14 @@ class KindDefaults(BaseKind):
         """A condition for items that the member is never given, such as those about their own work."""
         return NO_ITEMS
 
+    def barred_among(self, items: QuerySet[Item], people: Sequence[Member]) -> Iterable[tuple[int, Collection[int]]]:
+        """`barred` for many people: pairs of an item's id and the ids of some who are barred from it.
+
+        This takes a query for each person, so a kind that bars anyone should do it in fewer.
+        """
+        for person in people:
+            yield from ((pk, [person.pk]) for pk in items.filter(self.barred(person)).values_list("pk", flat=True))
+
     def set_aside(self) -> Q:
         """A condition for items whose subject was withdrawn or replaced. `barred` must include them.
 

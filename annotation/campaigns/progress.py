@@ -15,6 +15,7 @@ from annotation.models.spot_checks import IS_REAL_WORK
 from annotation.participants import adjudicators_of, annotators_of
 from annotation.training import qualification
 from genomes.models import Sighting
+from ideagene.db.conditions import written_out
 from ideagene.grouping import group_by_key
 from ideagene.models import Member
 from ideagene.text import count_of
@@ -122,24 +123,19 @@ def stranded_items(campaign: Campaign) -> list[int]:
     items = campaign.items.filter(state=Item.State.OPEN)
     skipped = campaign.assignments.filter(state__in=[State.SKIPPED, State.WITHDRAWN], item__in=items)
     seen = Sighting.objects.filter(of=Sighting.Of.ANSWERS, member__in=annotators, topic__in=items.values("topic"))
-    is_doubtful = Q(pk__in=skipped.values("item")) | Q(topic__in=seen.values("topic"))
-    barred: defaultdict[object, set[int]] = defaultdict(set)
-    for person in people:
-        # A kind that bars nobody costs no query here.
-        if own := list(items.filter(rule := get_kind(campaign).barred(person)).values_list("pk", flat=True)):
-            is_doubtful |= rule
-            for item in own:
-                barred[item].add(person.pk)
-    doubtful = items.filter(is_doubtful)
-    for subject, member in [*skipped.values_list("item", "member"), *seen.values_list("topic", "member")]:
-        barred[subject].add(member)
-    authors = group_by_key(counted_assignments(campaign).filter(item__in=doubtful).values_list("item", "member"))
+    by_kind: defaultdict[int, set[int]] = defaultdict(set)
+    for item, members in get_kind(campaign).barred_among(items, people):
+        by_kind[item].update(members)
+    by_work = group_by_key([*skipped.values_list("item", "member"), *seen.values_list("topic", "member")])
+    is_doubtful = Q(pk__in=written_out(by_kind)) | Q(pk__in=skipped.values("item")) | Q(topic__in=seen.values("topic"))
     outsiders = routing.outsiders_by_group(campaign, annotators)
-    return [
-        pk
-        for pk, topic, group, overlap in doubtful.values_list("pk", "topic", "group", "overlap")
-        if len({*authors[pk]} | (annotators - barred[pk] - barred[topic] - outsiders[group])) < overlap
-    ]
+    short = {}
+    for pk, topic, group, overlap in items.filter(is_doubtful).values_list("pk", "topic", "group", "overlap"):
+        if len(left := annotators.difference(by_kind[pk], by_work[pk], by_work[topic], outsiders[group])) < overlap:
+            short[pk] = left, overlap
+    answers = counted_assignments(campaign).filter(item__in=written_out(short))
+    authors = group_by_key(answers.values_list("item", "member"))
+    return [pk for pk, (left, overlap) in short.items() if len(left.union(authors[pk])) < overlap]
 
 
 def backlog_warnings(campaign: Campaign) -> list[str]:

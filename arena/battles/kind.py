@@ -1,6 +1,7 @@
 """The battle kind: which of two anonymous proposals is better?"""
 
 from collections.abc import Collection, Iterator, Sequence
+from operator import itemgetter
 from typing import Any, cast
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
@@ -14,10 +15,11 @@ from annotation.validation import clean_note
 from arena.battles import pairs
 from arena.battles.votes import DIMENSIONS, FIELDS, LEFT, VERDICTS, BattleAnswer, counted_votes
 from arena.blinding import BATTLE, record_lineage_labels_seen, spoiling_questions
-from arena.models import HAS_WITHDRAWN, IS_VOID, Battle, Proposal, Question
+from arena.models import HAS_WITHDRAWN, IS_VOID, Battle, Proposal, Question, System
 from genomes.blinding import record_fates_seen
 from genomes.models import Sighting
 from ideagene.errors import Invalid
+from ideagene.grouping import group_by, group_by_key
 from ideagene.models import Member, Project, Source
 from ideagene.stats.scales import Scale
 from ideagene.text import clean_line, clean_text, count_of, shorten
@@ -81,11 +83,16 @@ class BattleKind(OpinionKind):
         return reverse("arena-board", args=[campaign.project.slug])
 
     def payload(self, item: Item) -> Data:
-        shown = pairs.load_blind_battle(item.subject)
-        question = shown["question"]
-        asked: Data = {name: getattr(question, name) for name in ("title", "text", "criterion")}
-        asked["lineage"] = question.lineage_id
-        return {"id": item.pk, "question": asked, "setting": shown["setting"], **dict(shown["sides"])}
+        return next(self.payloads([item]))
+
+    def payloads(self, items: Sequence[Item]) -> Iterator[Data]:
+        battles = pairs.load_blind_battles({item.subject for item in items})
+        for item in items:
+            shown = battles[item.subject]
+            question = shown["question"]
+            asked: Data = {name: getattr(question, name) for name in ("title", "text", "criterion")}
+            asked["lineage"] = question.lineage_id
+            yield {"id": item.pk, "question": asked, "setting": shown["setting"], **dict(shown["sides"])}
 
     def screen(self, item: Item, values: Data, answers: Sequence[Data]) -> dict[str, Any]:
         rows = [(name, values.get(name, ""), HINTS[name]) for name in DIMENSIONS]
@@ -110,6 +117,22 @@ class BattleKind(OpinionKind):
         is_theirs = Battle.objects.filter(Q(left__system__in=own) | Q(right__system__in=own), pk=OuterRef("subject"))
         judged = counted_votes().filter(member=member, item__topic=OuterRef("topic")).exclude(item=OuterRef("pk"))
         return Q(Exists(is_theirs)) | Q(Exists(judged)) | _is_set_aside()
+
+    def barred_among(self, items: QuerySet[Item], people: Sequence[Member]) -> Iterator[tuple[int, Collection[int]]]:
+        everyone = [person.pk for person in people]
+        yield from ((pk, everyone) for pk in items.filter(_is_set_aside()).values_list("pk", flat=True))
+        authors = group_by_key(System.objects.filter(authors__in=everyone).values_list("pk", "authors"))
+        writers = {
+            pk: authors[system]
+            for pk, system in Proposal.objects.filter(system__in=authors).values_list("pk", "system")
+        }
+        for pk, *sides in items.values_list("pk", "shown__left", "shown__right") if writers else ():
+            yield from ((pk, writers[side]) for side in sides if side in writers)
+        votes = counted_votes().filter(member__in=everyone)
+        judged = group_by(votes.values_list("item__topic", "item", "member"), itemgetter(0))
+        for pk, topic in items.filter(topic__in=votes.values("item__topic")).values_list("pk", "topic"):
+            if judges := [member for _, item, member in judged[topic] if item != pk]:
+                yield pk, judges
 
     def set_aside(self) -> Q:
         return _is_set_aside()

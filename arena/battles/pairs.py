@@ -1,7 +1,7 @@
 """Making battles and their campaign items, from all pairs of live proposals for one question and setting."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import combinations
 from math import comb
 from random import SystemRandom
@@ -133,8 +133,15 @@ class BlindBattle(TypedDict):
 
 
 def load_blind_battle(battle_id: int) -> BlindBattle:
+    return load_blind_battles([battle_id])[battle_id]
+
+
+def load_blind_battles(ids: Collection[int]) -> dict[int, BlindBattle]:
     """All that a judge is shown. It holds no `Proposal`, so that no template can reach a system."""
-    columns = "left__question", "left__setting", "left__text", "right__text"
-    question, setting, left, right = Battle.objects.values_list(*columns).get(pk=battle_id)
-    asked = Question.with_removed.select_related("paper").get(pk=question)
-    return {"question": asked, "setting": setting, "sides": [(LEFT, left), (RIGHT, right)]}
+    columns = "pk", "left__question", "left__setting", "left__text", "right__text"
+    rows = list(Battle.objects.filter(pk__in=ids).values_list(*columns))
+    asked = Question.with_removed.select_related("paper").in_bulk({row[1] for row in rows})
+    return {
+        pk: {"question": asked[question], "setting": setting, "sides": [(LEFT, left), (RIGHT, right)]}
+        for pk, question, setting, left, right in rows
+    }

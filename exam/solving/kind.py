@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, TypedDict
 
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext, gettext_noop
 
@@ -130,6 +130,10 @@ class ExamKind(OpinionKind):
 
     def barred(self, member: Member) -> Q:
         return self.set_aside()
+
+    def barred_among(self, items: QuerySet[Item], people: Sequence[Member]) -> Iterator[tuple[int, Collection[int]]]:
+        everyone = [person.pk for person in people]
+        return ((pk, everyone) for pk in items.filter(self.set_aside()).values_list("pk", flat=True))
 
     def set_aside(self) -> Q:
         is_gone = Q(is_retired=True) | Q(is_removed=True) | Q(exam__is_removed=True)

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Collection, Iterator, Sequence
+from operator import itemgetter
 from typing import Any, NotRequired, TypedDict, cast
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
@@ -12,14 +13,16 @@ from annotation.kinds import Data, FormData, Label, NewItem, OpinionKind, warn_a
 from annotation.models import Campaign, Item
 from annotation.validation import clean_note
 from genomes.models import Paper
+from ideagene.db.conditions import written_out
 from ideagene.errors import Invalid
+from ideagene.grouping import group_by, group_by_key
 from ideagene.language import translated, translated_count
 from ideagene.models import Member, Project
 from ideagene.stats.scales import Scale
 from ideagene.text import clean_line, clean_text, count_of, shorten
 from ideation.blinding import RATING, topic_of
 from ideation.criteria import ALL_CRITERIA, CRITERIA, CRITERIA_BY_KEY, SCORES
-from ideation.models import Idea, IdeaDraft
+from ideation.models import Authorship, Idea, IdeaDraft
 from ideation.rating.core_papers import MAY_BE_IN_TRAINING, awaits_author, compare_with_cutoff, is_from_paper_of
 from ideation.rating.ratings import counted_answers, scores_in
 
@@ -74,8 +77,12 @@ class RatingKind(OpinionKind):
         return reverse("ratings", args=[campaign.project.slug])
 
     def payload(self, item: Item) -> Data:
+        return next(self.payloads([item]))
+
+    def payloads(self, items: Sequence[Item]) -> Iterator[Data]:
         criteria = {stage: [criterion.code for criterion in some] for stage, some in CRITERIA.items()}
-        return {"id": item.pk, **shown_to_rater(item), "criteria": criteria}
+        for item, shown in zip(items, _shown_to_raters(items), strict=True):
+            yield {"id": item.pk, **shown, "criteria": criteria}
 
     def screen(self, item: Item, values: Data, answers: Sequence[Data]) -> dict[str, Any]:
         shown, given = shown_to_rater(item), dict(scores_in(values))
@@ -103,6 +110,20 @@ class RatingKind(OpinionKind):
         rated = counted_answers().filter(member=member, item__topic=OuterRef("topic"))
         rated = rated.exclude(item=OuterRef("pk")).exclude(item__state=Item.State.SUPERSEDED)
         return (awaits_author() & ~is_from_paper_of(member)) | Q(Exists(rated.filter(item__shown=OuterRef("shown"))))
+
+    def barred_among(self, items: QuerySet[Item], people: Sequence[Member]) -> Iterator[tuple[int, Collection[int]]]:
+        everyone = {person.pk for person in people}
+        authors = group_by_key(Authorship.objects.filter(member__in=everyone).values_list("paper", "member"))
+        for pk, paper in items.filter(awaits_author()).values_list("pk", "group"):
+            yield pk, everyone.difference(authors[paper])
+        rated = counted_answers().filter(member__in=everyone).exclude(item__state=Item.State.SUPERSEDED)
+        same = items.filter(topic=OuterRef("item__topic"), shown=OuterRef("item__shown"))
+        rows = rated.filter(Exists(same.exclude(pk=OuterRef("item")))).values_list(
+            "item__topic", "item", "item__shown", "member"
+        )
+        by_topic = group_by(rows, itemgetter(0))
+        for pk, topic, shown in items.filter(topic__in=rows.values("item__topic")).values_list("pk", "topic", "shown"):
+            yield pk, [member for _, item, other, member in by_topic[topic] if item != pk and other == shown]
 
     def why_waiting(self, campaign: Campaign, member: Member) -> str:
         if not (held := _held_for_authors(campaign).filter(~is_from_paper_of(member)).count()):
@@ -178,8 +199,16 @@ def outdated_items(live: QuerySet[Item]) -> list[int]:
 
 def shown_to_rater(item: Item) -> dict[str, Any]:
     """All that a rater is shown. It holds no model instance, so that no template can reach the variant or a review."""
-    texts = IdeaDraft.objects.filter(pk__in=item.shown["drafts"]).values_list("stage", "text")
-    return {"paper": item.shown["paper"], **dict(texts)}
+    return _shown_to_raters([item])[0]
+
+
+def _shown_to_raters(items: Sequence[Item]) -> list[dict[str, Any]]:
+    drafts = IdeaDraft.objects.filter(pk__in=written_out(pk for item in items for pk in item.shown["drafts"]))
+    texts = {pk: (stage, text) for pk, stage, text in drafts.values_list("pk", "stage", "text")}
+    return [
+        {"paper": item.shown["paper"], **dict(texts[pk] for pk in item.shown["drafts"] if pk in texts)}
+        for item in items
+    ]
 
 
 def _parse_score(given: Any) -> int | None:

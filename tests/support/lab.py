@@ -3,7 +3,9 @@
 import json
 from datetime import timedelta
 
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from annotation.campaigns import lifecycle
@@ -89,3 +91,12 @@ def signed_in(member, **options):
 
 def with_token(member):
     return Client(headers={"Authorization": f"Token {issue_token(user=member.user, name='test')}"})
+
+
+def assert_barred_alike(campaign, people, *, queries):
+    """The kind's `barred_among` says what its `barred` does, in so many queries."""
+    kind, items = get_kind(campaign), campaign.items.all()
+    with CaptureQueriesContext(connection) as made:
+        at_once = {(item, member) for item, members in kind.barred_among(items, people) for member in members}
+    assert at_once == {(item.pk, person.pk) for person in people for item in items.filter(kind.barred(person))}
+    assert 0 < len(at_once) < len(items) * len(people) and len(made) == queries

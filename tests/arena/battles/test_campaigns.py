@@ -6,6 +6,7 @@ from functools import partial
 from django.core.management import call_command
 from django.urls import reverse
 
+from annotation.campaigns.export import write_export
 from annotation.models import Campaign
 from annotation.work.answering import submit_answer
 from annotation.work.leasing import next_assignment
@@ -14,9 +15,9 @@ from arena.models import Proposal
 from genomes.models import Step
 from ideagene.demo import ensure_demo, visitor
 from ideagene.models import Role, Source
-from tests.arena.battles.conftest import open_battles
+from tests.arena.battles.conftest import open_battles, vote
 from tests.support.arena import fill, lineage_question, propose
-from tests.support.lab import Lab, lease, with_token
+from tests.support.lab import Lab, assert_barred_alike, lease, with_token
 from tests.support.threads import at_once
 
 
@@ -69,3 +70,26 @@ def test_the_demo_has_simulated_votes_and_a_battle_for_the_visitor(db, settings,
     client.post("/demo/role/", {"role": "admin"})
     board = client.get(reverse("campaign", args=[campaign.pk])).context["results_url"]
     assert "simulated" in client.get(board).text.lower()
+
+
+def test_who_is_barred_is_found_for_all_at_once_as_for_each(lab):
+    proposals = fill(lab, questions=2, systems="abc")
+    earlier, campaign = open_battles(lab), open_battles(lab, overlap=2)
+    proposals[0].system.authors.add(lab.ann)
+    vote(earlier, lab.bob)
+    vote(campaign, lab.cat)
+    Proposal.objects.filter(pk=proposals[-1].pk).update(is_withdrawn=True)
+
+    assert_barred_alike(campaign, [lab.ann, lab.bob, lab.cat], queries=6)
+
+
+def test_an_export_takes_no_query_for_each_battle(lab, django_assert_max_num_queries):
+    fill(lab, questions=3, systems="abcd")
+    campaign, file = open_battles(lab), io.BytesIO()
+
+    with django_assert_max_num_queries(8):
+        write_export(campaign, file)
+
+    shown = [json.loads(line)["item"] for line in file.getvalue().splitlines()]
+    texts = [Proposal.objects.get(pk=item.shown["left"]).text for item in campaign.items.order_by("pk")]
+    assert [each["left"] for each in shown] == texts

@@ -19,7 +19,7 @@ from ideation.rating.kind import clean_rating
 from ideation.rating.ratings import ratings_of
 from tests.support.drafting import add_papers
 from tests.support.ideas import finished_idea
-from tests.support.lab import lease, signed_in, with_token
+from tests.support.lab import assert_barred_alike, lease, signed_in, with_token
 from tests.support.ratings import rate_all, rating, rating_campaign
 
 
@@ -134,3 +134,13 @@ def test_a_paper_is_dated_against_the_cutoff_by_its_year():
     marks = [compare_with_cutoff(year, date(2023, 10, 1)) for year in (2022, 2023, 2024, None)]
 
     assert [*marks, compare_with_cutoff(2020, None)] == ["before", "same_year", "after", "unknown", "unknown"]
+
+
+def test_who_is_barred_is_found_for_all_at_once_as_for_each(lab):
+    _, own = (finished_idea(lab.project, paper) for paper in add_papers(lab.project, 2))
+    set_authors(paper=own.paper, members=[lab.ann], by=lab.lead)
+    earlier, campaign = (rating_campaign(lab.project, overlap=2) for _ in range(2))
+    rate_all(earlier, lab.bob)
+    rate_all(campaign, lab.cat)
+
+    assert_barred_alike(campaign, [lab.ann, lab.bob, lab.cat], queries=4)
