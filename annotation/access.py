@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from django.db.models import FilteredRelation, Q, QuerySet
+from django.db.models import FilteredRelation, QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
@@ -38,9 +38,8 @@ from ideagene.text import whole_number
 
 @prepared
 def _member_with_campaign(user: User, campaign_id: int) -> QuerySet[Member]:
-    campaign = FilteredRelation("project__campaigns", condition=Q(project__campaigns=campaign_id))
-    members = Member.objects.active().annotate(campaign=campaign).filter(user=user, campaign__isnull=False)
-    return members.select_related("project", "campaign")
+    members = Member.objects.active().annotate(campaign=FilteredRelation("project__campaigns"))
+    return members.filter(user=user, campaign__pk=campaign_id).select_related("project", "campaign")
 
 
 @prepared
