@@ -22,7 +22,7 @@ class IdeaGeneConfig(AppConfig):
         from ideagene import tasks
         from ideagene.corrections import rows
         from ideagene.corrections.making import UNDO_STEPS
-        from ideagene.db import guards, planner
+        from ideagene.db import guards, planner, search
         from ideagene.jobs.reports import compute_report
         from ideagene.jobs.runners import QUEUES
         from ideagene.jobs.worker import CHORES, NETWORK_TASKS, TASKS
@@ -74,3 +74,5 @@ class IdeaGeneConfig(AppConfig):
 
         pre_migrate.connect(guards.remove_for_migrations, sender=self)
         post_migrate.connect(guards.install, sender=self)
+        pre_migrate.connect(search.remove_for_migrations, sender=self)
+        post_migrate.connect(search.install, sender=self)

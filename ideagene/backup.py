@@ -23,7 +23,7 @@ from django.db.models.functions import Cast
 from django.utils import timezone
 
 from ideagene import __version__
-from ideagene.db import guards, setup
+from ideagene.db import guards, search, setup
 from ideagene.db.transactions import batches, named_lock, snapshot
 from ideagene.environment import make_folder, secret_key
 from ideagene.errors import Refusal
@@ -212,6 +212,8 @@ def _copy_files(archive: zipfile.ZipFile, names: list[str]) -> None:
 def _load(archive: zipfile.ZipFile, tables: dict[str, TableEntry], models: list[type[Model]]) -> None:
     # Rows arrive table by table, not in the order in which the guards once allowed them.
     guards.remove(connection.alias)
+    # The search index is made faster in one go, after the rows.
+    search.remove()
     quote = connection.ops.quote_name
     with connection.cursor() as cursor:
         for model in models:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 _BREAKS = re.compile("\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
 # What a terminal leaves in text that was copied from it.
@@ -10,6 +11,7 @@ TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 _UNPRINTABLE = re.compile(
     f"{TERMINAL_COLOUR.pattern}|[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff\u200b\u202a-\u202e]"
 )
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _NOT_ASCII_WORD = re.compile(r"[^a-z0-9+# ]")
 
 
@@ -30,12 +32,22 @@ def name_key(name: str) -> str:
 
 def words_key(text: str) -> str:
     """The words of a text without case, accents or punctuation. `+` and `#` stay: PointNet++ is no PointNet."""
-    letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", clean_line(text).casefold()))
+    letters = _ACCENTS.sub("", unicodedata.normalize("NFKD", clean_line(text).casefold()))
     return " ".join(_NOT_ASCII_WORD.sub(_kept_in_word, letters).split())
 
 
 def _kept_in_word(character: re.Match[str]) -> str:
     return character[0] if unicodedata.category(character[0])[0] in "LMN" else " "
+
+
+def fold(text: str) -> str:
+    """The text without case or accents. Its punctuation stays."""
+    return text.lower() if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+
+
+def distinct_words(texts: Iterable[str]) -> str:
+    """All that stands between the spaces of these texts, folded, and each once."""
+    return " ".join(sorted({word for text in texts for word in fold(text).split()}))
 
 
 def title_key(title: str) -> str:

@@ -11,10 +11,12 @@ from django.dispatch import Signal
 from genomes.genes import labels
 from genomes.genes.boxes import Box
 from genomes.genes.matching import say_the_same, words_of
-from genomes.models import Evidence, Gene, Genome, Lineage, Node, Paper, PaperText, Step
+from genomes.models import Evidence, Gene, Genome, GenomeWords, Lineage, Node, Paper, PaperText, Step
 from ideagene.corrections.making import PendingCorrection, correcting
 from ideagene.errors import Invalid, Outdated, Refusal
+from ideagene.grouping import group_by_key
 from ideagene.models import Event, Member, Source
+from ideagene.text import distinct_words
 
 MAX_GENES = 60
 
@@ -67,6 +69,11 @@ def store_genes(genomes: Sequence[tuple[Genome, Sequence[GeneRecord]]]) -> None:
                 evidence.append(Evidence(gene=gene, kind=kind, label=label, text=text, **box.as_json()))
     Gene.objects.bulk_create(genes)
     Evidence.objects.bulk_create(evidence)
+    texts = [(gene.genome_id, f"{gene.content} {gene.constraints}") for gene in genes]
+    texts += [(piece.gene.genome_id, f"{piece.quote} {piece.label}") for piece in evidence]
+    GenomeWords.objects.bulk_create(
+        GenomeWords(genome_id=pk, search_key=distinct_words(some)) for pk, some in group_by_key(texts).items()
+    )
 
 
 def gene_records(genome: Genome) -> list[GeneRecord]:

@@ -17,6 +17,7 @@ from genomes.models import (
     Distinction,
     Gene,
     Genome,
+    GenomeWords,
     Import,
     Lineage,
     Node,
@@ -116,8 +117,8 @@ def _remove_records(pending: PendingUndo, *, is_new: bool) -> None:
     in_use = {pk for (pk,) in _among(Node.objects.all(), "genome", {*first_versions, *versions}, "genome")}
     pending.hold((Genome, pk, "a lineage has it") for pk in _series_of(in_use))
     later = [pk for pk, first in versions.items() if not pending.reason_for(Genome, first)]
-    pending.remove(Genome, later, parts=[Gene, Paper], describe=None)
-    pending.remove(Genome, first_versions, parts=[Gene, Paper], describe=None)
+    pending.remove(Genome, later, parts=[Gene, GenomeWords, Paper], describe=None)
+    pending.remove(Genome, first_versions, parts=[Gene, GenomeWords, Paper], describe=None)
 
     pending.hold(list(_holds_on_papers(pending, papers)))
     pending.hold((Paper, pk, EDITED) for pk in edited)

@@ -9,6 +9,7 @@ from genomes.models.papers import ImportedRow, Paper, PaperText
 from genomes.vocabulary import ContributionType, EvidenceKind, GeneRole
 from ideagene.db import guards
 from ideagene.db.prepared import Rows, prepared
+from ideagene.db.search import searchable
 from ideagene.db.transactions import batches
 from ideagene.models import Member, Source
 
@@ -109,6 +110,14 @@ class Evidence(models.Model):
     @property
     def is_span(self) -> bool:
         return self.kind == EvidenceKind.SPAN
+
+
+@searchable
+class GenomeWords(models.Model):
+    """The `distinct_words` of a genome's genes and their evidence. Like the genes, they never change."""
+
+    genome = models.OneToOneField(Genome, models.CASCADE, primary_key=True, related_name="+")
+    search_key = models.TextField()
 
 
 def load_genomes(ids: Iterable[int]) -> dict[int, Genome]:

@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_noop
 
 from ideagene.db import guards
+from ideagene.db.search import searchable
 from ideagene.models import Correction, Member, Project, Source
 
 M = TypeVar("M", bound=models.Model)
@@ -59,6 +60,7 @@ class ImportedRow(models.Model):
         abstract = True
 
 
+@searchable
 class Paper(ImportedRow):
     project = models.ForeignKey(Project, models.PROTECT, related_name="papers")
     title = models.TextField()

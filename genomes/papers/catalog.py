@@ -1,18 +1,20 @@
 """Searching a project's papers, and listing them for the API and the commands."""
 
 from collections.abc import Collection, Iterable
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
 from django.db.models.functions import Length
 
-from genomes.blinding import genome_ids_of, visible_genomes
-from genomes.models import Gene, Paper, PaperText
+from genomes.blinding import genome_ids_of, genomes_in_use, papers_with_visible_genes
+from genomes.models import Gene, Genome, GenomeWords, Paper, PaperText
 from genomes.papers.identifiers import find_arxiv_id, find_doi
+from ideagene.db.conditions import written_out
+from ideagene.db.search import containing
 from ideagene.db.transactions import batches
 from ideagene.errors import Outdated, Refusal
 from ideagene.models import Member, Project
-from ideagene.text import clean_line, whole_number, words_key
+from ideagene.text import clean_line, fold, whole_number, words_key
 
 MAX_WORDS = 12
 
@@ -22,14 +24,20 @@ MAX_DETAIL_WORDS = 30
 def search_papers(member: Member, query: str, *, archived: bool = False) -> QuerySet[Paper]:
     """Papers with every word in their details or in a visible gene or its evidence. Labels are never searched."""
     papers = member.project.papers.filter(is_archived=archived).order_by("title_key", "pk")
-    genomes = visible_genomes(member).filter(paper=OuterRef(OuterRef("pk")))
-    for word in clean_line(query).split()[:MAX_WORDS]:
-        in_gene = Q(content__icontains=word) | Q(evidence__quote__icontains=word)
-        found = Q(Exists(Gene.objects.filter(in_gene, genome__in=genomes)))
-        if key := words_key(word):
-            found |= Q(search_key__contains=key)
-        papers = papers.filter(found)
-    return papers
+    if not (words := clean_line(query).split()[:MAX_WORDS]):
+        return papers
+    found, genomes = papers_with_visible_genes(member), genomes_in_use(member.project_id)
+    in_details = [containing(Paper, key) if (key := words_key(word)) else Q(pk__in=[]) for word in words]
+    for word, condition in zip(words, in_details, strict=True):
+        found = found.filter(condition | Q(pk__in=papers_with_word(genomes, fold(word))))
+    # The search runs once, however often the caller counts and lists what it found.
+    ids = papers.filter(*in_details).order_by().values_list("pk", flat=True).union(found.values("pk"))
+    return papers.filter(pk__in=written_out(ids))
+
+
+def papers_with_word(genomes: QuerySet[Genome], word: str) -> QuerySet[Genome, Any]:
+    """The ids of the papers of those genomes whose genes or evidence have the folded word. This is not blinded."""
+    return genomes.filter(pk__in=GenomeWords.objects.filter(containing(GenomeWords, word)).values("pk")).values("paper")
 
 
 def search_by_details(project_id: int, query: str) -> QuerySet[Paper]:
@@ -41,7 +49,7 @@ def search_by_details(project_id: int, query: str) -> QuerySet[Paper]:
         return papers.filter(arxiv_id=arxiv_id).order_by("pk")
     key = words_key(query)
     for word in query.split()[:MAX_DETAIL_WORDS]:
-        papers = papers.filter(search_key__contains=words_key(word))
+        papers = papers.filter(containing(Paper, words_key(word)))
     closeness = Case(When(title_key__startswith=key, then=0), When(title_key__contains=key, then=1), default=2)
     return papers.order_by(closeness, Length("title_key"), "pk") if key else papers.none()
 

@@ -16,7 +16,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from ideagene import __version__
-from ideagene.db import guards, planner
+from ideagene.db import guards, planner, search
 from ideagene.db.transactions import named_lock
 from ideagene.environment import make_folder, secret_key
 from ideagene.errors import Refusal
@@ -65,7 +65,7 @@ def migrate(*, keep_a_copy: bool = False) -> None:
     if pending and keep_a_copy:
         _keep_a_copy()
     # The guards come last, so an upgrade that was cut short may have every table and no guard.
-    if pending or not guards.are_installed(connection.alias):
+    if pending or not (guards.are_installed(connection.alias) and search.is_installed()):
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         planner.refresh_statistics()
 
@@ -89,6 +89,7 @@ def recreate_schema(migrations: Collection[tuple[str, str]]) -> None:
     graph, quote = MigrationLoader(None).graph, connection.ops.quote_name
     prefixes = ("django_", *(f"{config.label}_" for config in apps.get_app_configs()))
     guards.remove(connection.alias)
+    search.remove()
     with connection.schema_editor() as editor:
         for table in connection.introspection.table_names():
             if table.startswith(prefixes):
@@ -132,6 +133,7 @@ def _create_from_models() -> None:
         record.objects.bulk_create(record(app=app, name=name) for app, name in migrations)
     with transaction.atomic():
         guards.install(using=connection.alias)
+        search.install()
 
 
 def pending_migrations() -> int:
