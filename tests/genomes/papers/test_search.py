@@ -12,7 +12,6 @@ from ideagene.db import search
 from ideagene.db.setup import prepare
 from ideagene.text import words_key
 
-
 FOUND_BY_OWN_WORDS = """
 import json
 from genomes.models import Evidence, Gene, GenomeWords, Paper
