@@ -1,10 +1,11 @@
 """The drawing of a lineage. Time runs downward, with a row for each paper and a lane for each edge that passes it."""
 
 import textwrap
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
+from django.core.paginator import Page, Paginator
 from django.utils.translation import gettext
 
 from genomes import blinding
@@ -21,6 +22,8 @@ LABEL = 26
 GAP = 14
 TEXT_WIDTH = 440
 LINE_CHARACTERS = 54
+# A longer lineage is drawn in parts.
+PAPERS_A_PART = 80
 
 
 @dataclass
@@ -82,12 +85,22 @@ class Offspring:
     parent_papers: Collection[int]
 
 
-def draw_for(member: Member, lineage: Lineage, offspring: Offspring | None = None) -> Drawing:
-    """Draw the lineage with the labels that the member may see."""
-    visible = set(blinding.visible_steps(member).filter(lineage=lineage).values_list("pk", flat=True))
-    first_diffs = {diff.step_id: diff for diff in reversed(blinding.show_diffs(member, lineage=lineage))}
-    steps = lineage.steps.select_related("target__paper").prefetch_related("sources__paper").order_by("pk")
-    return draw(list(lineage.nodes.select_related("paper")), list(steps), first_diffs, visible, offspring)
+def draw_for(
+    member: Member, lineage: Lineage, offspring: Offspring | None = None, *, part: Collection[int] | None = None
+) -> Drawing:
+    """Draw the lineage, or the nodes with the ids in `part`, with the labels that the member may see."""
+    nodes = lineage.nodes.all() if part is None else lineage.nodes.filter(pk__in=part)
+    drawn = {"lineage": lineage} if part is None else {"target__in": part}
+    visible = set(blinding.visible_steps(member).filter(**drawn).values_list("pk", flat=True))
+    first_diffs = {diff.step_id: diff for diff in reversed(blinding.show_diffs(member, **drawn))}
+    steps = Step.objects.filter(**drawn).select_related("target__paper").prefetch_related("sources__paper")
+    return draw(list(nodes.select_related("paper")), list(steps.order_by("pk")), first_diffs, visible, offspring)
+
+
+def part_with(node_ids: list[int], node_id: int | None, number: object = None) -> Page:
+    """The part of a lineage's nodes that has this number, or else this node."""
+    place = node_ids.index(node_id) if node_id in node_ids else 0
+    return Paginator(node_ids, PAPERS_A_PART).get_page(str(number or place // PAPERS_A_PART + 1))
 
 
 def draw(
@@ -96,10 +109,11 @@ def draw(
     diffs: dict[int, Diff],
     in_sight: set[int],
     offspring: Offspring | None = None,
+    sources_of: Callable[[Step], list[Node]] = lambda step: list(step.sources.all()),
 ) -> Drawing:
     """`diffs` is keyed by step id, and `in_sight` has the ids of the steps whose labels the viewer may see."""
     drawing = Drawing(height=GAP)
-    arriving = group_by_key((step.target_id, (step, list(step.sources.all()))) for step in steps)
+    arriving = group_by_key((step.target_id, (step, sources_of(step))) for step in steps)
     if offspring:
         if parents := [node for node in nodes if node.paper_id in offspring.parent_papers]:
             arriving[0].append((Step(pk=0, target_id=0), parents))
@@ -119,7 +133,12 @@ def draw(
 def _assign_lanes(drawing: Drawing) -> int:
     """Give dots and edges their lanes so that no edge runs through a dot. Return how many lanes that took."""
     leaving = group_by_key((source.pk, edge) for edge in drawing.edges for source in edge.sources)
-    open_lanes: dict[int, tuple[Dot, Edge]] = {}
+    # An edge from an earlier part comes in from above.
+    drawn = {dot.node.pk for dot in drawing.dots}
+    entering = [(source, edge) for edge in drawing.edges for source in edge.sources if source.pk not in drawn]
+    open_lanes = {
+        lane: (Dot(source, [], y=-BEND, x=LEFT + LANE * lane), edge) for lane, (source, edge) in enumerate(entering)
+    }
     widest = 0
 
     def free_lane() -> int:
@@ -134,7 +153,7 @@ def _assign_lanes(drawing: Drawing) -> int:
             edge.path += _svg_path(start, LEFT + LANE * lane, dot)
         for number, edge in enumerate(leaving[dot.node.pk]):
             open_lanes[free_lane() if number else own] = (dot, edge)
-        widest = max(widest, own, *open_lanes)
+        widest = max(widest, own, *ending, *open_lanes)
     return widest + 1
 
 

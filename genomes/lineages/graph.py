@@ -3,7 +3,11 @@
 networkx is imported where it is used, so that start-up stays quick.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+import heapq
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+
+from ideagene.grouping import group_by_key
 
 
 def reachable_from(start: int, neighbours: Mapping[int, set[int]]) -> set[int]:
@@ -24,6 +28,33 @@ def reach(starts: Iterable[int], neighbours: Callable[[int], Iterable[int]]) -> 
                 seen.add(neighbour)
                 found.append(neighbour)
     return found
+
+
+def parents_first(wished: Sequence[int], edges: Iterable[tuple[int, int]]) -> list[int]:
+    """The nodes in the wished order, except that each child waits for its parents.
+
+    Where nodes wait for one another in a cycle, one of those goes first, so that its edge points backward.
+    """
+    places = {node: place for place, node in enumerate(wished)}
+    pairs = {(places[parent], places[child]) for parent, child in edges if parent != child}
+    children, parents = group_by_key(pairs), group_by_key((child, parent) for parent, child in pairs)
+    waits = Counter(child for _, child in pairs)
+    ready, order = [place for place in range(len(wished)) if not waits[place]], dict[int, None]()
+
+    def in_a_cycle() -> int:
+        place, passed = next(each for each in range(len(wished)) if each not in order), set()
+        while place not in passed:
+            passed.add(place)
+            place = min(each for each in parents[place] if each not in order)
+        return place
+
+    while len(order) < len(wished):
+        order[place := heapq.heappop(ready) if ready else in_a_cycle()] = None
+        for child in children[place]:
+            waits[child] -= 1
+            if not waits[child] and child not in order:
+                heapq.heappush(ready, child)
+    return [wished[place] for place in order]
 
 
 class Dag:

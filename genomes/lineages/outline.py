@@ -1,14 +1,15 @@
 """Reading a lineage's papers and steps. Nothing here reads a label or a gene, so nothing needs blinding."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Any, TypedDict
 
 from django.db.models import QuerySet
 from django.dispatch import Signal
 
-from genomes.lineages.graph import Dag
+from genomes.lineages.graph import Dag, parents_first
 from genomes.models import Lineage, Node, Step
 from ideagene.errors import Outdated, Refusal
+from ideagene.grouping import group_by_key
 from ideagene.models import Project
 from ideagene.text import name_key
 
@@ -22,13 +23,16 @@ class Outline:
 
     def __init__(self, lineage: Lineage) -> None:
         self.lineage = lineage
-        self.nodes = list(lineage.nodes.select_related("paper").defer("extra").order_by("position", "pk"))
+        unread = "extra", "paper__search_key", "paper__removed_details", "paper__open_copy"
+        self.nodes = list(lineage.nodes.select_related("paper").defer(*unread).order_by("position", "pk"))
         self._nodes = {node.pk: node for node in self.nodes}
-        # A page reads without the lock, so a step may have arrived with a paper that came after the first query.
+        links = Step.sources.through.objects.filter(step__lineage=lineage).order_by("node__position", "node")
+        self._sources = group_by_key(links.values_list("step", "node"))
+        # A page reads without the lock, so a step may have arrived after its papers or its sources were read.
         self.steps = [
             step
-            for step in lineage.steps.prefetch_related("sources").order_by("pk")
-            if self._nodes.keys() >= {step.target_id, *(source.pk for source in step.sources.all())}
+            for step in Step.objects.filter(lineage=lineage).order_by("pk")
+            if step.pk in self._sources and self._nodes.keys() >= {step.target_id, *self._sources[step.pk]}
         ]
 
     def node(self, node_id: int) -> Node:
@@ -40,7 +44,7 @@ class Outline:
         return next((node for node in self.nodes if node.paper_id == paper_id), None)
 
     def sources(self, step: Step) -> list[Node]:
-        return [self._nodes[source.pk] for source in step.sources.all()]
+        return [self._nodes[source] for source in self._sources[step.pk]]
 
     def steps_into(self, node: Node) -> list[Step]:
         return [step for step in self.steps if step.target_id == node.pk]
@@ -53,26 +57,22 @@ class Outline:
 
     def path(self, start: Node, end: Node) -> list[Node]:
         """A shortest path along the steps, or an empty list."""
-        graph = self._graph({node.pk: node.pk for node in self.nodes})
+        graph = Dag()
+        for source, target in self.edges():
+            graph.join([source.pk], target.pk)
         return [self._nodes[each] for each in graph.path(start.pk, end.pk)]
 
     def parents_first(self, wished: Sequence[Node]) -> list[Node]:
         """The nodes in the wished order, except that each child comes after its parents."""
-        graph = self._graph({node.pk: place for place, node in enumerate(wished)})
-        return [wished[place] for place in graph.ordered(range(len(wished)))]
+        edges = ((source.pk, target.pk) for source, target in self.edges())
+        return [self._nodes[pk] for pk in parents_first([node.pk for node in wished], edges)]
 
-    def _graph(self, numbers: dict[int, int]) -> Dag:
-        graph = Dag()
-        for source, target in self.edges():
-            graph.join([numbers[source.pk]], numbers[target.pk])
-        return graph
-
-    def warnings(self) -> list[str]:
+    def warnings(self, targets: Container[Node] | None = None) -> list[str]:
         return [
             f"The link from “{source.paper}” ({source.paper.year}) to “{target.paper}” ({target.paper.year}) runs "
             "against time. A preprint may explain that; if not, it points the wrong way."
             for source, target in self.edges()
-            if is_against_time(source.paper.year, target.paper.year)
+            if is_against_time(source.paper.year, target.paper.year) and (targets is None or target in targets)
         ]
 
 

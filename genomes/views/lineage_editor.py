@@ -22,7 +22,7 @@ from genomes.candidates import decisions
 from genomes.candidates.search import search_jobs, start_gathering
 from genomes.forms import LineageChangeForm, LineageForm
 from genomes.lineages import edits
-from genomes.lineages.drawing import draw
+from genomes.lineages.drawing import PAPERS_A_PART, draw, part_with
 from genomes.lineages.outline import Outline, held_steps, is_against_time
 from genomes.literature.services import CITATION_SERVICES, lookups_are_on
 from genomes.models import Lineage, Node, Reference, Screening, Step
@@ -77,7 +77,12 @@ def new(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def edit(request: HttpRequest, lineage_id: int) -> HttpResponse:
-    return render(request, "genomes/lineage_editor/editor.html", editor_context(request, _load(request, lineage_id)[0]))
+    lineage, _ = _load(request, lineage_id)
+    # A long lineage's papers are fetched only when someone wants to choose parents among them.
+    if target := whole_number(request.GET.get("parents_of")):
+        others = lineage.nodes.exclude(pk=target).values_list("pk", "paper__title", "paper__year")
+        return render(request, "genomes/lineage_editor/chosen.html#parents", {"others": others})
+    return render(request, "genomes/lineage_editor/editor.html", editor_context(request, lineage))
 
 
 @require_safe
@@ -250,24 +255,30 @@ def editor_context(request: HttpRequest, lineage: Lineage) -> dict[str, Any]:
 
     wanted = whole_number(request.GET.get("node"))
     chosen = next((node for node in outline.nodes if node.pk == wanted), outline.nodes[0] if outline.nodes else None)
-    drawing = draw(outline.nodes, outline.steps, {}, set())
+    ids = [node.pk for node in outline.nodes]
+    part = part_with(ids, chosen.pk if chosen else None)
+    nodes, drawn = list(map(outline.node, part)), set(part)
+    steps = [step for step in outline.steps if step.target_id in drawn]
+    drawing = draw(nodes, steps, {}, set(), sources_of=outline.sources)
     context = {
         "lineage": lineage,
         "form": LineageForm(initial={name: getattr(lineage, name) for name in edits.MAX_LENGTHS}),
         "drawing": drawing,
         "edges": [(edge, line(edge.step)) for edge in drawing.edges],
-        "warnings": outline.warnings(),
+        "part": part,
+        "part_starts": [(number + 1, ids[number]) for number in range(0, len(ids), PAPERS_A_PART)],
+        "warnings": outline.warnings(set(nodes)),
         "has_held_steps": bool(held),
         "chosen": chosen,
     }
     if chosen:
-        place, edges = outline.nodes.index(chosen), set(outline.edges())
+        place, edges = ids.index(chosen.pk), {(one.pk, other.pk) for one, other in outline.edges()}
         context |= _candidates_context(request, outline, chosen) | {
             "steps_in": [line(step) for step in outline.steps_into(chosen)],
             "steps_out": [line(step) for step in outline.steps if chosen in outline.sources(step)],
-            "others": [node for node in outline.nodes if node != chosen],
-            "can_rise": place > 0 and (outline.nodes[place - 1], chosen) not in edges,
-            "can_sink": place + 1 < len(outline.nodes) and (chosen, outline.nodes[place + 1]) not in edges,
+            "others": [(node.pk, node.paper.title, node.paper.year) for node in outline.nodes if node is not chosen],
+            "can_rise": place > 0 and (ids[place - 1], chosen.pk) not in edges,
+            "can_sink": place + 1 < len(ids) and (chosen.pk, ids[place + 1]) not in edges,
             "services": list(CITATION_SERVICES.values()) if lookups_are_on() else [],
         }
     return context | search_context(request, lineage) | progress_context(lineage)

@@ -1,5 +1,7 @@
 """The pages that show lineages and their steps."""
 
+from typing import Any
+
 from django.db.models import Count, Max, Min, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -8,7 +10,7 @@ from django.views.decorators.http import require_safe
 from genomes import blinding
 from genomes.genes.sheets import Sheet
 from genomes.importing.ingest import count_contents
-from genomes.lineages.drawing import draw_for
+from genomes.lineages.drawing import draw_for, part_with
 from genomes.models import Lineage, Step
 from genomes.models.diffs import load_details
 from ideagene import access
@@ -37,7 +39,7 @@ def lineages(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def lineage(request: HttpRequest, lineage_id: int) -> HttpResponse:
     lineage, member = access.load(request, Lineage.objects.all(), lineage_id)
-    return render(request, "genomes/lineage.html", {"lineage": lineage, "drawing": draw_for(member, lineage)})
+    return render(request, "genomes/lineage.html", _drawing_context(request, member, lineage))
 
 
 @require_safe
@@ -61,5 +63,11 @@ def step(request: HttpRequest, step_id: int) -> HttpResponse:
     }
     if is_fragment(request):
         return render(request, "genomes/lineage.html#step", context)
-    context |= {"lineage": step.lineage, "drawing": draw_for(member, step.lineage)}
+    context |= _drawing_context(request, member, step.lineage, step.target_id)
     return render(request, "genomes/lineage.html", context)
+
+
+def _drawing_context(request: HttpRequest, member: Member, lineage: Lineage, node: int | None = None) -> dict[str, Any]:
+    ids = list(lineage.nodes.order_by("position", "pk").values_list("pk", flat=True))
+    page = part_with(ids, node, request.GET.get("page"))
+    return {"lineage": lineage, "page": page, "drawing": draw_for(member, lineage, part=list(page))}

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genomes.lineages.drawing import draw
-from genomes.lineages.graph import Dag
+from genomes.lineages.graph import Dag, parents_first, reach
 from genomes.models import Node, Paper, Sighting, Step
+from ideagene.grouping import group_by_key
 from tests.support import samples
 from tests.support.bench import Bench
 from tests.support.lab import signed_in
@@ -94,3 +95,30 @@ def test_queries_do_not_grow_with_lineages_or_their_steps(lab):
     assert list(counts()) == few
     row = client.get(reverse("lineages", args=[lab.project.slug])).context["page"][1]
     assert (row.papers, row.step_count, row.first_year, row.last_year) == (10, 9, 2000, 2009)
+
+
+@given(EDGES, st.permutations(range(8)))
+def test_parents_come_first_unless_an_edge_lies_in_a_cycle(edges, wished):
+    order, children = parents_first(wished, edges), group_by_key(edges)
+    backward = [(parent, child) for parent, child in edges if order.index(parent) > order.index(child)]
+    assert sorted(order) == list(range(8)) and parents_first(wished, []) == wished
+    cycles = [edge for edge in edges if edge[0] != edge[1] and edge[0] in reach([edge[1]], children.__getitem__)]
+    assert bool(backward) == bool(cycles)
+
+
+def test_a_long_lineage_is_drawn_in_parts_and_any_paper_can_be_a_parent(lab, monkeypatch):
+    for module in "genomes.lineages.drawing", "genomes.views.lineage_editor":
+        monkeypatch.setattr(f"{module}.PAPERS_A_PART", 3)
+    lab.ingest(samples.lineage("long", steps=6))
+    lineage, client = lab.project.lineages.get(key="long"), signed_in(lab.lead)
+    nodes, editor = list(lineage.nodes.all()), reverse("lineage-edit", args=[lineage.pk])
+
+    def drawn(url, **query):
+        drawing = client.get(url, query).context["drawing"]
+        assert all(edge.path for edge in drawing.edges)
+        return [dot.node for dot in drawing.dots]
+
+    assert drawn(lineage.get_absolute_url()) == nodes[:3] and drawn(lineage.get_absolute_url(), page=3) == nodes[6:]
+    assert drawn(reverse("step", args=[nodes[4].steps_in.get().pk])) == drawn(editor, node=nodes[5].pk) == nodes[3:6]
+    offered = re.findall(r'name="sources" value="(\d+)"', client.get(editor, {"parents_of": nodes[6].pk}).text)
+    assert offered == [str(node.pk) for node in nodes[:6]]
