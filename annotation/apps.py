@@ -44,6 +44,7 @@ class AnnotationConfig(AppConfig):
         from annotation import blinding, consent, tasks
         from annotation.agreement import reports
         from annotation.announcements import news_of_announcements
+        from annotation.atlas.ranking import RANKING
         from annotation.auditing import lineage_files
         from annotation.auditing import reports as audits
         from annotation.auditing.checks import BUILT_IN_CHECKS
@@ -83,6 +84,7 @@ class AnnotationConfig(AppConfig):
         from ideagene.blinding import RULES, Rules
         from ideagene.corrections.making import UNDO_STEPS, correction_started
         from ideagene.demo import FIRST_PAGES, LATE_PARTS, PARTS
+        from ideagene.jobs.reports import REPORTS
         from ideagene.jobs.worker import TASKS
         from ideagene.models import Role
         from ideagene.projects.corrections import project_archived
@@ -145,6 +147,7 @@ class AnnotationConfig(AppConfig):
             CHECKS.add(name, check)
 
         TASKS.add(audits.TASK, tasks.audit_project)
+        REPORTS.add(RANKING.name, RANKING)
         TASKS.add(reports.TASK, tasks.compute_agreement_report)
         TASKS.add(people.TASK, tasks.compute_people_report)
         TASKS.add(builder.TASK, tasks.make_release)

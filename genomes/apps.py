@@ -34,11 +34,13 @@ class GenomesConfig(AppConfig):
         from genomes.lineages import changes
         from genomes.literature import fetching, identifier_files, lookup, pdf_details
         from genomes.papers import edits, hooks, merge
+        from genomes.papers.duplicates import DUPLICATES
         from genomes.references.edits import drop_candidates
         from genomes.views.lineages import library_panel
         from genomes.views.screening import curator_panel
         from ideagene.corrections.making import UNDO_STEPS
         from ideagene.demo import PARTS
+        from ideagene.jobs.reports import REPORTS
         from ideagene.jobs.worker import NETWORK_TASKS, TASKS
         from ideagene.models import Role
         from ideagene.projects.curation import CURATED, Curated
@@ -63,6 +65,7 @@ class GenomesConfig(AppConfig):
         TASKS.add(fetching.TASK, tasks.fetch_texts)
         NETWORK_TASKS.update([search.TASK, lookup.TASK, fetching.TASK])
         runs.DRAFTING.register()
+        REPORTS.add(DUPLICATES.name, DUPLICATES)
         own_tasks = [uploads.IMPORT_TASK, uploads.PREVIEW_TASK, search.TASK, lookup.TASK, fetching.TASK]
         subjects = ["genome", "import", "lineage", "paper", "papers", "reference", "screening", "text"]
         CURATED.add(

@@ -45,28 +45,28 @@ def genomes_in_use(project_id: int) -> QuerySet[Genome]:
     return Genome.objects.filter(Q(paper__genome=F("pk")) | in_lineage, paper__project=project_id)
 
 
-def _only_visible(rows: QuerySet[OfPaper], member: Member, paper: str = "paper") -> QuerySet[OfPaper]:
+def only_visible(rows: QuerySet[OfPaper], member: Member, paper: str = "paper") -> QuerySet[OfPaper]:
     rows = rows.alias(paper_topic=Concat(Value(TOPIC_PREFIX), Cast(paper, CharField())))
     return rows.filter(*(rules.genomes(member, "paper_topic") for rules in RULES))
 
 
 def visible_genomes(member: Member) -> QuerySet[Genome]:
-    return _only_visible(genomes_in_use(member.project_id), member)
+    return only_visible(genomes_in_use(member.project_id), member)
 
 
 def visible_nodes(member: Member, lineages: QuerySet[Lineage]) -> QuerySet[Node]:
     """The nodes of these lineages whose genomes the member may see."""
-    return _only_visible(Node.objects.filter(lineage__in=lineages), member)
+    return only_visible(Node.objects.filter(lineage__in=lineages), member)
 
 
 def papers_with_visible_genes(member: Member) -> QuerySet[Paper]:
     """The papers whose genes the member may see, whoever wrote those, and also if they have none yet."""
-    return _only_visible(Paper.objects.filter(project=member.project_id), member, "pk")
+    return only_visible(Paper.objects.filter(project=member.project_id), member, "pk")
 
 
 def show_genomes(member: Member, ids: Iterable[int]) -> dict[int, Genome]:
     """Load those of these genomes that the member may see. Seeing them is recorded."""
-    genomes = load_genomes(_only_visible(Genome.objects.filter(pk__in=list(ids)), member).values_list("pk", flat=True))
+    genomes = load_genomes(only_visible(Genome.objects.filter(pk__in=list(ids)), member).values_list("pk", flat=True))
     # Seeing imported genes needs no record, since an audit of them shows them anyway.
     topics = [genome.topic for genome in genomes.values() if genome.source != Source.IMPORT]
     Sighting.record(member, topics, Sighting.Of.LABEL)
@@ -96,7 +96,7 @@ def hidden_fates(member: Member, gene_ids: Collection[int]) -> set[int]:
     if not gene_ids:
         return set()
     genes = Gene.objects.filter(pk__in=written_out(gene_ids))
-    seen = _only_visible(Genome.objects.filter(pk__in=genes.values("genome")), member)
+    seen = only_visible(Genome.objects.filter(pk__in=genes.values("genome")), member)
     steps = _steps_from(genes).exclude(pk__in=visible_steps(member).values("pk"))
     genomes, papers = set(seen.values_list("pk", flat=True)), set(steps.values_list("source_paper", flat=True))
     rows = genes.values_list("pk", "genome", "genome__paper")

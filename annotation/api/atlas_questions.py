@@ -10,13 +10,15 @@ from rest_framework.response import Response
 
 from annotation.atlas import questions
 from annotation.atlas.json import GeneData, OriginData, PaperData, describe_gene, describe_origin, describe_paper
-from annotation.atlas.loading import load_visible, record_sightings
+from annotation.atlas.loading import load_around, record_sightings
+from annotation.atlas.ranking import RANKING, answers_about
 from annotation.atlas.records import AtlasStep, Resolution
-from annotation.atlas.search import FoundGene, search_genes
+from annotation.atlas.search import FoundGene, find_genes
 from annotation.atlas.threads import Threads
 from ideagene import access
 from ideagene.api.base import paged
 from ideagene.api.schema import Page, operation
+from ideagene.models import Member
 
 
 class UnknownStep(TypedDict):
@@ -59,53 +61,58 @@ class SearchAnswer(GeneAnswer):
     arose: list[OriginData]
 
 
+Describe = Callable[[Threads, Any], GeneAnswer]
+
+
 @operation("atlas_open_limitations", Page("limitations", LimitationAnswer))
 @api_view(["GET"])
 def limitations(request: Request, slug: str) -> Response:
     """The limitations that no later gene is known to address. One with `unknown_steps` may not be open."""
-    return _answer(request, slug, "limitations", questions.open_limitations, _limitation)
+    return _ranked(request, slug, "limitations", "limitations", _limitation)
 
 
 @operation("atlas_longest_mechanisms", Page("mechanisms", MechanismAnswer))
 @api_view(["GET"])
 def longest(request: Request, slug: str) -> Response:
     """The mechanisms that were passed on, those that lasted longest first."""
-    return _answer(request, slug, "mechanisms", questions.longest_mechanisms, _mechanism)
+    return _ranked(request, slug, "longest", "mechanisms", _mechanism)
 
 
 @operation("atlas_cross_domain_mechanisms", Page("mechanisms", MechanismAnswer))
 @api_view(["GET"])
 def crossed(request: Request, slug: str) -> Response:
     """The mechanisms that moved to another domain or setting."""
-    return _answer(request, slug, "mechanisms", questions.cross_domain_mechanisms, _mechanism)
+    return _ranked(request, slug, "crossed", "mechanisms", _mechanism)
 
 
 @operation("atlas_search_genes", Page("genes", SearchAnswer), parameters=[OpenApiParameter("q", str)])
 @api_view(["GET"])
 def genes(request: Request, slug: str) -> Response:
     """The genes that have every word of `q` in their wording or evidence, each with where it arose."""
-    query = request.query_params.get("q", "")
-    return _answer(request, slug, "genes", lambda threads: search_genes(threads.atlas, query), _found)
-
-
-def _answer(
-    request: Request,
-    slug: str,
-    name: str,
-    ask: Callable[[Threads], Sequence[Any]],
-    describe: Callable[[Threads, Any], GeneAnswer],
-) -> Response:
     member = access.member_of(request, slug)
-    threads = Threads(load_visible(member))
 
-    def rows_of(page: Iterable[Any]) -> list[GeneAnswer]:
-        shown = [each.gene for each in page]
-        record_sightings(
-            member, threads.atlas, steps=[step for each in page for step in _rests_on(threads, each)], genes=shown
-        )
-        return [describe(threads, each) for each in page]
+    def rows_of(page: Iterable[FoundGene]) -> list[GeneAnswer]:
+        threads = Threads(load_around(member, genes=[each.gene for each in page]))
+        return _show(member, threads, [each for each in page if each.gene in threads.atlas.genes], _found)
 
-    return paged(request, ask(threads), name, rows_of)
+    return paged(request, find_genes(member, request.query_params.get("q", "")), "genes", rows_of)
+
+
+def _ranked(request: Request, slug: str, question: str, name: str, describe: Describe) -> Response:
+    member = access.member_of(request, slug)
+
+    def rows_of(page: Iterable[int]) -> list[GeneAnswer]:
+        threads = Threads(load_around(member, genes=page))
+        return _show(member, threads, answers_about(threads, question, page), describe)
+
+    return paged(request, RANKING.current_for(member)["answers"][question], name, rows_of)
+
+
+def _show(member: Member, threads: Threads, found: Sequence[Any], describe: Describe) -> list[GeneAnswer]:
+    """Seeing them is recorded."""
+    steps = [step for each in found for step in _rests_on(threads, each)]
+    record_sightings(member, threads.atlas, steps=steps, genes=[each.gene for each in found])
+    return [describe(threads, each) for each in found]
 
 
 def _rests_on(threads: Threads, found: Any) -> list[AtlasStep]:

@@ -2,9 +2,10 @@
 
 What the reader may not see is dropped before anything is worked out, so no thread, id or count depends on it."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
+from django.db import connection
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_noop
 
@@ -14,8 +15,7 @@ from annotation.atlas.picture.drawing import Picture
 from annotation.atlas.records import Atlas, AtlasLineage, AtlasNode, AtlasPaper, AtlasStep, Resolution
 from annotation.campaigns.gold import current_gold
 from annotation.models import Item
-from genomes.blinding import hidden_genes, visible_nodes, visible_steps
-from genomes.lineages.graph import reach
+from genomes.blinding import hidden_genes, may_see_labels, visible_nodes
 from genomes.models import Gene, Genome, Lineage, Node, Paper, Sighting, Step
 from genomes.models.genes import TOPIC_PREFIX
 from ideagene.db.conditions import written_out
@@ -27,6 +27,26 @@ NOT_DRAWN = gettext_noop(
     "The atlas does not draw this gene. It draws the genes that a lineage's gold is about. Where there is no gold yet, "
     "it draws those that were imported or that a person wrote."
 )
+# CROSS JOIN makes SQLite follow the steps in the order written.
+_AROUND = """
+    WITH RECURSIVE own (paper) AS (SELECT id FROM genomes_paper WHERE id IN ({papers})),
+    later (paper) AS (
+        SELECT paper FROM own UNION SELECT target.paper_id FROM later
+        CROSS JOIN genomes_node source CROSS JOIN genomes_step_sources link CROSS JOIN genomes_step step
+        CROSS JOIN genomes_node target
+        WHERE source.paper_id = paper AND link.node_id = source.id AND step.id = link.step_id
+        AND target.id = step.target_id
+    ),
+    earlier (paper) AS (
+        SELECT paper FROM own UNION SELECT source.paper_id FROM earlier
+        CROSS JOIN genomes_node target CROSS JOIN genomes_step step CROSS JOIN genomes_step_sources link
+        CROSS JOIN genomes_node source
+        WHERE target.paper_id = paper AND step.target_id = target.id AND link.step_id = step.id
+        AND source.id = link.node_id
+    )
+    SELECT DISTINCT lineage_id FROM genomes_node
+    WHERE paper_id IN (SELECT paper FROM later UNION SELECT paper FROM earlier)
+"""
 
 
 def load_visible(member: Member, *, lineage: int | None = None, paper: int | None = None) -> Atlas:
@@ -34,20 +54,55 @@ def load_visible(member: Member, *, lineage: int | None = None, paper: int | Non
 
     Nothing is recorded here, since a page shows only a part. Pass that part to `record_sightings`.
     """
-    project = member.project
+    if lineage is not None:
+        return load_around(member, lineages=[lineage])
+    if paper is not None:
+        return load_around(member, papers=[paper])
     with snapshot():
-        lineages = project.lineages.all()
-        if lineage is not None or paper is not None:
-            lineages = lineages.filter(pk__in=written_out(_lineages_around(project, lineage, paper)))
-        loader = _Loader(lineages)
-        steps = Step.objects.filter(lineage__in=lineages)
-        visible = set(visible_steps(member).filter(lineage__in=lineages).values_list("pk", flat=True))
-        loader.hidden_steps = loader.steps.keys() - visible
-        labels = read_labels(project, steps, current_gold(project, include_single=True), include_imported=True)
-        loader.labels = {step: labels[step] for step in loader.steps if step in visible and step in labels}
-        sources = dict(visible_nodes(member, lineages).values_list("genome", "genome__source"))
-        loader.hidden_papers = {node.paper for node in loader.nodes.values() if node.genome not in sources}
-        return loader.load(unjudged={pk for pk, source in sources.items() if source != Source.MODEL})
+        return _visible_loader(member, member.project.lineages.all()).load()
+
+
+def load_around(
+    member: Member,
+    *,
+    lineages: Iterable[int] = (),
+    papers: Iterable[int] = (),
+    genes: Iterable[int] = (),
+    beside: Iterable[int] = (),
+) -> Atlas:
+    """All that the threads of these lineages, papers and genes could run through, and the lineages `beside` that."""
+    with snapshot():
+        own = Node.objects.filter(lineage__in=written_out(lineages)).order_by().values_list("paper", flat=True)
+        of_genes = Gene.objects.filter(pk__in=written_out(genes)).order_by().values_list("genome__paper", flat=True)
+        return load_lineages(member, [*_lineages_around([*papers, *own.union(of_genes)]), *beside])
+
+
+def load_lineages(member: Member, ids: Iterable[int]) -> Atlas:
+    """These lineages alone. A thread that goes on in another is cut short."""
+    with snapshot():
+        return _visible_loader(member, member.project.lineages.filter(pk__in=written_out(ids))).load()
+
+
+def load_genes_of(member: Member, papers: QuerySet[Paper]) -> Atlas:
+    """An atlas with nothing but the genes that it draws for these papers."""
+    with snapshot():
+        holding = dict(Node.objects.filter(paper__in=papers).order_by().values_list("pk", "lineage"))
+        loader = _visible_loader(member, member.project.lineages.filter(pk__in=written_out(set(holding.values()))))
+        drawn = loader.drawn_genomes()
+        return Atlas({}, {}, MergedGenes({pk for node in holding for pk in drawn.get(node, ())}).genes)
+
+
+def _visible_loader(member: Member, lineages: QuerySet[Lineage]) -> "_Loader":
+    project, loader = member.project, _Loader(lineages)
+    steps = Step.objects.filter(lineage__in=lineages)
+    visible = set(steps.filter(may_see_labels(member)).values_list("pk", flat=True))
+    loader.hidden_steps = loader.steps.keys() - visible
+    labels = read_labels(project, steps, current_gold(project, include_single=True), include_imported=True)
+    loader.labels = {step: labels[step] for step in loader.steps if step in visible and step in labels}
+    sources = dict(visible_nodes(member, lineages).values_list("genome", "genome__source"))
+    loader.hidden_papers = {node.paper for node in loader.nodes.values() if node.genome not in sources}
+    loader.unjudged = {pk for pk, source in sources.items() if source != Source.MODEL}
+    return loader
 
 
 def load_gene(member: Member, gene: Gene) -> tuple[Atlas, int | None]:
@@ -85,7 +140,8 @@ def load_gold(
         loader.hidden_papers = {node.paper for node in loader.nodes.values() if not holds(_topic_of(node.paper))}
         genomes = Genome.objects.filter(Q(source=Source.IMPORT) | Q(gold__item__in=gold.values("pk")))
         genomes = genomes.filter(pk__in=written_out(node.genome for node in loader.nodes.values()))
-        return loader.load(unjudged=set(genomes.values_list("pk", flat=True)))
+        loader.unjudged = set(genomes.values_list("pk", flat=True))
+        return loader.load()
 
 
 def record_sightings(
@@ -111,22 +167,15 @@ def _topic_of(paper: int) -> str:
     return f"{TOPIC_PREFIX}{paper}"
 
 
-def _lineages_around(project: Project, lineage: int | None, paper: int | None) -> set[int]:
-    """The lineages that hold the paper or one of the lineage's, or a step at any ancestor or descendant of those.
+def _lineages_around(papers: Iterable[int]) -> list[int]:
+    """The lineages that hold one of the papers, or any ancestor or descendant of one.
 
     A thread runs only along steps, and a gene is addressed one step from it. So the rest of a project cannot matter,
     even if shared papers join all of it. No label is read, or the choice of lineages could give one away.
     """
-    nodes = Node.objects.filter(lineage__in=project.lineages.all())
-    own = nodes.filter(paper=paper) if lineage is None else nodes.filter(lineage=lineage)
-    sharing = list(nodes.filter(paper__in=own.values("paper")).values_list("lineage", "paper"))
-    links = Step.sources.through.objects.filter(node__lineage__project=project)
-    edges = list(links.values_list("node__paper", "step__target__paper", "node__lineage"))
-    papers = set()
-    for start, end in (0, 1), (1, 0):
-        neighbours = group_by_key((edge[start], edge[end]) for edge in edges)
-        papers.update(reach((pk for _, pk in sharing), neighbours.__getitem__))
-    return {pk for pk, _ in sharing} | {pk for source, target, pk in edges if source in papers or target in papers}
+    with connection.cursor() as cursor:
+        cursor.execute(_AROUND.format(papers=written_out(papers).sql))
+        return [pk for (pk,) in cursor.fetchall()]
 
 
 class _Loader:
@@ -149,6 +198,8 @@ class _Loader:
         self.labels: dict[int, Label] = {}
         self.hidden_steps: set[int] = set()
         self.hidden_papers: set[int] = set()
+        # The genomes that may be drawn although no label is about them.
+        self.unjudged: set[int] = set()
 
     def ends(self, step: Any) -> list[int]:
         return [*self.sources[step.pk], step.target]
@@ -158,18 +209,25 @@ class _Loader:
         used = {node for step in self.steps.values() for node in self.ends(step)}
         self.nodes = {pk: node for pk, node in self.nodes.items() if pk in used}
 
-    def load(self, unjudged: Collection[int]) -> Atlas:
-        """A node has the genomes that its gold or its imported fates are about, or else its own if among `unjudged`."""
-        detailed = {
+    def detailed_labels(self) -> dict[int, Label]:
+        """By step, the labels that tell of genes which the reader may see."""
+        return {
             pk: label
             for pk, label in self.labels.items()
             if (label.gold_of or label.has_fates)
             and not any(self.is_hidden(node) for node in self.ends(self.steps[pk]))
         }
-        genomes = self.judged_genomes(detailed)
+
+    def drawn_genomes(self) -> dict[int, list[int]]:
+        """A node has the genomes that its gold or its imported fates are about, or else its own if among `unjudged`."""
+        genomes = self.judged_genomes(self.detailed_labels())
         for pk, node in self.nodes.items():
-            if not genomes.get(pk) and node.genome in unjudged and not self.is_hidden(pk):
+            if not genomes.get(pk) and node.genome in self.unjudged and not self.is_hidden(pk):
                 genomes[pk] = [node.genome]
+        return genomes
+
+    def load(self) -> Atlas:
+        detailed, genomes = self.detailed_labels(), self.drawn_genomes()
         merged = MergedGenes({genome for some in genomes.values() for genome in some})
         gene_labels = GeneLabels([label.pk for label in detailed.values()], merged.ids)
         nodes, steps = (group_by(rows.values(), lambda row: row.lineage) for rows in (self.nodes, self.steps))

@@ -203,6 +203,13 @@ QUESTIONS = {
 }
 
 
+def answer_questions(threads: Threads) -> dict[str, Sequence[Any]]:
+    """The answers to all `QUESTIONS`. Two of them follow the same mechanisms, which is done once here."""
+    longest = questions.longest_mechanisms(threads)
+    crossed = questions.that_crossed(longest)
+    return {"limitations": questions.open_limitations(threads), "longest": longest, "crossed": crossed}
+
+
 def lineages_by_title(atlas: Atlas) -> list[AtlasLineage]:
     return sorted(atlas.lineages.values(), key=lambda lineage: (lineage.title.casefold(), lineage.id))
 

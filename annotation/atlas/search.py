@@ -1,15 +1,18 @@
 """Finding an atlas's genes by their wording and evidence."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 
+from annotation.atlas.loading import load_genes_of
 from annotation.atlas.records import Atlas, AtlasEvidence
-from genomes.papers.catalog import MAX_WORDS
-from ideagene.text import clean_line
+from genomes.genes.json import name_evidence
+from genomes.models import Genome
+from genomes.papers.catalog import MAX_WORDS, papers_with_word
+from genomes.vocabulary import EvidenceKind
+from ideagene.models import Member
+from ideagene.text import clean_line, fold
 
 MAX_QUERY = 300
-_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,28 +22,43 @@ class FoundGene:
     evidence: AtlasEvidence | None
 
 
+def find_genes(member: Member, query: str) -> list[FoundGene]:
+    """Search the genes that the member may see in the atlas. The full-text index says which papers need reading."""
+    if not (words := _words_of(query)):
+        return []
+    # Evidence such as "Figure 2, page 3" is put into words when it is shown, so the index has only its label.
+    unindexed = fold(
+        " ".join(name_evidence({"kind": kind, "label": "", "box": 1, "page": ""}) for kind in EvidenceKind.values)
+    )
+    papers = member.project.papers.all()
+    for part in re.findall(r"[^\W\d]+", " ".join(words))[:MAX_WORDS]:
+        if part not in unindexed:
+            papers = papers.filter(pk__in=papers_with_word(Genome.objects.all(), part))
+    return search_genes(load_genes_of(member, papers), query)
+
+
 def search_genes(atlas: Atlas, query: str) -> list[FoundGene]:
     """The genes that have every word, whatever its case and accents. Labels are never searched.
 
     Those with the whole phrase in their wording come first, and those that need their evidence last.
     """
-    if not (words := _fold(clean_line(query[:MAX_QUERY])).split()[:MAX_WORDS]):
+    if not (words := _words_of(query)):
         return []
     phrase = " ".join(words)
     with_phrase, by_wording, by_evidence = [], [], []
     for gene in atlas.genes.values():
-        wording = _fold(f"{gene.content} {gene.constraints}")
+        wording = fold(f"{gene.content} {gene.constraints}")
         if phrase in wording:
             with_phrase.append(FoundGene(gene.id, None))
         elif not (missing := [word for word in words if word not in wording]):
             by_wording.append(FoundGene(gene.id, None))
         elif gene.evidence:
-            texts = [_fold(f"{piece.label} {piece.quote}") for piece in gene.evidence]
+            texts = [fold(f"{piece.label} {piece.quote}") for piece in gene.evidence]
             if all(any(word in text for text in texts) for word in missing):
                 piece = next(piece for piece, text in zip(gene.evidence, texts, strict=True) if missing[0] in text)
                 by_evidence.append(FoundGene(gene.id, piece))
     return [*with_phrase, *by_wording, *by_evidence]
 
 
-def _fold(text: str) -> str:
-    return text.lower() if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+def _words_of(query: str) -> list[str]:
+    return fold(clean_line(query[:MAX_QUERY])).split()[:MAX_WORDS]

@@ -15,7 +15,7 @@ from annotation.atlas.loading import NOT_DRAWN, load_gene, load_visible, record_
 from annotation.atlas.overview import Rows
 from annotation.atlas.picture.addresses import Addresses
 from annotation.atlas.picture.drawing import Picture, draw_lineage, draw_thread
-from annotation.atlas.picture.rows import HEADER, spreadsheet_rows
+from annotation.atlas.picture.spreadsheet import HEADER, spreadsheet_rows
 from annotation.atlas.questions import open_limitations, steps_behind
 from annotation.atlas.records import Atlas, AtlasLineage, Resolution
 from annotation.atlas.threads import Threads

@@ -1,25 +1,26 @@
 """The atlas's first page, its long lists and its search."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
+from django_htmx.http import HttpResponseClientRefresh
 
 from annotation.atlas.limitations import offer_actions
-from annotation.atlas.loading import load_visible, record_picture, record_sightings
-from annotation.atlas.overview import QUESTIONS, AnswerRow, Rows, genes_passed_on, lineages_by_title, richest_lineage
+from annotation.atlas.loading import load_around, load_lineages, record_picture, record_sightings
+from annotation.atlas.overview import QUESTIONS, AnswerRow, LineageRow, Rows, genes_passed_on
 from annotation.atlas.picture.drawing import draw_lineage
-from annotation.atlas.questions import longest_mechanisms, open_limitations, that_crossed
-from annotation.atlas.records import Resolution
-from annotation.atlas.search import MAX_QUERY, search_genes
+from annotation.atlas.ranking import RANKING, Ranking, answers_about
+from annotation.atlas.records import Atlas
+from annotation.atlas.search import MAX_QUERY, find_genes
 from annotation.atlas.threads import Threads
 from annotation.views.atlas import ADDRESSES
 from ideagene import access
 from ideagene.models import Member
 from ideagene.text import clean_line
-from ideagene.web.http import paginate
+from ideagene.web.http import is_fragment, paginate
 
 FIRST_ANSWERS = 4
 FIRST_LINEAGES = 10
@@ -29,56 +30,67 @@ FIRST_LINEAGES = 10
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.member_of(request, slug)
     query, name = clean_line(request.GET.get("q", "")[:MAX_QUERY]), request.GET.get("list", "")
-    rows = Rows(Threads(load_visible(member)), ADDRESSES)
-    context: dict[str, Any] = {"query": query, "questions": QUESTIONS, "list": "" if query else name}
+    name = name if name in (*QUESTIONS, "lineages") and not query else ""
+    context: dict[str, Any] = {"query": query, "questions": QUESTIONS, "list": name}
     if query:
-        page = paginate(request, search_genes(rows.atlas, query))
-        context["rows"] = _show(member, rows, Rows.found, page)
-    elif question := QUESTIONS.get(name):
-        page = paginate(request, question.answer(rows.threads))
-        context |= {"question": question, **_answers(member, rows, question.row, page)}
-    elif name == "lineages":
-        page = paginate(request, lineages_by_title(rows.atlas))
-        context["rows"] = list(map(rows.lineage, page))
+        page = paginate(request, find_genes(member, query))
+        rows = _rows(load_around(member, genes=[each.gene for each in page]))
+        shown = _show(member, rows, Rows.found, [each for each in page if each.gene in rows.atlas.genes])
+        return render(request, "annotation/atlas/list.html", context | {"page": page, "rows": shown})
+    context["state"] = state = RANKING.state_for(member, is_poll=is_fragment(request))
+    if state.data is None:
+        return render(request, "annotation/atlas/waiting.html", context)
+    if is_fragment(request):
+        return HttpResponseClientRefresh()
+    if not name:
+        return render(request, "annotation/atlas/overview.html", context | _first_page(member, state.data))
+    if name == "lineages":
+        page = paginate(request, state.data["lineages"])
+        context["rows"] = _lineages(_rows(load_lineages(member, page)), page)
     else:
-        return render(request, "annotation/atlas/overview.html", context | {"list": ""} | _first_page(member, rows))
+        page = paginate(request, state.data["answers"][name])
+        context |= _answers(member, _rows(load_around(member, genes=page)), name, page)
     return render(request, "annotation/atlas/list.html", context | {"page": page})
 
 
-def _first_page(member: Member, rows: Rows) -> dict[str, Any]:
-    atlas, threads = rows.atlas, rows.threads
-    if not (lead := richest_lineage(atlas)):
+def _rows(atlas: Atlas) -> Rows:
+    return Rows(Threads(atlas), ADDRESSES)
+
+
+def _first_page(member: Member, ranking: Ranking) -> dict[str, Any]:
+    if ranking["lead"] is None:
         return {}
-    picture = None
+    first, lineages = ranking["lineages"][:FIRST_LINEAGES], [ranking["lead"]]
+    genes = {name: found[:FIRST_ANSWERS] for name, found in ranking["answers"].items()}
+    shown = [gene for some in genes.values() for gene in some]
+    rows, picture = _rows(load_around(member, lineages=lineages, genes=shown, beside=first)), None
+    lead = rows.atlas.lineages.get(ranking["lead"])
     # A picture without threads would show an annotator imported labels unasked, and their answers would be marked.
-    if genes_passed_on(lead) or not member.is_annotator:
-        picture = draw_lineage(atlas, lead.id, rows.addresses, threads)
+    if lead and (genes_passed_on(lead) or not member.is_annotator):
+        picture = draw_lineage(rows.atlas, lead.id, rows.addresses, rows.threads)
         record_picture(member, picture)
-    longest = longest_mechanisms(threads)
-    lists: dict[str, Sequence[Any]] = {
-        "limitations": open_limitations(threads),
-        "longest": longest,
-        "crossed": that_crossed(longest),
-    }
-    answers = []
-    for name, found in lists.items():
-        first = _answers(member, rows, QUESTIONS[name].row, found[:FIRST_ANSWERS])
-        answers.append({"name": name, "question": QUESTIONS[name], "count": len(found), **first})
-    steps = [step for lineage in atlas.lineages.values() for step in lineage.steps]
     return {
         "picture": picture,
-        "answers": answers,
-        "lineages": list(map(rows.lineage, lineages_by_title(atlas)[:FIRST_LINEAGES])),
-        "lineage_count": len(atlas.lineages),
-        "has_fates": any(step.informs_answers for step in steps),
-        "has_hidden": any(step.resolution == Resolution.HIDDEN for step in steps),
+        "answers": [
+            {"name": name, "count": len(ranking["answers"][name]), **_answers(member, rows, name, genes[name])}
+            for name in QUESTIONS
+        ],
+        "lineages": _lineages(rows, first),
+        "lineage_count": len(ranking["lineages"]),
+        "has_fates": ranking["has_fates"],
+        "has_hidden": ranking["has_hidden"],
     }
 
 
-def _answers(member: Member, rows: Rows, row: Callable[[Rows, Any], AnswerRow], found: Iterable[Any]) -> dict[str, Any]:
+def _lineages(rows: Rows, ids: Iterable[int]) -> list[LineageRow]:
+    return [rows.lineage(rows.atlas.lineages[pk]) for pk in ids if pk in rows.atlas.lineages]
+
+
+def _answers(member: Member, rows: Rows, name: str, genes: Iterable[int]) -> dict[str, Any]:
     """The context of a list of answers, with the buttons of its open limitations."""
-    shown = _show(member, rows, row, found)
-    return {"rows": shown, "actions": offer_actions(member, rows.threads, [each.gene.id for each in shown])}
+    shown = _show(member, rows, QUESTIONS[name].row, answers_about(rows.threads, name, genes))
+    actions = offer_actions(member, rows.threads, [each.gene.id for each in shown])
+    return {"question": QUESTIONS[name], "rows": shown, "actions": actions}
 
 
 def _show(member: Member, rows: Rows, row: Callable[[Rows, Any], AnswerRow], found: Iterable[Any]) -> list[AnswerRow]:

@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from genomes.literature.lookup import start_lookup
 from genomes.models import Paper
 from genomes.papers.catalog import PaperData, describe_papers, get_papers, search_papers
-from genomes.papers.duplicates import find_duplicates
+from genomes.papers.duplicates import DUPLICATES, still_open
 from genomes.papers.edits import add_paper, edit_paper
 from genomes.papers.full_texts import has_full_text
 from genomes.papers.merge import decide_duplicate, merge_into
@@ -199,4 +199,4 @@ def duplicates(request: Request, slug: str) -> Response:
     admin = access.member_of(request, slug, Role.CURATOR)
     if request.method == "POST":
         return Response({"detail": decide_duplicate(by=admin, **read_body(request, DuplicateDecisionSerializer))})
-    return paged(request, find_duplicates(admin.project), "pairs", DuplicateSerializer)
+    return paged(request, still_open(admin.project, DUPLICATES.current_for(admin)), "pairs", DuplicateSerializer)

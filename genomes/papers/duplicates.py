@@ -1,17 +1,22 @@
-"""Finding papers that may be duplicates, though no rule could merge them. The list is worked out anew each time."""
+"""Finding papers that may be duplicates, though no rule could merge them."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from difflib import SequenceMatcher
 from itertools import combinations, pairwise
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from genomes.models import Distinction, Paper
+from django.db.models import Count, Max
+
+from genomes.models import Distinction, Merge, Paper
 from genomes.papers.matching import IDENTIFIERS
 from ideagene.grouping import group_by
-from ideagene.models import Project
+from ideagene.jobs.reports import SlowReport
+from ideagene.models import Member, Project
 
+# With more papers, a job finds the pairs for the page.
+MOST_PAPERS_AT_ONCE = 2_000
 # In a larger group each paper is paired with the next alone, so that the list grows no faster than the project.
 _ALL_PAIRS_UP_TO = 5
 _SHORTEST_NEAR_TITLE = 20
@@ -37,11 +42,33 @@ class PaperRow(NamedTuple):
 def find_duplicates(project: Project) -> list[Pair]:
     papers = project.papers.filter(is_archived=False)
     rows = [PaperRow(*values) for values in papers.order_by("pk").values_list(*PaperRow._fields)]
-    settled = set(Distinction.objects.filter(first__project=project).values_list("first", "second"))
     found: dict[tuple[int, int], str] = {}
     for one, other, reason in find_similar_pairs(rows):
         found.setdefault((min(one.pk, other.pk), max(one.pk, other.pk)), reason)
-    return [Pair(*pair, reason) for pair, reason in found.items() if pair not in settled]
+    return still_open(project, [(*pair, reason) for pair, reason in found.items()])
+
+
+def still_open(project: Project, pairs: Iterable[Any]) -> list[Pair]:
+    """The pairs that nobody has kept apart or merged. A stored list is thus right as soon as one is settled."""
+    settled = set(Distinction.objects.filter(first__project=project).values_list("first", "second"))
+    merged = set(Merge.objects.filter(paper__project=project).values_list("duplicate_id", flat=True))
+    return [Pair(*pair) for pair in pairs if tuple(pair[:2]) not in settled and merged.isdisjoint(pair[:2])]
+
+
+def _stamp(member: Member) -> object:
+    """Papers arrive with an import or a correction, and a service may complete them after the import."""
+    project = member.project
+    counted = project.imports.filter(is_published=True), project.corrections, project.papers.filter(is_guessed=True)
+    return [rows.aggregate(Count("pk"), Max("pk")) for rows in counted]
+
+
+DUPLICATES = SlowReport(
+    "duplicates",
+    "Find possible duplicates",
+    lambda member, progress: find_duplicates(member.project),
+    _stamp,
+    lambda member: not Paper._base_manager.filter(project=member.project_id)[MOST_PAPERS_AT_ONCE:].exists(),
+)
 
 
 def find_lookalikes(paper: Paper) -> list[tuple[Paper, str]]:

@@ -18,7 +18,7 @@ from genomes.importing.undo import undo_import
 from genomes.literature import lookup
 from genomes.literature.services import SWITCHED_OFF, lookups_are_on
 from genomes.models import Genome, Merge, Paper
-from genomes.papers.duplicates import find_duplicates
+from genomes.papers.duplicates import DUPLICATES, still_open
 from genomes.papers.merge import decide_duplicate
 from ideagene import access
 from ideagene.errors import Refusal
@@ -117,11 +117,13 @@ def duplicates(request: HttpRequest, slug: str) -> HttpResponse:
         except Refusal as refusal:
             messages.error(request, str(refusal))
         return redirect(f"{reverse('duplicates', args=[slug])}?page={whole_number(request.GET.get('page')) or 1}")
-    page = paginate(request, find_duplicates(admin.project), 20)
+    state = DUPLICATES.state_for(admin, is_poll=is_fragment(request))
+    page = paginate(request, still_open(admin.project, state.data or []), 20)
     ids = {pk for pair in page for pk in pair[:2]}
     papers = Paper.objects.in_bulk(ids)
     with_genome = set(Genome.objects.filter(paper__in=ids).values_list("paper", flat=True))
     context = {
+        "state": state,
         "page": page,
         "pairs": [
             (papers[first], papers[second], reason)

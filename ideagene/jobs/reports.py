@@ -45,12 +45,16 @@ class SlowReport(Generic[T]):
     compute: Callable[..., T]
     # It takes the member and the arguments, and returns a value whose `repr` changes whenever the report's data does.
     stamp: Callable[..., object] = stamp_project
+    # It takes the member, and says whether the project is so small that the request itself can compute the report.
+    is_quick: Callable[[Member], bool] = lambda member: False
 
     def state_for(self, member: Member, *, is_poll: bool = False, **arguments: Any) -> ReportState[T]:
         """Return the stored report, and start a job unless it is current.
 
         A page that is only waiting for its job starts no further one, or it would never stop while people work.
         """
+        if self.is_quick(member):
+            return ReportState(self.compute(member, lambda done, total: None, **arguments), is_current=True)
         key, stored = self._key(member, arguments), self._stored(member, arguments)
         if stored.is_current:
             return stored
@@ -62,6 +66,8 @@ class SlowReport(Generic[T]):
 
     def current_for(self, member: Member, **arguments: Any) -> T:
         """For a route or a download that must answer with the data. It is computed here unless it is stored."""
+        if self.is_quick(member):
+            return self.compute(member, lambda done, total: None, **arguments)
         stored = self._stored(member, arguments)
         if stored.is_current and stored.data is not None:
             return stored.data

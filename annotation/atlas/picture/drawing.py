@@ -10,12 +10,13 @@ from django.utils.safestring import SafeString, mark_safe
 from annotation.atlas.picture import symbols
 from annotation.atlas.picture.addresses import Addresses
 from annotation.atlas.picture.facts import Fact, facts_of
+from annotation.atlas.picture.html_tables import MOST_ELSEWHERE, Table
 from annotation.atlas.picture.layout import Layout
 from annotation.atlas.picture.svg import Painter
-from annotation.atlas.picture.table import MOST_ELSEWHERE, Table
 from annotation.atlas.picture.words import fixed_words, paper_name
 from annotation.atlas.records import Atlas, AtlasFate, AtlasLineage, AtlasNode, AtlasStep
 from annotation.atlas.threads import Threads
+from genomes.lineages.graph import parents_first
 from ideagene.grouping import group_by_key
 from ideagene.language import in_english
 
@@ -121,7 +122,9 @@ def draw_thread(atlas: Atlas, gene: int, addresses: Addresses, threads: Threads 
     for step in steps:
         target = atlas.target_of(step)
         ends[step.id] = list(dict.fromkeys(atlas.genes[source].paper for source in step.fates)), target
-    papers = _parents_first(atlas, genes, [(s, target) for sources, target in ends.values() for s in sources])
+    edges = [(source, target) for sources, target in ends.values() for source in sources]
+    by_year = sorted({*genes, *(target for _, target in edges)}, key=lambda pk: (atlas.papers[pk].year or 0, pk))
+    papers = parents_first(by_year, edges)
     number = {paper: at for at, paper in enumerate(papers)}
     steps = [replace(s, sources=[number[p] for p in ends[s.id][0]], target=number[ends[s.id][1]]) for s in steps]
 
@@ -153,19 +156,3 @@ def _narrow(step: AtlasStep, thread: Collection[int], onward: Collection[int]) -
 
 def _addressed_within(fate: AtlasFate, genes: Collection[int]) -> AtlasFate:
     return replace(fate, addressed_by=[gene for gene in fate.addressed_by if gene in genes])
-
-
-def _parents_first(atlas: Atlas, papers: Iterable[int], steps: Sequence[tuple[int, int]]) -> list[int]:
-    """Order the papers, and those at the end of a step. In a cycle, one step has to point backward."""
-    parents = group_by_key((child, parent) for parent, child in steps)
-    by_year = sorted({*papers, *parents}, key=lambda paper: (atlas.papers[paper].year or 0, paper))
-    order, seen = [], set()
-    pending = [(paper, False) for paper in reversed(by_year)]
-    while pending:
-        paper, has_parents_placed = pending.pop()
-        if has_parents_placed:
-            order.append(paper)
-        elif paper not in seen:
-            seen.add(paper)
-            pending += [(paper, True), *((parent, False) for parent in parents[paper])]
-    return order

@@ -4,7 +4,6 @@ Papers are columns, with their steps above them. Below, each role has a band of 
 its wording under the line. A line changes its height only in the gutter before a column, so it crosses no wording.
 One that must pass other stops takes a lane just above its row."""
 
-import heapq
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from annotation.atlas.picture.facts import Fact, facts_of
 from annotation.atlas.picture.words import ADDRESSED, UNLISTED, Words, name_before_colon, paper_name, split_title
 from annotation.atlas.picture.wrapping import wrap
 from annotation.atlas.records import Atlas, AtlasGene, AtlasLineage, AtlasNode, AtlasPaper, AtlasStep
+from genomes.lineages.graph import parents_first
 from genomes.vocabulary import Fate, GeneRole, Origin
 from ideagene.grouping import group_by_key
 
@@ -287,16 +287,7 @@ def _in_time_order(atlas: Atlas, lineage: AtlasLineage) -> list[int]:
         keys.append((atlas.papers[node.paper].year or (keys[-1][0] if keys else 0), number))
     # A step that points backward closes a cycle, which a thread through several lineages can have.
     pairs = {(source, step.target) for step in lineage.steps for source in step.sources if source < step.target}
-    children, parents = group_by_key(pairs), group_by_key((child, parent) for parent, child in pairs)
-    ready = sorted(key for key in keys if not parents[key[1]])
-    order = []
-    while ready:
-        order.append(node_number := heapq.heappop(ready)[1])
-        for child in children[node_number]:
-            parents[child].remove(node_number)
-            if not parents[child]:
-                heapq.heappush(ready, keys[child])
-    return order
+    return parents_first([number for _, number in sorted(keys)], pairs)
 
 
 def _fill_band(role: str, stops: Sequence[Stop]) -> Band:

@@ -13,7 +13,14 @@ from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 from django.utils.safestring import mark_safe
 
-from annotation.atlas.overview import MOST_PAPERS_IN_LEAD, QUESTIONS, Rows, lineages_by_title, richest_lineage
+from annotation.atlas.overview import (
+    MOST_PAPERS_IN_LEAD,
+    QUESTIONS,
+    Rows,
+    answer_questions,
+    lineages_by_title,
+    richest_lineage,
+)
 from annotation.atlas.picture.addresses import Addresses
 from annotation.atlas.picture.drawing import Picture, draw_lineage, draw_thread
 from annotation.atlas.records import Atlas, AtlasGene, AtlasLineage, AtlasPaper, Resolution
@@ -163,8 +170,9 @@ class Site:
 
     def _listings(self) -> list[Listing]:
         """The answers to each question, and then the lineages."""
+        found = answer_questions(self.threads)
         answers = [
-            Listing(name, each.title, each.answer(self.threads), partial(each.row, self.rows), ANSWERS, each.if_empty)
+            Listing(name, each.title, found[name], partial(each.row, self.rows), ANSWERS, each.if_empty)
             for name, each in QUESTIONS.items()
         ]
         lineages = lineages_by_title(self.atlas)

@@ -11,7 +11,7 @@ from django.utils import translation
 from annotation.atlas.picture import drawing
 from annotation.atlas.picture.drawing import draw_lineage, draw_thread
 from annotation.atlas.picture.layout import FONT_SIZE, LAPTOP, LEADING
-from annotation.atlas.picture.rows import HEADER, spreadsheet_rows
+from annotation.atlas.picture.spreadsheet import HEADER, spreadsheet_rows
 from annotation.atlas.picture.wrapping import text_width, wrap
 from annotation.atlas.records import (
     Atlas,

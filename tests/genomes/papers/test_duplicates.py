@@ -1,4 +1,5 @@
 import pytest
+from django.urls import reverse
 
 from genomes.importing.records import PaperRecord as Record
 from genomes.importing.storage import store_papers
@@ -7,6 +8,7 @@ from genomes.papers.duplicates import find_duplicates
 from genomes.papers.merge import merge_papers
 from ideagene.errors import Outdated
 from ideagene.jobs.queue import enqueue
+from ideagene.jobs.worker import run_due
 from tests.support.lab import signed_in
 
 LONG = "Learning to rank with deep kernels"
@@ -84,3 +86,14 @@ def test_the_page_takes_as_many_queries_for_many_pairs(lab, django_assert_num_qu
     client = signed_in(lab.lead)
     with django_assert_num_queries(8):
         assert LONG in client.get(f"/p/{lab.project.slug}/duplicates/").text
+
+
+def test_a_job_finds_a_large_projects_pairs_and_a_settled_one_goes_at_once(lab, monkeypatch):
+    monkeypatch.setattr("genomes.papers.duplicates.MOST_PAPERS_AT_ONCE", 0)
+    twins = [Paper.objects.create(project=lab.project, title="Twin", title_key="twin", year=year) for year in (1, 2)]
+    client, url = signed_in(lab.lead), reverse("duplicates", args=[lab.project.slug])
+
+    assert "No two papers" not in client.get(url).text and run_due() == 1
+    assert "The same title, but another year" in client.get(url).text
+    client.post(url, {"first": twins[0].pk, "second": twins[1].pk, "keep": "both"})
+    assert "No two papers" in client.get(url).text and run_due() == 0

@@ -1,4 +1,4 @@
-"""The facts of a picture as rows, for its tables and for a gene's stops."""
+"""The facts of a picture as a page shows them: in its tables, and as a gene's stops."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
