@@ -38,7 +38,6 @@ function showLinks() {
     row.querySelector(".linked").textContent = sources ? gettext("from %(sources)s", { sources: sources.join(", ") }) : "";
     if (sources) row.classList.remove("faulty");
   }
-  drawWires();
 }
 
 function drawWires() {
@@ -87,6 +86,7 @@ document.addEventListener(
       for (const other of all(`[name=${target.name}]`)) other.checked &&= other === target;
     }
     showLinks();
+    drawWires();
   },
   true,
 );
@@ -139,7 +139,7 @@ function readAt(link, region) {
 document.addEventListener("editor:key", (event) => {
   const { key, shift, repeat, row, target } = event.detail;
   if (key === "shift" || repeat) return;
-  const last = justDecided?.isConnected ? justDecided : row;
+  const last = justDecided ?? row;
   const source = last.matches("[data-source]") ? last : row;
   const letter = (group) => group && all("[data-letter]", group).find((input) => input.dataset.letter === key);
   const listening = document.querySelector(".listening");
@@ -188,7 +188,7 @@ document.addEventListener("editor:cursor", ({ target: row }) => {
 function fit() {
   const [board, target] = [document.querySelector(".board"), document.querySelector(".target")];
   for (let room = 4; room >= 0; room -= 1) {
-    board.style.setProperty("--room", room);
+    board.dataset.room = room;
     if (document.querySelector(".passages").offsetHeight >= PASSAGES_HEIGHT) break;
   }
   target.classList.toggle("fits", target.offsetHeight <= board.clientHeight);
@@ -210,9 +210,12 @@ addEventListener("resize", fit);
 const onResize = new ResizeObserver(drawWires);
 
 document.addEventListener("editor:ready", () => {
-  fit();
+  justDecided = toClear = null;
   showLinks();
+  fit();
+  document.querySelector(".board").scrollTo(0, 0);
   for (const box of all("[data-passages]")) loadPassages(box);
+  // Observing draws the wires once, before the first paint.
   onResize.disconnect();
   for (const part of all(".sources, .target")) onResize.observe(part);
   document.querySelector(".board").addEventListener("scroll", drawWires, { passive: true });

@@ -253,3 +253,58 @@ def test_the_second_half_of_a_double_click_does_not_reach_the_next_item(visit, l
     assert sorted(campaign.assignments.values_list("state", flat=True)) == ["leased", "skipped"]
     with next_item(page):
         page.get_by_role("button", name="Skip").click()
+
+
+def test_the_next_item_keeps_nothing_of_the_last_and_is_as_if_loaded_afresh(visit, lab):
+    lab.campaign(steps=3)
+    page = begin(visit(lab.ann))
+
+    def screen():
+        expect(page.locator("#citing")).not_to_contain_text("Searching")
+        expect(page.locator(".cursor")).to_be_focused()
+        return page.locator("#editor").evaluate(
+            """(editor) => {
+                const shown = [...editor.querySelectorAll("*:not([name=csrfmiddlewaretoken], .wires *)")];
+                const attributes = (element) => [...element.attributes].map(({ name, value }) => name + value).sort();
+                const states = shown.map((each) => [...attributes(each), each.value, each.checked, each.scrollTop]);
+                const evidence = [...editor.querySelectorAll("template")].map((each) => each.innerHTML);
+                return [editor.textContent, evidence, states];
+            }"""
+        )
+
+    press(
+        page,
+        "rno",
+        "still",
+        "Enter",
+        "dm",
+        "Shift+C",
+        "ll",
+        "ab",
+        "no",
+        "Escape",
+        "q4",
+        "Escape",
+        "p",
+        "lost",
+        "Escape",
+    )
+    page.get_by_label("Citation relation").select_option("foundation")
+    page.locator("[data-target] .external input:visible").last.check()
+    page.locator(".donor:visible").press_sequentially("donor")
+    press(page, "Escape", "f", "typo", "Escape", "w", "mine", "Escape")
+    page.evaluate("window.kept = document.querySelector('.dynamics')")
+    with next_item(page):
+        press(page, "x")
+    assert page.evaluate("kept.isConnected")
+    page.evaluate("document.execCommand('undo')")
+    swapped = screen()
+    page.reload()
+    assert swapped == screen()
+
+    with next_item(page):
+        press(page, "b")
+    expect(page.locator(".donor:visible")).to_have_value("donor")
+    swapped = screen()
+    page.reload()
+    assert swapped == screen()

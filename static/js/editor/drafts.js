@@ -17,7 +17,8 @@ class Draft {
   queue = Promise.resolve();
 
   constructor(editor) {
-    this.editor = editor;
+    this.url = editor.dataset.draftUrl;
+    this.lastTab = editor.dataset.lastTab;
     this.key = editor.dataset.storageKey;
     this.version = Number(editor.dataset.version);
     // A reloaded page is the same tab. A save from before the reload may reach the server after this page was made.
@@ -38,7 +39,7 @@ class Draft {
     this.changes += 1;
     const isKept = this.keepCopy();
     // A screen without a place for drafts on the server has only the copy.
-    if (!this.editor.dataset.draftUrl) return showState("saving", isKept ? gettext("not saved yet; kept in this browser") : gettext("not saved yet"));
+    if (!this.url) return showState("saving", isKept ? gettext("not saved yet; kept in this browser") : gettext("not saved yet"));
     if (document.getElementById("not-saved").hidden) showState("saving", gettext("saving…"));
     this.saveIn(PAUSE_MS);
   }
@@ -60,7 +61,7 @@ class Draft {
     const copy = recall(this.key) ?? (this.before?.version > this.version ? this.before : null);
     if (!copy) return;
     if (holds(copy.values)) remember(this.key, null);
-    else if (copy.version >= this.version || copy.tab === this.editor.dataset.lastTab) write(copy.values);
+    else if (copy.version >= this.version || copy.tab === this.lastTab) write(copy.values);
     else this.offer(copy);
   }
 
@@ -83,7 +84,7 @@ class Draft {
   /** Saves are sent one at a time, in order. */
   save() {
     clearTimeout(this.timer);
-    this.queue = this.queue.then(() => this.isUnsaved && this.editor.matches("body [data-draft-url]") && this.send());
+    this.queue = this.queue.then(() => this.isUnsaved && this === draft && this.url && this.send());
     return this.queue;
   }
 
@@ -91,8 +92,8 @@ class Draft {
     const { stamp } = this;
     const body = new URLSearchParams([...new FormData(form()), ...Object.entries(stamp)]);
     body.delete("csrfmiddlewaretoken");
-    const { status, mark, reply } = await post(this.editor.dataset.draftUrl, body);
-    if (!this.editor.isConnected) return;
+    const { status, mark, reply } = await post(this.url, body);
+    if (this !== draft) return;
     if (mark !== "saved") {
       showFailure(mark === "refused" ? Object.values(reply.problems).flat().join(" ") : causeOf(status), status);
       if (mark !== "refused") this.saveIn(RETRY_MS);

@@ -3,17 +3,29 @@ import { gettext } from "../language.js";
 import { draft, MARK } from "./drafts.js";
 import { form } from "./inputs.js";
 import { causeOf, showFailure, showProblems, showState } from "./notices.js";
+import { swap } from "./swap.js";
 
 const editor = () => document.getElementById("editor");
 const leavesItem = ({ target }) => target === editor();
 
+export const announce = () => document.dispatchEvent(new CustomEvent("editor:ready"));
+
+/** htmx's own swap sends events for each element that it removes, copies the page and lays it out twice. */
+function show(xhr) {
+  swap(editor(), xhr.responseText);
+  history.replaceState(null, "", xhr.getResponseHeader("HX-Replace-Url") ?? xhr.responseURL);
+  htmx.process(editor());
+  announce();
+}
+
 // The next item can arrive between the two halves of a double click, which must not skip it or rule on it unseen.
+// Each item has a draft of its own.
 let clickedIn;
 addEventListener(
   "click",
   (event) => {
-    if (event.detail < 2) clickedIn = editor();
-    if (clickedIn === editor()) return;
+    if (event.detail < 2) clickedIn = draft;
+    if (clickedIn === draft) return;
     event.preventDefault();
     event.stopPropagation();
   },
@@ -48,7 +60,9 @@ document.addEventListener("htmx:beforeOnLoad", (event) => {
       draft.saved = draft.changes;
       draft.dropCopy();
     }
-    return;
+    if (!leavesItem(event.detail) || xhr.getResponseHeader("HX-Redirect")) return;
+    event.preventDefault();
+    return show(xhr);
   }
   if (mark === "preview") return release();
   event.preventDefault();
