@@ -1,9 +1,10 @@
 """IdeaGene beside Label Studio, each on its default SQLite set-up, on the same pairs of papers with overlap 2.
 
-    python -m benchmarks.peer LINEAGES LABEL_STUDIO [--write]
+    python -m benchmarks.peer LINEAGES LABEL_STUDIO [--write] [--items N] [--browser-only]
 
 LINEAGES is a folder of IG-Bench lineage files. LABEL_STUDIO is the `label-studio` program, in an environment of its own
 with its bytecode compiled. `--write` puts the table into docs/measurements.md. It needs Linux and Chromium.
+`--browser-only` is a quicker run that leaves out the rows which need the large project.
 """
 
 import argparse
@@ -21,13 +22,14 @@ from benchmarks.parts.label_studio_site import CALLS_OUT, LabelStudio
 Tool = IdeaGene | LabelStudio
 Figures = dict[str, float]
 SUBMITS = 30
+QUERIES_AIM = 20
 # Name, heading, format, and the ratio aimed for.
 ROWS = [
-    ("cycle", "Submit and get the next item, median", "{:.1f} ms", 10),
-    ("rate", "16 annotators at once", "{:.1f} cycles/s", 25),
+    ("cycle", "Submit and get the next item, median", "{:.1f} ms", 30),
+    ("rate", "16 annotators at once", "{:.1f} cycles/s", 50),
     ("export", "Export of every item", "{:.1f} s", 10),
     ("bytes", "Labelling screen with a cold cache", "{:,.0f} kB", 50),
-    ("screen", "Submit to next item shown in Chromium, median", "{:.0f} ms", 5),
+    ("screen", "Submit to next item shown in Chromium, median", "{:.0f} ms", 8),
     ("start", "First start to first page", "{:.1f} s", 8),
     ("memory", "Idle memory after a restart", "{:.0f} MB", 2),
 ]
@@ -43,7 +45,7 @@ _WATCH = """() => {
 }"""
 
 
-def measure(tool: Tool, lineages: Path, items: int) -> Figures:
+def measure(tool: Tool, lineages: Path, items: int, *, browser_only: bool) -> Figures:
     try:
         figures = {"start": tool.start()}
         tool.server.stop()
@@ -51,8 +53,12 @@ def measure(tool: Tool, lineages: Path, items: int) -> Figures:
         figures["memory"] = tool.server.megabytes()
         tool.open(lineages, items // 10)
         figures |= in_browser(tool)
+        if browser_only:
+            return figures
         tool.open(lineages, items)
         figures["cycle"] = 1000 * median(load.alone(*tool.annotators(1)))
+        if isinstance(tool, IdeaGene):
+            figures["queries"] = tool.queries_in_a_cycle()
         figures["rate"], _ = load.together(tool.annotators(16))
         return figures | exported(tool, items)
     finally:
@@ -108,12 +114,16 @@ def submit(tool: Tool, page: Page) -> float:
 
 def table(theirs: Figures, ours: Figures) -> str:
     lines = ["| | Label Studio | IdeaGene | Ratio | Aim |", "|---|---|---|---|---|"]
-    for name, heading, shape, aim in ROWS:
+    for name, heading, shape, aim in (row for row in ROWS if row[0] in ours):
         ratio = ours[name] / theirs[name] if name == "rate" else theirs[name] / ours[name]
         verdict = f"{aim}×" if ratio >= aim else f"{aim}×, missed"
         lines.append(
             f"| {heading} | {shape.format(theirs[name])} | {shape.format(ours[name])} | {ratio:.1f}× | {verdict} |"
         )
+    if "queries" not in ours:
+        return "\n".join(lines)
+    verdict = f"{QUERIES_AIM}" if ours["queries"] <= QUERIES_AIM else f"{QUERIES_AIM}, missed"
+    lines.append(f"| Queries to submit and get the next item, median | | {ours['queries']:.0f} | | {verdict} |")
     for name, heading in [
         ("too_many", "Items with more answers than the overlap"),
         ("answers", "Answers in the export"),
@@ -128,15 +138,17 @@ def main() -> None:
     parser.add_argument("lineages", type=Path)
     parser.add_argument("label_studio", type=Path)
     parser.add_argument("--items", type=int, default=20_000, help="the browser gets a tenth of them")
-    parser.add_argument("--write", action="store_true")
+    extent = parser.add_mutually_exclusive_group()
+    extent.add_argument("--write", action="store_true")
+    extent.add_argument("--browser-only", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         tools: list[Tool] = [
             LabelStudio(Path(folder, "theirs"), options.label_studio.absolute()),
             IdeaGene(Path(folder, "ours")),
         ]
-        figures = table(*(measure(tool, options.lineages, options.items) for tool in tools))
-    manual.show("peer", figures, write=options.write)
+        figures = [measure(tool, options.lineages, options.items, browser_only=options.browser_only) for tool in tools]
+    manual.show("peer", table(*figures), write=options.write)
 
 
 if __name__ == "__main__":

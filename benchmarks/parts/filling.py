@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.test import Client
 from django.utils import timezone
 
@@ -35,6 +35,27 @@ def session(name: str) -> dict[str, str]:
     assert user
     client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
     return {settings.SESSION_COOKIE_NAME: client.cookies[settings.SESSION_COOKIE_NAME].value}
+
+
+def queries_of_cycles(campaign_id: int, authorization: str, cycles: int = 21) -> list[int]:
+    """How many statements each cycle through the API sends to the database."""
+    client = Client(headers={"Authorization": authorization, "Host": "localhost"})
+    counts: list[int] = []
+
+    def count(execute: Callable[..., Any], *query: Any) -> Any:
+        counts[-1] += 1
+        return execute(*query)
+
+    offer = client.post(f"/api/v1/campaigns/{campaign_id}/next/").json()
+    with connection.execute_wrapper(count):
+        for _ in range(cycles):
+            counts.append(0)
+            reply = client.post(
+                f"/api/v1/assignments/{offer['id']}/answer/", answer_to(offer["item"]), "application/json"
+            )
+            assert reply.status_code == 200, reply.content
+            offer = client.post(f"/api/v1/campaigns/{campaign_id}/next/").json()
+    return counts
 
 
 def exam(project: str, size: int) -> int:

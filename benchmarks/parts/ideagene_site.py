@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from playwright.sync_api import Page
@@ -114,6 +115,10 @@ class IdeaGene:
 
         return cycle
 
+    def queries_in_a_cycle(self) -> float:
+        (client,) = self.clients(1)
+        return float(median(self.python("queries_of_cycles", self.campaign, client.headers["Authorization"])))
+
     def prepare_export(self) -> None:
         self.python("answer_all", self.campaign)
         (self.admin,) = self.clients(1, "admin")
@@ -130,7 +135,8 @@ class IdeaGene:
         offer = client.call("POST", f"/api/v1/campaigns/{self.campaign}/next/")
         return self.python("session", f"person {self.people - 1}"), f"/assignments/{offer['id']}/"
 
-    SHOWN = "document.querySelector('#editor .cursor') && document.querySelector('#editor').dataset.draftUrl"
+    # The screen takes keys once the row under its cursor has the focus.
+    SHOWN = "document.activeElement.matches('#editor:not([aria-busy]) .cursor') && window.editor.dataset.draftUrl"
     SUBMIT = ".rationale button.primary"
 
     def fill_in(self, page: Page) -> None:
