@@ -94,12 +94,17 @@ def _versions_like(guideline: Guideline) -> QuerySet[Guideline]:
     return Guideline.objects.filter(project=guideline.project_id, kind=guideline.kind)
 
 
+@prepared
+def _version_number(guideline_id: int) -> QuerySet[Guideline, int]:
+    return Guideline.objects.filter(pk=guideline_id).values_list("version", flat=True)
+
+
 def last_known_version(work: Drafted) -> int | None:
     """The version that the person knows, or None if this work has no newer one.
 
     They know the last version whose changes they looked at, or else the one under which they first worked.
     """
-    if work.guideline.version == 1:
+    if _version_number(work.guideline_id) == [1]:
         return None
     own = {"member": work.member_id, "guideline": OuterRef("pk")}
     worked = Exists(Assignment.objects.filter(**own)) | Exists(Hearing.objects.filter(**own))

@@ -25,7 +25,6 @@ SHORT_NAMES: dict[str, str] = {
 
 @dataclass(frozen=True)
 class Option:
-    name: str
     value: str
     label: str
     is_checked: bool
@@ -33,6 +32,21 @@ class Option:
     @property
     def key(self) -> str:
         return self.label[0].lower()
+
+
+@dataclass(frozen=True)
+class GeneHead:
+    """The first line of a gene's row. It holds no id and no text of the gene, so many rows share one rendering."""
+
+    name: str
+    title: str
+    mark: str
+    role: str
+    is_optional: bool
+    is_disputed: bool
+    choices: tuple[Option, ...]
+    drives: bool
+    rides: bool
 
 
 @dataclass(frozen=True)
@@ -71,14 +85,22 @@ def context(
         if suggestion and not to_form(suggestion).keys().isdisjoint(row.inputs):
             row.suggested = row.in_words(suggestion)
 
-    def options(name: str, choices: Iterable[tuple[str, Any]]) -> list[Option]:
-        return [Option(name, code, SHORT_NAMES.get(code, label), code in form.get(name, [])) for code, label in choices]
+    def options(name: str, choices: Iterable[tuple[str, Any]]) -> tuple[Option, ...]:
+        chosen = form.get(name, [])
+        return tuple(Option(code, SHORT_NAMES.get(code, label), code in chosen) for code, label in choices)
+
+    def head(row: Row, line: GeneLine, choices: tuple[Option, ...]) -> GeneHead:
+        drives, rides = (values.get(name) == line.gene.pk for name in ("driver_gene", "passenger_gene"))
+        return GeneHead(
+            str(line), row.title, line.mark, line.gene.role, row.is_optional, bool(row.sides), choices, drives, rides
+        )
 
     targets = [(line.key, line.mark) for line in sheet.target.lines]
+    fates, origins = Fate.choices, Origin.choices
     for line in sheet.source_lines:
         path = f"fates.{line.key}"
         rows[path].controls = {
-            "choices": options(f"{path}.fate", Fate.choices),
+            "head": head(rows[path], line, options(f"{path}.fate", fates)),
             "targets": options(f"{path}.targets", targets),
             "addressed_by": options(f"{path}.addressed_by", targets if line.gene.role == GeneRole.LIMITATION else []),
             "is_unlisted": f"{path}.unlisted" in form,
@@ -88,8 +110,10 @@ def context(
     for line in sheet.target.lines:
         path = f"origins.{line.key}"
         rows[path].controls = {
-            "choices": options(path, Origin.choices),
-            "donor": values.get("donors", {}).get(line.key),
+            "head": head(rows[path], line, options(path, origins)),
+            "addressed_by": (),
+            "donor": values.get("donors", {}).get(line.key) or "",
+            "quotes": [],
         }
     rows["driver"].controls = {"choices": options("driver", Driver.choices)}
     rows["ecology"].controls = {"choices": options("ecology", Ecology.choices)}
@@ -102,8 +126,8 @@ def context(
         "rows": rows,
         "sources": [(column, [rows[f"fates.{line.key}"] for line in column.lines]) for column in sheet.sources],
         "target_rows": [rows[f"origins.{line.key}"] for line in sheet.target.lines],
-        "dynamics": zip(rows["dynamics"].controls["choices"], DYNAMICS_HINTS.values(), strict=True),
-        "confidences": CONFIDENCE,
+        "dynamics": tuple(zip(rows["dynamics"].controls["choices"], DYNAMICS_HINTS.values(), strict=True)),
+        "confidences": options("confidence", [(str(level), str(level)) for level in CONFIDENCE]),
     }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Case, OuterRef, Subquery, When
+from django.db.models import Case, Count, Max, OuterRef, Q, QuerySet, Subquery, When
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -24,6 +24,7 @@ from annotation.work import adjudication, answering, leasing, spot_checks
 from annotation.work.answering import DraftWrite
 from annotation.work.timing import Work, record_stint
 from genomes.vocabulary import GeneRole
+from ideagene.db.prepared import prepared
 from ideagene.models import Member, Role
 from ideagene.text import whole_number
 from ideagene.web.editor import frame_template, go_to, mark_for_editor, shows_problems, storage_key
@@ -43,7 +44,7 @@ def render_editor(
         "frame": frame_template(request),
         "known_version": last_known_version(work),
         "contradictions": kind.contradictions(item, values),
-        "gene_roles": GeneRole.choices,
+        "gene_roles": tuple(GeneRole.choices),
         "storage_key": storage_key(template, work.pk, work.created_at),
         **kind.screen(item, values, answers),
         **more,
@@ -86,13 +87,20 @@ def record_time(work: Work, form: FormData, *, is_submitted: bool = True) -> Non
         record_stint(work, clock, milliseconds / 1000, is_submitted=is_submitted)
 
 
+@prepared
+def _done_and_previous(campaign_id: int, member_id: int, before: int, lessons: list[int]) -> QuerySet[Assignment, Any]:
+    own = Assignment.objects.filter(campaign=campaign_id, member=member_id, continued_as=None)
+    own = own.alias(is_lesson=Case(When(IS_LESSON, then=1), default=0)).filter(is_lesson__in=lessons)
+    done, previous = Count("pk", filter=Q(state=Assignment.State.ANSWERED)), Max("pk", filter=Q(pk__lt=before))
+    return own.values("member").annotate(done=done, previous=previous).values_list("done", "previous")
+
+
 def _progress(assignment: Assignment, *, is_lesson: bool) -> dict[str, Any]:
     """The number of answers so far, and the previous assignment. Lessons are counted apart from real work."""
-    own = Assignment.objects.filter(campaign=assignment.campaign_id, member=assignment.member_id, continued_as=None)
-    if assignment.campaign.has_training:
-        own = own.filter(IS_LESSON if is_lesson else ~IS_LESSON)
-    earlier = own.filter(pk__lt=assignment.pk).order_by("-pk").values_list("pk", flat=True)
-    return {"done": own.filter(state=Assignment.State.ANSWERED).count(), "previous": earlier.first()}
+    lessons = [int(is_lesson)] if assignment.campaign.has_training else [0, 1]
+    found = _done_and_previous(assignment.campaign_id, assignment.member_id, assignment.pk, lessons)
+    done, previous = found.first() or (0, None)
+    return {"done": done, "previous": previous}
 
 
 def _assignment_screen(request: HttpRequest, assignment: Assignment) -> HttpResponse:

@@ -11,6 +11,7 @@ from django.utils.safestring import SafeString, mark_safe
 from ideagene import richtext
 from ideagene.accounts.time_zones import first_zone, format_time
 from ideagene.language import language_of, translated, translated_count, translated_list
+from ideagene.text import shorten
 
 # static/js/site.js sets it on every page, also on the one for signing in.
 ZONE_COOKIE = "ideagene_zone"
@@ -20,6 +21,8 @@ register.filter("count", translated_count)
 register.filter("listed", translated_list)
 register.filter(language_of)
 register.filter(translated)
+# It is many times quicker than `truncatechars`.
+register.filter("shorten", lambda text, width: shorten(str(text), width))
 
 
 @register.filter

@@ -24,7 +24,7 @@ from ideagene.models import Event, Job
 from ideagene.models.jobs import MAIL_TASK
 from tests.support import gold
 from tests.support.exams import exam_of, item
-from tests.support.lab import answer, expire, lease, submit, with_token
+from tests.support.lab import answer, expire, lease, signed_in, submit, with_token
 
 DECORATION = re.compile(r"^\s*@(?:\w+\.)*prepared\b|= prepared\(", re.MULTILINE)
 
@@ -133,6 +133,7 @@ def work_through_campaigns(lab):
 
     assert client.post(f"/api/v1/assignments/{held['id']}/answer/", {}, "application/json").status_code == 400
     assert client.post(f"/api/v1/members/{lab.bob.pk}/remove/").status_code == 403
+    assert signed_in(lab.ann).get(f"/assignments/{held['id']}/").status_code == 200
 
     # A lease runs out and is taken up again, by someone who has seen a label.
     expire(work := lease(campaign, lab.ann))
