@@ -40,12 +40,16 @@ class PaperRow(NamedTuple):
 
 
 def find_duplicates(project: Project) -> list[Pair]:
+    return still_open(project, _find_pairs(project))
+
+
+def _find_pairs(project: Project) -> list[Pair]:
     papers = project.papers.filter(is_archived=False)
     rows = [PaperRow(*values) for values in papers.order_by("pk").values_list(*PaperRow._fields)]
     found: dict[tuple[int, int], str] = {}
     for one, other, reason in find_similar_pairs(rows):
         found.setdefault((min(one.pk, other.pk), max(one.pk, other.pk)), reason)
-    return still_open(project, [(*pair, reason) for pair, reason in found.items()])
+    return [Pair(*pair, reason) for pair, reason in found.items()]
 
 
 def still_open(project: Project, pairs: Iterable[Any]) -> list[Pair]:
@@ -65,7 +69,7 @@ def _stamp(member: Member) -> object:
 DUPLICATES = SlowReport(
     "duplicates",
     "Find possible duplicates",
-    lambda member, progress: find_duplicates(member.project),
+    lambda member, progress: _find_pairs(member.project),
     _stamp,
     lambda member: not Paper._base_manager.filter(project=member.project_id)[MOST_PAPERS_AT_ONCE:].exists(),
 )

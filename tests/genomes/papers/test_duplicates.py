@@ -84,7 +84,7 @@ def test_no_merge_happens_under_a_running_job(lab):
 def test_the_page_takes_as_many_queries_for_many_pairs(lab, django_assert_num_queries, papers):
     keep(lab, *(Record(LONG, 1950 + number) for number in range(papers)))
     client = signed_in(lab.lead)
-    with django_assert_num_queries(8):
+    with django_assert_num_queries(10):
         assert LONG in client.get(f"/p/{lab.project.slug}/duplicates/").text
 
 
