@@ -12,7 +12,8 @@ from numbers import Real
 _SEPARATORS = "\t,;|"
 _DECLARED = re.compile(r'\s*"?sep=(.)"?[\t,;|]*[\r\n]', re.IGNORECASE)
 # Spreadsheets skip leading spaces, and East Asian ones take the full-width signs too.
-_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+FORMULA_SIGN = r"[=+\-@＝＋－＠]"
+_FORMULA = re.compile(rf"[\t\r\n]|\s*{FORMULA_SIGN}")
 _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 
 # The default of 131,072 characters is less than real exports put in a cell of references.

@@ -24,7 +24,7 @@ _MARKDOWN_RULE = re.compile(r"\|(?: *:?-{3,}:? *\|){2,}\s*")
 # A cell is also blank if it holds the end-of-file mark of DOS, or the fence around a table pasted from a chat.
 _BLANK = re.compile(r"[\s\x1a]*|```")
 # How exports keep a spreadsheet from taking text for a formula or a number.
-_ESCAPED = re.compile(r"""'([=+\-@].*)|="([^"]*)\"""", re.DOTALL)
+_ESCAPED = re.compile(rf"""'({csv.FORMULA_SIGN}.*)|="([^"]*)\"""", re.DOTALL)
 
 
 class Sample(TypedDict):

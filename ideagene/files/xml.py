@@ -12,7 +12,13 @@ MAX_DEPTH = 200
 _ROOT = re.compile(rb"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[[^\]]*+\]\s*)?>)*+<(?:[\w.-]+:)?([\w.-]+)", re.S)
 _ENTITY_OR_CDATA = re.compile(r"&([A-Za-z][\w.]{1,31};)|<!\[CDATA\[.*?(?:\]\]>|\Z)", re.DOTALL)
 # XML forbids them, but text that was pasted from a PDF brings them into exports.
-_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff\ufffe\uffff]|&#(?:x0*1?[0-8bcef]|[0-8]|1[124-9]|2\\d);", re.I)
+_FORBIDDEN = [*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF]
+_CONTROL = re.compile(
+    "[\ufeff{}]|&#0*(?:{});|&#x0*(?:{});".format(
+        "".join(map(chr, _FORBIDDEN)), "|".join(map(str, _FORBIDDEN)), "|".join(map("{:x}".format, _FORBIDDEN))
+    ),
+    re.IGNORECASE,
+)
 
 
 def root_name(content: bytes) -> str:

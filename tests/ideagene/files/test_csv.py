@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from ideagene.files.csv import write_csv
+from ideagene.files.tables import read_table
 from ideagene.web.http import csv_download
 
 
@@ -15,6 +16,11 @@ def read(content):
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "\r=1", "  =1", "＝1"])
 def test_a_formula_stays_text_in_header_and_rows(text):
     assert read(write_csv([text], [[text]])) == [[f"'{text}"]] * 2
+
+
+@pytest.mark.parametrize("text", ["=1+1", "-2+3", "＝1", "＠ana", "'twas"])
+def test_a_written_table_is_read_without_the_escapes(text):
+    assert read_table(write_csv(["name"], [[text]]), {"name": []}, ["name"]).rows[0].cells == {"name": text}
 
 
 def test_other_text_comes_back_unchanged():

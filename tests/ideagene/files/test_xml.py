@@ -14,6 +14,12 @@ def test_named_entities_are_read_with_or_without_a_doctype(encoding, doctype):
     assert (root_name(content), parse_xml(content).text) == ("article", "图网络 α–<&own;&amp;")
 
 
+@pytest.mark.parametrize("spelling", ["&#{};", "&#{:03};", "&#x{:x};", "&#x{:04X};"])
+def test_every_reference_to_a_character_that_xml_forbids_is_dropped(spelling):
+    references = "".join(map(spelling.format, [*range(33), 0xFFFE, 0xFFFF, 0x1D6FC]))
+    assert parse_xml(f"<a>{references}</a>".encode()).text == "\t\n\r 𝛼"
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
