@@ -147,7 +147,7 @@ def campaigns_annotated_by(member: Member) -> QuerySet[Campaign]:
 class Expertise(models.Model):
     """A domain that a member knows. Someone with none is asked about every domain."""
 
-    member = models.ForeignKey(Member, models.PROTECT, related_name="expertise")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="expertise")
     domain = models.TextField()
 
     class Meta:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext
 
 from ideagene.accounts.users import may_manage_account
 from ideagene.errors import Invalid, Refusal
-from ideagene.models import Event, Job, Mail, Member, User
+from ideagene.models import Event, Job, Mail, User
 from ideagene.text import clean_line, shorten
 
 MAX_ADDRESS = 254
@@ -71,7 +71,7 @@ def set_address(*, user: User, address: str, by: User | None) -> None:
     if is_same:
         return
     user.links.update(mailed_digest="")
-    for member in user.memberships.exclude(status=Member.Status.ASKED):
+    for member in user.memberships.joined():
         actor = member.project.members.filter(user=by).first() if by else None
         Event.record(member.project_id, actor, "member.address", member=member.pk)
 

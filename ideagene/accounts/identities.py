@@ -7,7 +7,7 @@ from django.utils.translation import gettext
 from ideagene.accounts import links
 from ideagene.environment import Provider
 from ideagene.errors import Forbidden, Outdated, Refusal
-from ideagene.models import Event, Identity, Link, Member, User
+from ideagene.models import Event, Identity, Link, User
 
 
 def find_holder(provider: Provider, subject: str) -> User:
@@ -84,5 +84,5 @@ def _lock(user: User) -> None:
 
 
 def _record(user: User, action: str, issuer: str) -> None:
-    for member in user.memberships.exclude(status=Member.Status.ASKED):
+    for member in user.memberships.joined():
         Event.record(member.project_id, member, action, issuer=issuer)

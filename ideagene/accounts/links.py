@@ -127,8 +127,8 @@ def secret_for_mail(link: Link) -> str | None:
 def _still_applies(link: Link) -> bool:
     if link.user is None:
         return needs_first_admin()
-    if link.member:
-        return link.user.is_active and link.member.status != Member.Status.REMOVED
+    if member := link.member:
+        return link.user.is_active and member.status != Member.Status.REMOVED and not member.project.is_deleted
     return link.user.is_active and may_manage_account(link.issued_by, link.user)
 
 
@@ -168,7 +168,9 @@ def set_password(*, link: Link, password: str) -> User:
     _store_password(link.user, password)
     link.user.identities.all().delete()
     void_links(link.user, [Link.Purpose.RESET])
-    for member in link.user.memberships.all():
+    if link.member:
+        _admit(link.member)
+    for member in link.user.memberships.joined():
         Event.record(member.project_id, member, "password.set", link=link.pk)
     return link.user
 
@@ -180,8 +182,12 @@ def accept_invitation(*, link: Link, user: User) -> None:
             gettext("This invitation is for %(user)s. Sign in under that name to accept it.") % {"user": link.user}
         )
     spend_link(link)
-    Member.objects.filter(pk=link.member.pk, status=Member.Status.ASKED).update(status=Member.Status.ACTIVE)
+    _admit(link.member)
     Event.record(link.member.project_id, link.member, "member.joined")
+
+
+def _admit(member: Member) -> None:
+    Member.objects.filter(pk=member.pk, status=Member.Status.ASKED).update(status=Member.Status.ACTIVE)
 
 
 def _store_password(user: User, password: str) -> None:

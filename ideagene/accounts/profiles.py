@@ -18,7 +18,7 @@ PROFILE_FIELDS = ["language", "time_zone", "field", "career_stage", "credit_name
 
 def own_memberships(user: User) -> QuerySet[Member]:
     """The projects that the person has joined. Someone who has left one still has a say about their work in it."""
-    joined = user.memberships.exclude(status=Member.Status.ASKED).filter(project__is_deleted=False)
+    joined = user.memberships.joined().filter(project__is_deleted=False)
     return joined.select_related("project").order_by("project")
 
 

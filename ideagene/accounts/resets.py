@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from ideagene.accounts.links import add_link_for_mail
 from ideagene.mail.outbox import is_mailed, queue_mail
-from ideagene.models import Link, Mail, Member, User
+from ideagene.models import Link, Mail, User
 from ideagene.text import clean_line, name_key
 
 LIFETIME = timedelta(hours=1)
@@ -28,7 +28,7 @@ def _mail_reset(user_id: int) -> None:
     user = User.objects.select_for_update(no_key=True).get(pk=user_id)
     asked = user.links.filter(purpose=Link.Purpose.RESET, issued_by=user, expires_at__gt=timezone.now())
     # A job belongs to a project, whose admins see it if it fails.
-    member = user.memberships.exclude(status=Member.Status.ASKED).order_by("status", "pk").first()
+    member = user.memberships.joined().order_by("status", "pk").first()
     if member and asked.count() < MAX_LINKS and is_mailed(user, Mail.Kind.RESET):
         link = add_link_for_mail(Link.Purpose.RESET, user=user, by=user, lifetime=LIFETIME)
         queue_mail(member, Mail.Kind.RESET, link=link)

@@ -49,7 +49,7 @@ def may_manage_account(admin: User | None, user: User) -> bool:
     administered = Q(project__in=Member.objects.active().filter(user=admin, is_admin=True).values("project"))
     # Someone who deletes a project and starts afresh must be able to invite its people again.
     administered |= Q(project__in=deletions_by(admin).values("project"))
-    joined = user.memberships.exclude(status=Member.Status.ASKED)
+    joined = user.memberships.joined()
     return not user.is_owner and joined.exists() and not joined.exclude(administered).exists()
 
 

@@ -47,6 +47,10 @@ class MemberQuerySet(models.QuerySet["Member"]):
     def active(self) -> "MemberQuerySet":
         return self.filter(status=Member.Status.ACTIVE, user__is_active=True)
 
+    def joined(self) -> "MemberQuerySet":
+        """Present and former members. A project that has only asked someone has no tie to their account."""
+        return self.exclude(status=Member.Status.ASKED)
+
 
 class Member(models.Model):
     class Status(models.TextChoices):

@@ -57,5 +57,5 @@ def _finish_deletion(correction: PendingCorrection, _values: object) -> None:
         raise Outdated("People have given answers in this project, so it cannot be deleted. Archive it instead.")
     if job := project.jobs.filter(state__in=UNFINISHED).exclude(task__in=BACKGROUND_TASKS).first():
         raise Outdated(f"The job “{job.title}” is still at work. Wait for it, or cancel it.")
-    people = rows.update(correction, project.members.all(), status=Member.Status.REMOVED)
+    people = rows.update(correction, project.members.joined(), status=Member.Status.REMOVED)
     correction.count("people", people, "person loses access", "people lose access")

@@ -71,7 +71,7 @@ def check_account(*, project: Project, account: User, email: str, by: Member | N
     """Refuse to invite an existing account that is likely another person's."""
     if not (account.is_active or may_manage_account(by.user if by else None, account)):
         raise Forbidden(f"The name “{account}” belongs to a deactivated account. Choose another.")
-    is_here = project.members.filter(user=account).exclude(status=Member.Status.ASKED).exists()
+    is_here = project.members.joined().filter(user=account).exists()
     if email and account.email and not is_same_address(email, account.email) and not is_here:
         message = (
             f"The name “{account}” belongs to an account with another address. For a different person, choose another "

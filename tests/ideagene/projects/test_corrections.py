@@ -7,7 +7,7 @@ from ideagene.projects import membership
 from ideagene.projects.corrections import delete_project
 from ideagene.projects.creation import create_project, get_project
 from tests.support.corrections import all_rows, confirm, take_back_last
-from tests.support.lab import answer, lease, signed_in, with_token
+from tests.support.lab import Lab, answer, lease, signed_in, with_token
 
 
 def test_a_renamed_project_keeps_its_address_and_is_warned_of_a_taken_name(lab):
@@ -44,6 +44,17 @@ def test_a_project_with_an_answer_is_not_deleted(lab):
     answer(lab.campaign(), lab.ann)
     refused = with_token(lab.lead).post("/api/v1/projects/lab/delete/", {}, content_type="application/json")
     assert (refused.status_code, "Archive it instead" in refused.text) == (409, True)
+
+
+def test_deleting_a_project_gives_it_no_hold_on_someone_who_was_only_invited(lab):
+    other = Lab("Other", "2")
+    invitation = membership.invite(project=lab.project, name="ann2", roles=["annotator"], by=lab.lead)
+
+    delete_project(project=lab.project, by=lab.lead)
+
+    assert links.issue_reset(user=other.ann.user, by=other.lead.user)
+    with pytest.raises(links.DeadLink):
+        links.find_link(invitation.secret)
 
 
 def test_a_deleted_project_is_gone_for_everyone_until_whoever_deleted_it_restores_it(lab):

@@ -6,6 +6,7 @@ from django.db.models import ProtectedError
 from django.urls import reverse
 
 from annotation.campaigns import progress
+from ideagene.accounts import links
 from ideagene.errors import Outdated, Refusal
 from ideagene.models import Event, Member, Project, User
 from ideagene.projects import membership
@@ -157,6 +158,30 @@ def test_withdrawing_an_invitation_to_an_outsider_leaves_no_tie(lab):
     invite(lab, name=outsider.username, roles="annotator", confirmed=outsider.pk)
     act(lab.lead, "member-remove", lab.project.members.get(user=outsider))
     assert not lab.project.members.filter(user=outsider).exists()
+
+
+def test_a_project_that_only_invited_someone_learns_nothing_of_their_reset_and_can_withdraw(lab):
+    outsider = Lab("Other", "2").ann.user
+    asked = membership.invite(project=lab.project, name=outsider.username, roles=["annotator"], by=lab.lead).member
+
+    links.set_password(link=links.find_link(links.issue_reset(user=outsider, by=None)), password="a new long secret")
+
+    assert [event.project.name for event in Event.objects.filter(action="password.set")] == ["Other"]
+    asked.expertise.create(domain="Optics")
+    membership.remove(member=asked, by=lab.lead)
+    assert not lab.project.members.filter(user=outsider).exists()
+
+
+def test_an_invitation_that_has_come_to_set_the_password_also_lets_its_holder_in(lab, client):
+    other = Lab("Other", "2")
+    membership.invite(project=other.project, name="dee", roles=["annotator"], by=other.lead)
+    invitation = membership.invite(project=lab.project, name="dee", roles=["annotator"], by=lab.lead)
+    other.member("lead", "admin")
+
+    passwords = dict.fromkeys(["password", "again"], "a new long secret")
+    page = client.post(reverse("link", args=[invitation.secret]), passwords, follow=True)
+
+    assert (page.status_code, page.context["member"]) == (200, invitation.member)
 
 
 def test_events_can_be_neither_changed_nor_deleted(lab):
