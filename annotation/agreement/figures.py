@@ -74,7 +74,7 @@ class Breakdown(TypedDict):
 AnchoringFigures = dict[str, dict[str, Any]]
 
 
-class AltTest(TypedDict):
+class AltTestFigures(TypedDict):
     epsilon: float
     verdict: Literal["passes", "constant_passes_too", "fails", "cannot_tell"]
     passes: bool | None
@@ -87,11 +87,11 @@ class AltTest(TypedDict):
     more_items: int | None
 
 
-class ConstantJudgeTest(AltTest):
+class ConstantJudgeTest(AltTestFigures):
     label: str | None
 
 
-class JudgeTest(AltTest):
+class JudgeTest(AltTestFigures):
     """Whether a model can stand in for an annotator."""
 
     judge: str
@@ -101,7 +101,7 @@ class JudgeTest(AltTest):
     # The verdict as a sentence.
     summary: str
     # The same test at an epsilon of 0.1, and for a judge that always gives one label.
-    strict: AltTest
+    strict: AltTestFigures
     constant: ConstantJudgeTest
     # The number of answers that are left out because they were not unaided.
     aided: int
