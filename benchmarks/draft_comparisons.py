@@ -1,6 +1,6 @@
 """How well the comparison of drafts matches genes, and how often its paired intervals hold the truth.
 
-Usage: python benchmarks/draft_comparisons.py [FOLDER of IG-Bench lineages]
+Usage: python -m benchmarks.draft_comparisons [FOLDER of IG-Bench lineages]
 
 No experts' audits are at hand, so genes are matched with other wordings whose partners are known.
 

@@ -1,6 +1,6 @@
 """How storing, matching and ranking references bear a large project: CPU time and queries.
 
-    python benchmarks/matching.py [PAPERS]
+    python -m benchmarks.matching [PAPERS]
 
 The project has PAPERS invented papers (8,000) with 50 references each, in a temporary SQLite database. Half of the
 references name a paper of the project. Every other paper's list has no titles, as those of Web of Science have none.

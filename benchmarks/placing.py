@@ -1,6 +1,6 @@
 """How often a paper that is left out of the library finds its own lineage and its parent, and how fast.
 
-    python benchmarks/placing.py FOLDER [--graph GRAPH.jsonl [--papers 20000]]
+    python -m benchmarks.placing FOLDER [--graph GRAPH.jsonl [--papers 20000]]
 
 FOLDER holds IG-Bench lineage files. Each line of the graph has `title`, `year`, `authors` and `abstract`.
 Every library is imported anew from files without the left-out papers, so that nothing of them remains in it.
@@ -14,7 +14,6 @@ true parents can count as weak where these drafts' do not.
 import argparse
 import json
 import os
-import sys
 import tempfile
 import time
 from collections import defaultdict
@@ -26,8 +25,6 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 import django
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from ideagene.stats.shares import wilson
 from ideagene.text import title_key

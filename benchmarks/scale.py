@@ -1,6 +1,6 @@
 """How the main requests grow with a project: CPU time and queries at two sizes, side by side in one run.
 
-    python benchmarks/scale.py [PAPERS]
+    python -m benchmarks.scale [PAPERS]
 
 The large project has PAPERS papers (10,000) with 60 kB of text each and five steps a paper; the small one has 100.
 Both are invented, and live in a temporary SQLite database.
@@ -12,15 +12,12 @@ import tempfile
 import time
 from collections.abc import Callable
 from itertools import combinations, islice
-from pathlib import Path
 from statistics import median
 from typing import Any
 
 import django
 
 from ideagene import interpreter
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 SMALL = 100
 LINEAGE_PAPERS = 20

@@ -1,6 +1,6 @@
 """How far from chance programs that understand nothing get on built exams, over many seeds.
 
-    python benchmarks/shortcuts.py LINEAGES… [--seeds 20] [--type T4] [--model Xenova/all-MiniLM-L6-v2]
+    python -m benchmarks.shortcuts LINEAGES… [--seeds 20] [--type T4] [--model Xenova/all-MiniLM-L6-v2]
 
 LINEAGES are files or folders, imported into a temporary project and built with their imported labels. For each type it
 gives the fewest and most items, and the distance from chance in points of the program that is farthest from it: the
@@ -16,7 +16,6 @@ import hashlib
 import io
 import os
 import random
-import sys
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -26,8 +25,6 @@ from statistics import fmean
 from typing import Any
 
 import django
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 GRAM_SIZES = (3, 4, 5)
 ROLES = {"Mech": "mechanism", "Mechanism": "mechanism", "Niche": "niche", "Limitation": "limitation"}

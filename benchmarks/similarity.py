@@ -1,6 +1,6 @@
 """How many of a paper's true references text similarity finds, with the citation links hidden.
 
-    python benchmarks/similarity.py GRAPH.jsonl [--model Xenova/all-MiniLM-L6-v2]
+    python -m benchmarks.similarity GRAPH.jsonl [--model Xenova/all-MiniLM-L6-v2]
 
 Each line of the graph has `key`, `title`, `year`, `abstract` and `references` (keys in the same file).
 
@@ -10,14 +10,11 @@ that have references. It cannot reach 1, since some papers have more than 20 ref
 
 import argparse
 import json
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from genomes.similarity import Encoder, MeaningIndex, WordIndex, text_to_compare
 
