@@ -33,6 +33,10 @@ ROWS = [
     ("start", "First start to first page", "{:.1f} s", 8),
     ("memory", "Idle memory after a restart", "{:.0f} MB", 2),
 ]
+QUERY_ROWS = {
+    "first": "Queries in a cycle, median: an item's first answer",
+    "settling": "Queries in a cycle, median: an answer that makes gold",
+}
 # It ends when the frame that shows another item has been painted.
 _WATCH = """() => {
     const shown = () => SHOWN, before = shown();
@@ -52,13 +56,14 @@ def measure(tool: Tool, lineages: Path, items: int, *, browser_only: bool) -> Fi
         tool.start()
         figures["memory"] = tool.server.megabytes()
         tool.open(lineages, items // 10)
+        if isinstance(tool, IdeaGene):
+            # The second person gets the items that the first one answered, and agrees.
+            figures |= {name: tool.queries_in_a_cycle() for name in QUERY_ROWS}
         figures |= in_browser(tool)
         if browser_only:
             return figures
         tool.open(lineages, items)
         figures["cycle"] = 1000 * median(load.alone(*tool.annotators(1)))
-        if isinstance(tool, IdeaGene):
-            figures["queries"] = tool.queries_in_a_cycle()
         figures["rate"], _ = load.together(tool.annotators(16))
         return figures | exported(tool, items)
     finally:
@@ -120,16 +125,16 @@ def table(theirs: Figures, ours: Figures) -> str:
         lines.append(
             f"| {heading} | {shape.format(theirs[name])} | {shape.format(ours[name])} | {ratio:.1f}× | {verdict} |"
         )
-    if "queries" not in ours:
-        return "\n".join(lines)
-    verdict = f"{QUERIES_AIM}" if ours["queries"] <= QUERIES_AIM else f"{QUERIES_AIM}, missed"
-    lines.append(f"| Queries to submit and get the next item, median | | {ours['queries']:.0f} | | {verdict} |")
+    for name, heading in QUERY_ROWS.items():
+        verdict = f"{QUERIES_AIM}" if ours[name] <= QUERIES_AIM else f"{QUERIES_AIM}, missed"
+        lines.append(f"| {heading} | | {ours[name]:.0f} | | {verdict} |")
     for name, heading in [
         ("too_many", "Items with more answers than the overlap"),
         ("answers", "Answers in the export"),
         ("peak", "Peak memory during the export, MB"),
     ]:
-        lines.append(f"| {heading} | {theirs[name]:,.0f} | {ours[name]:,.0f} | | |")
+        if name in ours:
+            lines.append(f"| {heading} | {theirs[name]:,.0f} | {ours[name]:,.0f} | | |")
     return "\n".join(lines)
 
 
