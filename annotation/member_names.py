@@ -1,8 +1,9 @@
 """Members' names in free text that is read by people who must not learn them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 
+from ideagene.grouping import group_by_key
 from ideagene.models import Project
 from ideagene.text import words_key
 
@@ -15,7 +16,7 @@ _WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])+")
 
 def name_key(text: str) -> str:
     """The `words_key` of a text, with a space wherever a name could begin or end."""
-    return words_key(re.sub(f"[{_UNSPACED}]", r" \g<0> ", text))
+    return words_key(text if text.isascii() else re.sub(f"[{_UNSPACED}]", r" \g<0> ", text))
 
 
 def spellings_by_name(project: Project) -> dict[str, set[str]]:
@@ -27,6 +28,23 @@ def spellings_by_name(project: Project) -> dict[str, set[str]]:
         # The name to be thanked by counts only whole, since it may hold an affiliation.
         found[name] = {name_key(form) for form in [whole, *parts, credit_name]} - {""}
     return found
+
+
+def name_finder(spellings: Mapping[str, Iterable[str]]) -> Callable[[str], list[str]]:
+    """Return a function that lists the names in a text, in the order of `spellings`, which has their `name_key`s.
+
+    Its time does not grow with the number of names.
+    """
+    names = list(spellings)
+    holders = group_by_key((form, number) for number, forms in enumerate(spellings.values()) for form in forms if form)
+    lengths = group_by_key({(form.partition(" ")[0], form.count(" ") + 1) for form in holders})
+
+    def find(text: str) -> list[str]:
+        words = name_key(text).split()
+        runs = (" ".join(words[at : at + n]) for at, word in enumerate(words) if word in lengths for n in lengths[word])
+        return [names[number] for number in sorted({number for run in runs for number in holders.get(run, ())})]
+
+    return find
 
 
 def name_hider(project: Project) -> Callable[[str], str]:

@@ -32,6 +32,8 @@ def name_key(name: str) -> str:
 
 def words_key(text: str) -> str:
     """The words of a text without case, accents or punctuation. `+` and `#` stay: PointNet++ is no PointNet."""
+    if text.isascii() and text.isprintable():
+        return " ".join(_NOT_ASCII_WORD.sub(" ", text.lower()).split())
     letters = _ACCENTS.sub("", unicodedata.normalize("NFKD", clean_line(text).casefold()))
     return " ".join(_NOT_ASCII_WORD.sub(_kept_in_word, letters).split())
 

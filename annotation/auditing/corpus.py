@@ -112,7 +112,7 @@ class Step:
     @property
     def dynamics(self) -> str:
         """The label's dynamics, or "" unless it is one of the six."""
-        return code if (code := self.label.get("dynamics")) in _DYNAMICS else ""
+        return dynamics_of(self.label)
 
     @property
     def claims_descent(self) -> bool:
@@ -135,6 +135,17 @@ class Corpus:
 
     def note(self, check: str, place: Place, message: str, *, is_minor: bool = False) -> None:
         self.noted[check].append(Fault([place], message, is_minor))
+
+
+def dynamics_of(label: JsonObject) -> str:
+    return str(code) if (code := label.get("dynamics")) in _DYNAMICS else ""
+
+
+def has_known_papers(corpus: Corpus, step: Step) -> bool:
+    for node in step.sources:
+        if node.paper not in corpus.papers:
+            return False
+    return step.target.paper in corpus.papers
 
 
 def objects_in(listed: Any) -> list[JsonObject]:

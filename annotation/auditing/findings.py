@@ -50,11 +50,13 @@ class Check:
 CHECKS: Registry[Check] = Registry()
 
 
-def run_checks(corpus: Corpus) -> list[tuple[Finding, Sequence[Place]]]:
+def run_checks(corpus: Corpus, *, serious_only: bool = False) -> list[tuple[Finding, Sequence[Place]]]:
     """Return each finding with its places: errors first, then by check, then in the order of the corpus."""
     found = []
     for name in CHECKS.names():
         check = CHECKS[name]
+        if serious_only and not check.is_serious:
+            continue
         for fault in [*corpus.noted[name], *(check.find(corpus) if check.find else [])]:
             place = fault.places[0]
             is_error = check.is_serious and place.is_final and not fault.is_minor
@@ -64,5 +66,6 @@ def run_checks(corpus: Corpus) -> list[tuple[Finding, Sequence[Place]]]:
     return sorted(found, key=lambda entry: entry[0].severity != "error")
 
 
-def audit_corpus(corpus: Corpus) -> list[Finding]:
-    return [finding for finding, _ in run_checks(corpus)]
+def audit_corpus(corpus: Corpus, *, serious_only: bool = False) -> list[Finding]:
+    """`serious_only` is for a caller who asks only for errors, which no other check can give."""
+    return [finding for finding, _ in run_checks(corpus, serious_only=serious_only)]

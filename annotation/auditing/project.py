@@ -1,7 +1,8 @@
 """Reading a project into a corpus. Nothing here is blinded: `reports` decides who sees a finding."""
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -21,24 +22,26 @@ from annotation.auditing.corpus import (
     step_name,
 )
 from annotation.auditing.findings import Finding, audit_corpus
+from annotation.auditing.shelved import ShelvedGenome, ShelvedStep
 from annotation.campaigns.gold import current_gold
 from annotation.models import Item
 from annotation.models.campaigns import WITH_GOLD
 from genomes import models
 from genomes.blinding import genomes_in_use
-from genomes.genes.json import gene_json
+from genomes.genes.rows import genome_rows
 from genomes.models.diffs import load_details
-from genomes.models.genes import TOPIC_PREFIX, load_genomes
+from genomes.models.genes import TOPIC_PREFIX
 from ideagene.db.transactions import batches, snapshot
+from ideagene.files.shelf import Shelf
 from ideagene.grouping import group_by_key
 from ideagene.models import Project, Source
 
 
-def audit_gold(project: Project, items: QuerySet[Item]) -> list[Finding]:
+def audit_gold(project: Project, items: QuerySet[Item], *, serious_only: bool = False) -> list[Finding]:
     """Audit these gold items, with their genomes, papers and lineages. The same data gives the same list."""
     reader = _ProjectReader(project)
     reader.read_gold(items)
-    return audit_corpus(reader.finish())
+    return audit_corpus(reader.finish(), serious_only=serious_only)
 
 
 def read_project(project: Project) -> Corpus:
@@ -55,6 +58,9 @@ class _ProjectReader:
         self.project = project
         self.corpus = Corpus()
         self.lineages: dict[int, corpus.Lineage] = {}
+        self.shelf = Shelf()
+        # By genome: the node that all gold steps share.
+        self.nodes: dict[int, Node] = {}
 
     def finish(self) -> Corpus:
         self.corpus.papers = dict(sorted(self.corpus.papers.items(), key=lambda entry: entry[1].place.paper or 0))
@@ -65,9 +71,11 @@ class _ProjectReader:
     def read_gold(self, items: QuerySet[Item]) -> None:
         gold = Item.objects.filter(pk__in=items.values("pk"), campaign__project=self.project, state__in=WITH_GOLD)
         gold = gold.defer("suggestion").order_by("campaign_id", "position", "pk")
-        for kind, read in (("genome", self.read_gold_genomes), ("diff", self.read_gold_diffs)):
-            for some in batches(gold.filter(campaign__kind=kind).iterator(), 200):
-                read(some)
+        for audited in batches(gold.filter(campaign__kind="genome").iterator(), 200):
+            self.read_gold_genomes(audited)
+        diffs = gold.filter(campaign__kind="diff").values_list("pk", "subject", "topic", "shown", "gold", named=True)
+        for some in batches(diffs.iterator(), 200):
+            self.read_gold_diffs(some)
 
     def read_gold_genomes(self, items: list[Item]) -> None:
         drafts = models.Genome._base_manager.prefetch_related("genes").in_bulk([i.shown["genome"] for i in items])
@@ -82,16 +90,16 @@ class _ProjectReader:
                 self.corpus.note("schema", place, "it has no gene.")
             for key in sorted(dict(verdicts).keys() - {str(gene.pk) for gene in draft.genes.all()}):
                 self.corpus.note("dangling_link", place, f"it has a verdict on gene id {key}, which was not drafted.")
-            self.corpus.genomes["item", item.pk] = corpus.Genome(
-                place, draft.paper_id, genes, text.content if text else "", gold.get("contribution_type")
-            )
+            content = text.content if text else ""
+            genome = corpus.Genome(place, draft.paper_id, genes, content, gold.get("contribution_type"))
+            self.corpus.genomes["item", item.pk] = ShelvedGenome(self.shelf, genome)
 
-    def read_gold_diffs(self, items: list[Item]) -> None:
+    def read_gold_diffs(self, items: list[Any]) -> None:
         lineages = dict(models.Step.objects.filter(pk__in=[i.subject for i in items]).values_list("pk", "lineage"))
         self.add_lineages(set(lineages.values()))
         self.add_genomes({pk: item for item in reversed(items) for pk in item.shown["genomes"]})
         for item in items:
-            nodes = [Node(self.paper_of(pk), pk) for pk in item.shown["genomes"]]
+            nodes = [self.nodes.get(pk) or Node(None, pk) for pk in item.shown["genomes"]]
             self.add_step(lineages[item.subject], nodes, GOLD, object_of(item.gold), item.topic, item.pk)
 
     def read_rest(self) -> None:
@@ -127,11 +135,11 @@ class _ProjectReader:
     def add_step(
         self, lineage_id: int, nodes: list[Node], basis: str, label: JsonObject, topic: str, item: int | None = None
     ) -> None:
-        *sources, target = nodes
+        name = step_name(self.corpus, nodes[:-1], nodes[-1]) + (f" ({basis})" if label else "")
         lineage = self.lineages[lineage_id]
-        name = step_name(self.corpus, sources, target) + (f" ({basis})" if label else "")
-        place = replace(lineage.place, name=name, is_final=basis == GOLD, item=item, topics=(topic,))
-        self.corpus.steps.append(corpus.Step(place, lineage, sources, target, basis, label))
+        self.corpus.steps.append(
+            ShelvedStep(self.shelf, lineage, nodes, basis, label, name=name, item=item, topics=(topic,))
+        )
 
     def add_lineages(self, ids: Collection[int]) -> None:
         rows = models.Lineage._base_manager.filter(pk__in=[pk for pk in ids if pk not in self.lineages])
@@ -143,24 +151,22 @@ class _ProjectReader:
     def add_genomes(self, shown_by: dict[int, Item | None]) -> None:
         """`shown_by` maps each genome's id to the gold item that rests on it, if any."""
         for ids in batches(sorted(pk for pk in shown_by if pk not in self.corpus.genomes), 200):
-            genomes = load_genomes(ids)
-            self.add_papers({genome.paper_id for genome in genomes.values()})
-            for pk, genome in sorted(genomes.items()):
-                place = self.genome_place(genome.paper_id, f"Genome {pk}")
-                genes = [{"id": gene.pk, **gene_json(gene)} for gene in genome.genes.all()]
-                if item := shown_by[pk]:
-                    place = replace(place, is_final=True, item=item.pk, topics=(*place.topics, item.topic))
-                text = genome.text.content if genome.text else ""
-                self.corpus.genomes[pk] = corpus.Genome(place, genome.paper_id, genes, text, genome.contribution_type)
+            rows = list(genome_rows(ids))
+            self.add_papers({row.paper for row in rows})
+            for row in rows:
+                place = self.genome_place(row.paper, f"Genome {row.pk}", shown_by[row.pk])
+                text = row.text.content if row.text else ""
+                genome = corpus.Genome(place, row.paper, row.genes, text, row.contribution_type)
+                self.corpus.genomes[row.pk] = ShelvedGenome(self.shelf, genome)
+                self.nodes[row.pk] = Node(row.paper, row.pk)
 
     def add_papers(self, ids: Iterable[int]) -> None:
         rows = models.Paper._base_manager.filter(pk__in=[pk for pk in ids if pk not in self.corpus.papers])
         for pk, title, year, doi, arxiv_id in rows.values_list("pk", "title", "year", "doi", "arxiv_id"):
             self.corpus.papers[pk] = corpus.Paper(paper_place(pk, title), title, year, doi, arxiv_id)
 
-    def paper_of(self, genome: int) -> Hashable:
-        return self.corpus.genomes[genome].paper if genome in self.corpus.genomes else None
-
-    def genome_place(self, paper: int, which: str) -> Place:
-        name = f"{which} of {quote_title(self.corpus, paper)}"
-        return replace(self.corpus.papers[paper].place, name=name, topics=(f"{TOPIC_PREFIX}{paper}",))
+    def genome_place(self, paper: int, which: str, gold: Item | None = None) -> Place:
+        """`gold` is the item that rests on the genome."""
+        own, name = self.corpus.papers[paper].place, f"{which} of {quote_title(self.corpus, paper)}"
+        topics = (f"{TOPIC_PREFIX}{paper}", *([gold.topic] if gold else []))
+        return Place(own.id, name, is_final=bool(gold), item=gold.pk if gold else None, paper=paper, topics=topics)

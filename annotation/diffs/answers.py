@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, Literal, NotRequired, TypedDict, cast
 
+from django.utils.functional import lazy
 from django.utils.translation import gettext, gettext_noop
 
 from annotation.kinds import Data, Fields, compare_fields
@@ -15,6 +16,7 @@ from ideagene.language import translated
 from ideagene.text import clean_line, shorten
 
 CHOICES = {"driver": Driver.values, "ecology": Ecology.values, "dynamics": Dynamics.values}
+_DYNAMICS_NAMES = {code: lazy(translated, str)(label) for code, label in Dynamics.choices}
 CHOICE_NAMES = {
     "driver": gettext_noop("the driver"),
     "ecology": gettext_noop("the ecology"),
@@ -279,10 +281,10 @@ def find_contradictions(sheet: Sheet, values: Data) -> list[str]:
 
 
 def _against_dynamics(sheet: Sheet, values: Data) -> list[str]:
-    if values.get("dynamics") not in Dynamics.values:
+    if values.get("dynamics") not in CHOICES["dynamics"]:
         return []
     dynamics = Dynamics(values["dynamics"])
-    name = translated(dynamics.label)
+    name = _DYNAMICS_NAMES[dynamics]
     mechanisms = {
         line: values.get("fates", {}).get(line.key, {}).get("fate")
         for line in sheet.source_lines
@@ -327,7 +329,7 @@ def _has_second_line(sheet: Sheet, values: Data) -> bool:
 
 
 def _against_driver(sheet: Sheet, values: Data) -> list[str]:
-    line = sheet.lines.get(values.get("driver_gene", 0))
+    line = sheet.lines.get(values["driver_gene"]) if values.get("driver_gene") else None
     if line and values.get("driver") and line.gene.role != values["driver"]:
         return [
             gettext("The driver is the %(driver)s, but %(line)s is marked as the driving gene.")

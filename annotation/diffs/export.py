@@ -4,16 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
+from operator import attrgetter
+from sys import intern
+from typing import NamedTuple
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import QuerySet
 
 from annotation.kinds import Data
 from annotation.models import Item
 from genomes.lineages.graph import Dag
-from genomes.models import Genome, Lineage, Node, Step
+from genomes.models import Genome, Lineage, Step
 from genomes.vocabulary import DESCENT
 from ideagene.db.transactions import batches
-from ideagene.grouping import group_by_key
+from ideagene.files.shelf import Shelf
+from ideagene.grouping import group_by, group_by_key
 
 MAX_TRACES = 1_000
 
@@ -25,6 +29,16 @@ class _GoldStep:
     source: str
 
 
+class _Edge(NamedTuple):
+    """One source of a step, and its target. Each has its position in the lineage and its paper."""
+
+    step: int
+    source: int
+    source_paper: int
+    target: int
+    target_paper: int
+
+
 class DiffExport:
     """Yields the files in order. Writing the diffs collects the ids that lineages and traces need."""
 
@@ -34,13 +48,19 @@ class DiffExport:
         self.descent: defaultdict[int, dict[int, _GoldStep]] = defaultdict(dict)
 
     def files(self, items: Iterable[Item]) -> Iterator[tuple[str, Iterable[Data]]]:
+        shelf, traces = Shelf(cached=0), []
+
+        def rows() -> Iterator[Data]:
+            for lineage in self.lineages():
+                traces.append(shelf.put(list(lineage.traces())))
+                yield lineage.row(lineage.lineage.pk in self.simulated)
+
         yield "diffs.jsonl", self.diffs(items)
-        rows = (_GoldLineage(lineage, gold).row(lineage.pk in self.simulated) for lineage, gold in self.lineages())
-        yield "lineages.jsonl", rows
-        yield "traces.jsonl", (row for found in self.lineages() for row in _GoldLineage(*found).traces())
+        yield "lineages.jsonl", rows()
+        yield "traces.jsonl", (row for key in traces for row in shelf.get(key))
 
     def diffs(self, items: Iterable[Item]) -> Iterator[Data]:
-        for some in batches(items, 200):
+        for some in batches(items):
             ids = {pk for item in some for pk in item.shown["genomes"]}
             papers = dict(Genome.objects.filter(pk__in=ids).values_list("pk", "paper"))
             steps = Step.objects.filter(pk__in=[item.subject for item in some])
@@ -58,32 +78,30 @@ class DiffExport:
                 # This lookup also lists a lineage that has no step of descent.
                 descent = self.descent[lineage]
                 if item.gold["dynamics"] in DESCENT:
-                    descent[item.subject] = _GoldStep(item.pk, item.gold["dynamics"], item.gold["source"])
+                    dynamics, source = intern(item.gold["dynamics"]), intern(item.gold["source"])
+                    descent[item.subject] = _GoldStep(item.pk, dynamics, source)
                 place = {"item": item.pk, "campaign": item.campaign_id, "lineage": lineage, "step": item.subject}
                 yield place | {"sources": sources, "target": target} | item.gold
 
-    def lineages(self) -> Iterator[tuple[Lineage, dict[int, _GoldStep]]]:
-        nodes = Node.objects.defer("extra")
-        steps = Step.objects.prefetch_related(Prefetch("sources", nodes)).order_by("pk")
-        lineages = Lineage._base_manager.prefetch_related(Prefetch("nodes", nodes), Prefetch("steps", steps))
-        for ids in batches(sorted(self.descent), 50):
-            for lineage in lineages.filter(pk__in=ids).defer("extra").order_by("pk"):
-                yield lineage, self.descent[lineage.pk]
+    def lineages(self) -> Iterator["_GoldLineage"]:
+        for ids in batches(sorted(self.descent), 100):
+            links = Step.objects.filter(lineage__in=ids).order_by("pk", "sources__position")
+            ends = ("sources__position", "sources__paper", "target__position", "target__paper")
+            edges = group_by_key((row[0], _Edge(*row[1:])) for row in links.values_list("lineage", "pk", *ends))
+            for lineage in Lineage._base_manager.filter(pk__in=ids).defer("extra").order_by("pk"):
+                yield _GoldLineage(lineage, edges[lineage.pk], self.descent[lineage.pk])
 
 
 class _GoldLineage:
-    def __init__(self, lineage: Lineage, gold: dict[int, _GoldStep]) -> None:
+    def __init__(self, lineage: Lineage, edges: list[_Edge], gold: dict[int, _GoldStep]) -> None:
         self.lineage = lineage
         self.gold = gold
-        self.steps = [step for step in lineage.steps.all() if step.pk in gold]
+        edges = [edge for edge in edges if edge.step in gold]
+        self.steps = group_by(edges, attrgetter("step"))
         # The graph's nodes are positions, which are unique even where a paper appears twice.
-        self.position = {node.pk: node.position for node in lineage.nodes.all()}
-        self.paper = {node.position: node.paper_id for node in lineage.nodes.all()}
-        self.edges = {
-            (source.position, self.position[step.target_id]): gold[step.pk]
-            for step in self.steps
-            for source in step.sources.all()
-        }
+        self.paper = {edge.source: edge.source_paper for edge in edges}
+        self.paper |= {edge.target: edge.target_paper for edge in edges}
+        self.edges = {(edge.source, edge.target): gold[edge.step] for edge in edges}
         graph = Dag()
         for source, target in self.edges:
             graph.join([source], target)
@@ -98,15 +116,15 @@ class _GoldLineage:
             "domain": lineage.domain or None,
             "question": lineage.question or None,
             "is_control": lineage.is_control,
-            "papers": [self.paper[position] for position in sorted({end for edge in self.edges for end in edge})],
+            "papers": [self.paper[position] for position in sorted(self.paper)],
             "steps": [
                 {
-                    "item": self.gold[step.pk].item,
-                    "sources": [source.paper_id for source in step.sources.all()],
-                    "target": self.paper[self.position[step.target_id]],
-                    "dynamics": self.gold[step.pk].dynamics,
+                    "item": self.gold[step].item,
+                    "sources": [edge.source_paper for edge in edges],
+                    "target": edges[0].target_paper,
+                    "dynamics": self.gold[step].dynamics,
                 }
-                for step in self.steps
+                for step, edges in self.steps.items()
             ],
             "simulated": is_simulated,
             "traces_truncated": len(self.paths) > MAX_TRACES,

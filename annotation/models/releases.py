@@ -1,12 +1,14 @@
+import io
 import json
 import zipfile
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from django.conf import settings
 from django.db import models
+from pydantic_core import from_json
 
 from ideagene.db import guards
 from ideagene.errors import Refusal
@@ -77,8 +79,9 @@ def lines_of(release: Release, name: str) -> Iterator[bytes]:
         raise Refusal(f"The archive of release {release.number} is missing from the data folder.")
     if name in release.manifest["files"]:
         with zipfile.ZipFile(release.archive) as bundle, bundle.open(name) as file:
-            yield from file
+            # The archive's own way of reading lines is several times slower.
+            yield from io.BufferedReader(cast(io.RawIOBase, file), 1 << 16)
 
 
 def rows_of(release: Release, *names: str) -> Iterator[dict[str, Any]]:
-    return (json.loads(line) for name in names for line in lines_of(release, name))
+    return (from_json(line) for name in names for line in lines_of(release, name))

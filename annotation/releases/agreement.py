@@ -3,24 +3,26 @@
 Both are computed from the release's own files, so that its readers can reproduce them.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import groupby
-from typing import Any
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from annotation.agreement import tables
 from annotation.agreement.figures import Figures, MeanScore
 from annotation.campaigns.gold import gold_campaigns
 from annotation.campaigns.spot_checks import describe_spot_checks
 from annotation.discussion.rulings import answers_after_feedback
-from annotation.kinds import KINDS, AnyKind, Data, get_kind
+from annotation.kinds import KINDS, AnyKind, Data, KindDefaults, get_kind
 from annotation.models import Item
 from annotation.releases import card
 from annotation.releases.card import format_report_table
 from annotation.releases.draft import Draft
 from ideagene.charts.tables import Figure
-from ideagene.grouping import group_by_key
+from ideagene.db.transactions import batches
+from ideagene.grouping import group_by
 from ideagene.text import count_of
 
 LABELS_FILE = "csv/labels.csv"
@@ -30,18 +32,28 @@ DIGITS = 6
 
 
 def write_agreement(draft: Draft) -> None:
+    from annotation.agreement.details import compute_figures
+    from ideagene.stats.labels import LabelCollector
+
     kinds = {campaign.pk: get_kind(campaign) for campaign in gold_campaigns(draft.project)}
-    draft.write_table(LABELS_FILE, _COLUMNS, _label_rows(kinds, draft.rows("answers.jsonl")))
+    labels: defaultdict[tuple[int, str], LabelCollector] = defaultdict(LabelCollector)
+
+    def collected(rows: Iterable[Data]) -> Iterator[Data]:
+        for some in batches(rows):
+            for key, found in group_by(some, itemgetter("campaign", "field")).items():
+                labels[key].add(map(itemgetter("item", "unit", "annotator", "label"), found))
+            yield from some
+
+    draft.write_table(LABELS_FILE, _COLUMNS, collected(_label_rows(kinds, draft.rows("answers.jsonl"))))
     draft.contents[LABELS_FILE] = "the answers' labels, one a row, for working out agreement"
     campaigns = {campaign["id"]: campaign for campaign in draft.manifest["campaigns"]}
     draft.manifest["agreement"], paragraphs, sections = [], [], []
-    for pk, rows in groupby(draft.rows("answers.jsonl"), lambda row: row["campaign"]):
-        campaign, answers = campaigns[pk], list(rows)
-        kind = kinds[pk]
-        fields, scores = (
-            round_floats(_measure_fields(kind, pk, answers)),
-            round_floats(_measure_scores(kind, pk, answers)),
-        )
+    for pk, answers in groupby(draft.rows("answers.jsonl"), itemgetter("campaign")):
+        campaign, kind, fields = campaigns[pk], kinds[pk], {}
+        for field in kind.agreement_fields:
+            found = labels.pop((pk, field), LabelCollector()).labels(kind.scale(field))
+            fields[field] = round_floats(compute_figures(found))
+        scores = round_floats(_measure_scores(draft, kind, pk))
         draft.manifest["agreement"].append({"campaign": pk, "fields": fields, "scores": scores})
         paragraphs.append(methods_paragraph(draft, campaign, answers, fields))
         sections += [
@@ -65,27 +77,28 @@ def write_agreement(draft: Draft) -> None:
 def _label_rows(kinds: Mapping[int, AnyKind], answers: Iterable[Data]) -> Iterator[Data]:
     for row in answers:
         labels = [] if "unsure" in row["answer"] else kinds[row["campaign"]].labels(row["answer"])
+        shared = {key: row[key] for key in ("campaign", "item", "annotator", "simulated")}
         for field, unit, label in sorted(labels, key=lambda found: (found[0], len(found[1]), found[1])):
             if label is not None:
-                yield row | {"field": field, "unit": unit, "label": label}
+                yield {**shared, "field": field, "unit": unit, "label": label}
 
 
-def _measure_fields(kind: AnyKind, campaign_id: int, answers: list[Data]) -> dict[str, Figures]:
-    from annotation.agreement.details import compute_figures
-    from ideagene.stats.labels import Label, Labels
-
-    rows = _label_rows({campaign_id: kind}, answers)
-    labels = group_by_key((r["field"], Label(r["item"], r["unit"], r["annotator"], r["label"])) for r in rows)
-    return {field: compute_figures(Labels.of(labels[field], kind.scale(field))) for field in kind.agreement_fields}
-
-
-def _measure_scores(kind: AnyKind, campaign_id: int, answers: list[Data]) -> dict[str, MeanScore]:
+def _measure_scores(draft: Draft, kind: AnyKind, campaign_id: int) -> dict[str, MeanScore]:
     from annotation.agreement.details import compute_mean_score
 
-    sure = group_by_key((row["item"], row["answer"]) for row in answers if "unsure" not in row["answer"])
-    items = Item.objects.filter(campaign=campaign_id, is_released=True).order_by("pk").iterator()
-    by_item = (kind.pair_scores(item, sure[item.pk]) for item in items if len(sure[item.pk]) > 1)
-    scores = group_by_key(score for each in by_item for score in each.items())
+    # A kind that keeps the default has no scores, and its items need not be loaded.
+    if type(KINDS[kind.code]).pair_scores is KindDefaults.pair_scores:
+        return {}
+    sure = (
+        row for row in draft.rows("answers.jsonl") if row["campaign"] == campaign_id and "unsure" not in row["answer"]
+    )
+    by_item = ((pk, [row["answer"] for row in rows]) for pk, rows in groupby(sure, itemgetter("item")))
+    scores = defaultdict(list)
+    for some in batches((pk, answers) for pk, answers in by_item if len(answers) > 1):
+        items = Item.objects.in_bulk([pk for pk, _ in some])
+        for pk, answers in some:
+            for name, score in kind.pair_scores(items[pk], answers).items():
+                scores[name].append(score)
     return {name: compute_mean_score(found) for name, found in sorted(scores.items())}
 
 
@@ -105,33 +118,54 @@ def _format_command(kind: AnyKind, campaign_id: int, field: str) -> str:
     return words + ("" if scale.level == "nominal" else f" --level {scale.level}")
 
 
-def methods_paragraph(draft: Draft, campaign: Data, answers: list[Data], fields: dict[str, Figures]) -> str:
+class _Work(NamedTuple):
+    """What the methods paragraph says of an answer."""
+
+    annotator: str
+    simulated: bool
+    guideline_version: int
+    suggestion_shown: bool
+    saw_earlier_label: bool
+    is_unsure: bool
+
+
+def methods_paragraph(draft: Draft, campaign: Data, answers: Iterable[Data], fields: dict[str, Figures]) -> str:
     """Describe how a campaign was run, in words that a paper's methods section can take."""
-    items = [row for row in draft.rows("items.jsonl") if row["campaign"] == campaign["id"]]
-    rulings = [row for row in draft.rows("rulings.jsonl") if row["campaign"] == campaign["id"]]
+    work, answers_by_item, described = Counter[_Work](), Counter[int](), itemgetter(*_Work._fields[:-1])
+    for row in answers:
+        work[_Work._make([*described(row), "unsure" in row["answer"]])] += 1
+        answers_by_item[row["item"]] += 1
+    states, in_gold = Counter[str](), 0
+    for row in (row for row in draft.rows("items.jsonl") if row["campaign"] == campaign["id"]):
+        states["single" if (row["state"], row["overlap"]) == ("agreed", 1) else row["state"]] += 1
+        in_gold += row["in_gold"]
+    rulings = (row for row in draft.rows("rulings.jsonl") if row["campaign"] == campaign["id"] and row["stands"])
+    adjudicators = {(row["adjudicator"], row["simulated"]) for row in rulings}
     is_opinion = KINDS[campaign["kind"]].is_opinion
-    sentences = [*_describe_design(campaign, items, answers), *_describe_caveats(answers)]
+    sentences = [*_describe_design(campaign, states.total(), work, answers_by_item), *_describe_caveats(work)]
     sentences += _describe_feedback(draft, campaign["id"])
     sentences.append(_describe_agreement(*next(iter(fields.items())), is_opinion))
     if is_opinion:
         return " ".join([*sentences, "Every answer is kept, and none was ruled on."])
     checked = [describe_spot_checks(campaign["spot_checks"])] if "spot_checks" in campaign else []
-    return " ".join([*sentences, *_describe_outcome(campaign, items, rulings), *checked])
+    return " ".join([*sentences, *_describe_outcome(campaign, states, in_gold, adjudicators), *checked])
 
 
-def _count_people(rows: list[Data], role: str) -> str:
-    simulated = {row[role] for row in rows if row["simulated"]}
-    groups = {role: {row[role] for row in rows} - simulated, f"simulated {role}": simulated}
+def _count_people(people: set[tuple[str, bool]], role: str) -> str:
+    """`people` has each pseudonym, with whether its work was simulated."""
+    simulated = {name for name, is_simulated in people if is_simulated}
+    groups = {role: {name for name, _ in people} - simulated, f"simulated {role}": simulated}
     return card.join_words([count_of(len(group), name) for name, group in groups.items() if group])
 
 
-def _describe_design(campaign: Data, items: list[Data], answers: list[Data]) -> Iterator[str]:
-    sizes = sorted(Counter(Counter(row["item"] for row in answers).values()).items())
+def _describe_design(campaign: Data, items: int, work: Counter[_Work], answers_by_item: Counter[int]) -> Iterator[str]:
+    sizes = sorted(Counter(answers_by_item.values()).items())
     each = card.join_words([f"{count_of(n, 'item')} got {count_of(size, 'answer')}" for size, n in sizes])
-    versions = [str(version) for version in sorted({row["guideline_version"] for row in answers})]
+    versions = [str(version) for version in sorted({answer.guideline_version for answer in work})]
+    people = _count_people({(answer.annotator, answer.simulated) for answer in work}, "annotator")
     yield (
-        f"In the campaign “{card.escape(campaign['name'])}”, {_count_people(answers, 'annotator')} answered "
-        f"{count_of(len(items), campaign['kind'] + ' item')} under version{'s' * (len(versions) > 1)} "
+        f"In the campaign “{card.escape(campaign['name'])}”, {people} answered "
+        f"{count_of(items, campaign['kind'] + ' item')} under version{'s' * (len(versions) > 1)} "
         f"{card.join_words(versions)} of the guidelines; {each}."
     )
     if campaign["extra_share"]:
@@ -143,17 +177,15 @@ def _describe_design(campaign: Data, items: list[Data], answers: list[Data]) -> 
         yield "The tool showed no annotator the others' answers to an item before their own was final."
 
 
-def _describe_caveats(answers: list[Data]) -> Iterator[str]:
-    counts = {
-        "given with a model's suggestion or a draft on screen": sum(row["suggestion_shown"] for row in answers),
-        "given by someone who had been shown an earlier label, or a reply to their flag": sum(
-            row["saw_earlier_label"] for row in answers
-        ),
-        "“cannot tell”, which is a missing value in agreement": sum("unsure" in row["answer"] for row in answers),
+def _describe_caveats(work: Counter[_Work]) -> Iterator[str]:
+    caveats = {
+        "suggestion_shown": "given with a model's suggestion or a draft on screen",
+        "saw_earlier_label": "given by someone who had been shown an earlier label, or a reply to their flag",
+        "is_unsure": "“cannot tell”, which is a missing value in agreement",
     }
-    for what, number in counts.items():
-        if number:
-            yield f"Of the {count_of(len(answers), 'answer')}, {number:,} {'was' if number == 1 else 'were'} {what}."
+    for mark, what in caveats.items():
+        if number := sum(times for answer, times in work.items() if getattr(answer, mark)):
+            yield f"Of the {count_of(work.total(), 'answer')}, {number:,} {'was' if number == 1 else 'were'} {what}."
 
 
 def _describe_feedback(draft: Draft, campaign_id: int) -> Iterator[str]:
@@ -178,8 +210,9 @@ def _describe_agreement(field: str, figures: Figures, is_opinion: bool) -> str:
     )
 
 
-def _describe_outcome(campaign: Data, items: list[Data], rulings: list[Data]) -> Iterator[str]:
-    states = Counter("single" if (i["state"], i["overlap"]) == ("agreed", 1) else i["state"] for i in items)
+def _describe_outcome(
+    campaign: Data, states: Counter[str], in_gold: int, adjudicators: set[tuple[str, bool]]
+) -> Iterator[str]:
     if roles := campaign.get("fate_roles"):
         yield f"Only {card.join_words(roles)} genes needed a fate or an origin, and agreement counts only those."
     if states["agreed"]:
@@ -188,12 +221,11 @@ def _describe_outcome(campaign: Data, items: list[Data], rulings: list[Data]) ->
         yield f"The answers to {count_of(states['agreed'], 'item')} matched on {decisive or 'all that had to match'}."
     if states["single"]:
         yield f"The gold of {count_of(states['single'], 'item')} rests on a single answer."
-    if standing := [row for row in rulings if row["stands"]]:
+    if adjudicators:
         yield (
-            f"Rulings by {_count_people(standing, 'adjudicator')}, who had not answered the items in question, settled "
-            f"{count_of(states['adjudicated'], 'item')} and excluded {states['excluded']:,} as ambiguous."
+            f"Rulings by {_count_people(adjudicators, 'adjudicator')}, who had not answered the items in question, "
+            f"settled {count_of(states['adjudicated'], 'item')} and excluded {states['excluded']:,} as ambiguous."
         )
     if states["conflict"]:
         yield f"No ruling stands yet on {count_of(states['conflict'], 'item')} in conflict."
-    in_gold = sum(item["in_gold"] for item in items)
     yield f"The release holds the gold of {count_of(in_gold, 'item')} from this campaign."

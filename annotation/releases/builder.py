@@ -75,7 +75,7 @@ def build_release(*, project: Project, **choices: Any) -> Release:
         _check_name(project, options.name)
         if not options.waive:
             with snapshot():
-                pass_audit(project, current_gold(project, options.include_single), "")
+                _require_no_errors(project, current_gold(project, options.include_single))
         selection.freeze_items(unreleased)
     with tempfile.TemporaryDirectory(dir=make_folder(settings.DATA_DIR / "releases")) as scratch:
         with snapshot():
@@ -113,9 +113,9 @@ def _write_drafts(project: Project, options: Options, scratch: Path) -> list[Dra
     whole.splits = assign_splits(
         project, whole.gold, shares=options.shares, seed=options.seed, afresh=options.new_splits
     )
-    if options.private_test:
+    if options.private_test and not options.waive:
         # Each part is audited alone, which would miss a fault between the two.
-        pass_audit(project, whole.gold, options.waive)
+        _require_no_errors(project, whole.gold)
     drafts = private_test.divide(whole) if options.private_test else [whole]
     for draft in drafts:
         _write_sections(draft)
@@ -183,9 +183,13 @@ def _check_name(project: Project, name: str, checksum: str = "") -> None:
             raise Invalid({"name": [message]})
 
 
-def pass_audit(project: Project, gold: QuerySet[Item], waiver: str) -> list[FindingJson]:
+def _require_no_errors(project: Project, gold: QuerySet[Item]) -> None:
+    pass_audit(project, gold, "", serious_only=True)
+
+
+def pass_audit(project: Project, gold: QuerySet[Item], waiver: str, *, serious_only: bool = False) -> list[FindingJson]:
     """Return the findings in the gold, errors first. Raise Blocked if there are errors and no waiver."""
-    findings = [finding.as_json() for finding in audit_gold(project, gold)]
+    findings = [finding.as_json() for finding in audit_gold(project, gold, serious_only=serious_only)]
     if not waiver and (errors := [finding for finding in findings if finding["severity"] == "error"]):
         raise Blocked(errors)
     return findings

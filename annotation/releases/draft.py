@@ -3,25 +3,29 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
-from typing import Any, Literal, TypedDict
+from typing import Any, BinaryIO, Literal, TypedDict
 
 from django.db.models import Q, QuerySet
+from pydantic_core import from_json
 
 from annotation.auditing.corpus import Corpus
 from annotation.campaigns.gold import current_gold
 from annotation.kinds import Data
 from annotation.models import Campaign, Item, Release
 from annotation.releases import selection
-from annotation.releases.croissant_tables import as_columns, croissant_file
+from annotation.releases.croissant_tables import CroissantTable, croissant_file
 from annotation.releases.paper_splits import PaperSplits
 from annotation.releases.shares import DEFAULT_SPLIT, SHARES_NEEDED, read_shares, shares_by_split
 from ideagene.db.conditions import written_out
+from ideagene.db.transactions import batches
 from ideagene.errors import Invalid
 from ideagene.files.archives import Archive
-from ideagene.files.csv import write_csv
+from ideagene.files.csv import write_csv, write_csv_columns
 from ideagene.models import Project
 from ideagene.registry import Registry
 from ideagene.text import clean_line
@@ -29,6 +33,10 @@ from ideagene.text import clean_line
 MAX_LENGTHS = {"name": 100, "license": 200, "waive": 2_000}
 MAX_SEED = 2**31 - 1
 CANARY = "canary"
+TABLE_BATCH = 1_000
+_BLOCK = 1 << 18
+# Keys are sorted because PostgreSQL does not keep the order in which they were stored.
+_encode_row = json.JSONEncoder(ensure_ascii=False, sort_keys=True, check_circular=False).encode
 
 
 @dataclass
@@ -138,19 +146,23 @@ class Draft:
         return bool(self.manifest["simulated"] or self.manifest["simulated_answers"])
 
     def write(self, name: str, chunks: Iterable[bytes]) -> None:
-        digest, lines = hashlib.sha256(), 0
-        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        with (self.folder / name).open("xb") as file:
-            for chunk in chunks:
-                file.write(chunk)
-                digest.update(chunk)
-                lines += chunk.count(b"\n")
-        self.files[name] = {"lines": lines, "sha256": digest.hexdigest()}
+        with self._create(name) as file:
+            file.writelines(chunks)
+        self._list(name)
 
     def write_rows(self, name: str, rows: Iterable[Data]) -> None:
-        # Keys are sorted because PostgreSQL does not keep the order in which they were stored.
-        lines = (json.dumps(row, ensure_ascii=False, sort_keys=True) + "\n" for row in map(self.marked, rows))
-        self.write(name, map(str.encode, lines))
+        self.write(name, map(self._line, rows))
+
+    def write_rows_apart(self, names: Sequence[str], rows: Iterable[tuple[str, Data]]) -> None:
+        """Write each row to the file that it names. A file that gets none is not made."""
+        with ExitStack() as stack:
+            files = {}
+            for name, row in rows:
+                if name not in files:
+                    files[name] = stack.enter_context(self._create(name))
+                files[name].write(self._line(row))
+        for name in sorted(files, key=names.index):
+            self._list(name)
 
     def write_json(self, name: str, value: Any) -> None:
         self.write(name, [as_json(self.marked(value))])
@@ -158,10 +170,33 @@ class Draft:
     def write_table(self, name: str, columns: Mapping[str, type], rows: Iterable[Data]) -> None:
         """Write a table as CSV, and again for Croissant."""
         columns = {**columns, CANARY: str} if self.canary else columns
-        cells = [[row[column] for column in columns] for row in map(self.marked, rows)]
-        self.write(name, [write_csv(list(columns), cells)])
-        self.write_rows(croissant_file(name), [as_columns(columns, cells)])
+        croissant = CroissantTable(columns)
+
+        def chunks() -> Iterator[bytes]:
+            yield write_csv(list(columns), [])
+            for some in batches(map(self.marked, rows) if self.canary else rows, TABLE_BATCH):
+                cells = [list(map(itemgetter(column), some)) for column in columns]
+                croissant.add(cells)
+                yield write_csv_columns(cells)
+
+        self.write(name, chunks())
+        self.write(croissant_file(name), croissant.chunks())
         self.tables[name] = columns
+
+    def _line(self, row: Data) -> bytes:
+        return f"{_encode_row(self.marked(row) if self.canary else row)}\n".encode()
+
+    def _create(self, name: str) -> BinaryIO:
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        return (self.folder / name).open("xb", buffering=_BLOCK)
+
+    def _list(self, name: str) -> None:
+        digest, lines = hashlib.sha256(), 0
+        with (self.folder / name).open("rb") as file:
+            while block := file.read(_BLOCK):
+                digest.update(block)
+                lines += block.count(b"\n")
+        self.files[name] = {"lines": lines, "sha256": digest.hexdigest()}
 
     def marked(self, value: Any) -> Any:
         """An object, or each object in a list, with the canary if this is the private part."""
@@ -172,8 +207,8 @@ class Draft:
     def rows(self, *names: str) -> Iterator[Data]:
         """Read back what an earlier section wrote, so that all forms of a release say the same."""
         for name in names:
-            with (self.folder / name).open("rb") as file:
-                yield from map(json.loads, file)
+            with (self.folder / name).open("rb", buffering=_BLOCK) as file:
+                yield from map(from_json, file)
 
     def by_id(self, name: str, keys: Sequence[str]) -> dict[int, Data]:
         return {row["id"]: {key: row[key] for key in keys} for row in self.rows(name)}

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import PurePosixPath
 
 from django.utils.text import slugify
+from pydantic_core import to_json
 
 from annotation.kinds import Data
 from annotation.releases import card, splits
@@ -15,6 +16,7 @@ from annotation.releases.draft import Draft
 from annotation.releases.records import newest_ends
 from genomes.genes.json import name_evidence
 from genomes.vocabulary import GeneRole
+from ideagene.files.shelf import Shelf
 from ideagene.grouping import group_by_key
 
 _SIMULATED = {"simulated": bool}
@@ -42,6 +44,7 @@ _PAPER_COLUMNS = {"id": int, "title": str, "year": int} | dict.fromkeys(
 )
 
 _IGBENCH_FIELDS = {role: f"{'problem' if role == GeneRole.NICHE else role}_genome" for role in GeneRole.values}
+_IGBENCH_DIFF_KEYS = ("step", "sources", "target", "dynamics", "rationale", "source", "resolution")
 _REQUIRED_ROLES = ("niche", "mechanism", "observation", "limitation")
 _FILE_NAME = re.compile(r"[A-Za-z][\w-]{3,99}", re.ASCII)
 
@@ -71,51 +74,68 @@ _CROISSANT_TYPES = {int: "sc:Integer", float: "sc:Float", str: "sc:Text", bool: 
 def write_csv_tables(draft: Draft) -> None:
     split_of = draft.splits.split_of
     draft.write_table("csv/diffs.csv", _DIFF_COLUMNS, _diff_rows(draft, split_of))
-    for name, columns in {"fates": _FATE_COLUMNS, "origins": _ORIGIN_COLUMNS}.items():
-        rows = (_join_lists(part) | diff for diff in splits.flat_diffs(draft) for part in diff[name])
-        draft.write_table(f"csv/{name}.csv", columns, rows)
+    draft.write_table("csv/fates.csv", _FATE_COLUMNS, _part_rows(draft, splits.flat_fates))
+    draft.write_table("csv/origins.csv", _ORIGIN_COLUMNS, _part_rows(draft, splits.flat_origins))
     draft.write_table("csv/genes.csv", _GENE_COLUMNS | _SIMULATED, _gene_rows(draft))
-    papers = (_join_lists(row) | {"split": split_of[row["id"]]} for row in draft.rows("papers.jsonl"))
+    papers = (_join_lists(row, "authors") | {"split": split_of[row["id"]]} for row in draft.rows("papers.jsonl"))
     draft.write_table("csv/papers.csv", _PAPER_COLUMNS | _SIMULATED, papers)
     draft.contents["csv/"] = "diffs, fates, origins, genes and papers as tables"
 
 
-def _join_lists(row: Data) -> Data:
-    return {key: "; ".join(map(str, value)) if isinstance(value, list) else value for key, value in row.items()}
+def _join_lists(row: Data, *keys: str) -> Data:
+    for key in keys:
+        if isinstance(row.get(key), list):
+            row[key] = "; ".join(map(str, row[key]))
+    return row
 
 
 def _diff_rows(draft: Draft, split_of: Mapping[int, str]) -> Iterator[Data]:
-    for row in splits.flat_diffs(draft):
-        ends = {
-            "sources": [source["paper"] for source in row["sources"]],
-            "source_titles": [source["title"] for source in row["sources"]],
-            "target": row["target"]["paper"],
-            "target_title": row["target"]["title"],
-        }
-        yield _join_lists(row | ends | {"split": splits.split_for(split_of, row)})
+    lineages = draft.by_id("lineages.jsonl", ["domain"])
+    titles = {row["id"]: row["title"] for row in draft.rows("papers.jsonl")}
+    for diff in draft.rows("diffs.jsonl"):
+        sources, target = [source["paper"] for source in diff["sources"]], diff["target"]["paper"]
+        row = splits.flat_labels(diff) | lineages[diff["lineage"]] | {"split": splits.split_for(split_of, diff)}
+        row |= {"sources": sources, "source_titles": [titles[pk] for pk in sources]}
+        row |= {"target": target, "target_title": titles[target]}
+        yield _join_lists(row, "sources", "source_titles", "unresolved")
+
+
+def _part_rows(draft: Draft, parts_of: Callable[[Data], list[Data]]) -> Iterator[Data]:
+    for diff in draft.rows("diffs.jsonl"):
+        shared = {"item": diff["item"], "simulated": diff["source"] == "simulation"}
+        for part in parts_of(diff):
+            yield _join_lists(part | shared, "targets", "addressed_by")
 
 
 def _gene_rows(draft: Draft) -> Iterator[Data]:
-    for genome in splits.flat_genomes(draft):
+    for genome in draft.rows("genomes.jsonl"):
+        shared = {"genome": genome["id"], "paper": genome["paper"], "simulated": genome["simulated"]}
         for gene in genome["genes"]:
-            evidence = [name_evidence(piece) for piece in gene["evidence"]]
-            yield genome | _join_lists(gene | {"evidence": evidence})
+            yield shared | gene | {"evidence": "; ".join(map(name_evidence, gene["evidence"]))}
 
 
 def write_igbench(draft: Draft) -> None:
     """Write each lineage as an IG-Bench file. That format has no place for fates, drivers or evidence."""
-    papers = {row["id"]: row for row in draft.rows("papers.jsonl")}
-    genomes = {row["id"]: _igbench_genome(row) for row in draft.rows("genomes.jsonl")}
-    diffs = group_by_key((diff["lineage"], diff) for diff in draft.rows("diffs.jsonl"))
-    lineages = [row for row in draft.rows("lineages.jsonl") if not row["is_control"]]
-    spellings = Counter(lineage["key"].casefold() for lineage in lineages)
-    for lineage in lineages:
+    shelf = Shelf(cached=0)
+    papers = {row["id"]: shelf.put(_igbench_paper(row)) for row in draft.rows("papers.jsonl")}
+    genomes = {row["id"]: shelf.put(_igbench_genome(row)) for row in draft.rows("genomes.jsonl")}
+    diffs = group_by_key(
+        (diff["lineage"], shelf.put({key: diff[key] for key in _IGBENCH_DIFF_KEYS}))
+        for diff in draft.rows("diffs.jsonl")
+    )
+
+    def describe(end: Data) -> Data:
+        return shelf.get(papers[end["paper"]]) | shelf.get(genomes[end["genome"]])
+
+    spellings = Counter(row["key"].casefold() for row in draft.rows("lineages.jsonl") if not row["is_control"])
+    for lineage in (row for row in draft.rows("lineages.jsonl") if not row["is_control"]):
         key = lineage["key"]
         # A usable key starts with a letter and a generated name with a digit, so the two cannot clash.
         is_usable = _FILE_NAME.fullmatch(key) and spellings[key.casefold()] == 1
         stem = key if is_usable else f"{lineage['id']}-{slugify(key)[:60]}"
-        content = _igbench_lineage(stem, lineage, diffs[lineage["id"]], papers, genomes)
-        draft.write_json(f"ig-bench/{stem}.json", content)
+        content = _igbench_lineage(stem, lineage, [shelf.get(key) for key in diffs[lineage["id"]]], describe)
+        # For values without floats this writes what `write_json` would, in a tenth of the time.
+        draft.write(f"ig-bench/{stem}.json", [to_json(draft.marked(content), indent=2), b"\n"])
     draft.contents["ig-bench/"] = "one IG-Bench lineage file per lineage"
 
 
@@ -130,9 +150,7 @@ def _igbench_genome(row: Data) -> Data:
     }
 
 
-def _igbench_lineage(
-    stem: str, lineage: Data, diffs: list[Data], papers: dict[int, Data], genomes: dict[int, Data]
-) -> Data:
+def _igbench_lineage(stem: str, lineage: Data, diffs: list[Data], describe: Callable[[Data], Data]) -> Data:
     newest = newest_ends(diffs)
     index = {position: number for number, position in enumerate(newest)}
     edges = []
@@ -155,7 +173,7 @@ def _igbench_lineage(
         "open_question": lineage["question"] or "",
         "verified": not is_simulated and all(diff["resolution"] != "single" for diff in diffs),
         "simulated": is_simulated,
-        "papers": [_igbench_paper(papers[end["paper"]]) | genomes[end["genome"]] for end in newest.values()],
+        "papers": [describe(end) for end in newest.values()],
         "edges": edges,
         "dynamics_distribution": Counter(edge["taxonomy_type"] for edge in edges if edge["taxonomy_type"]),
     }

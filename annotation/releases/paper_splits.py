@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -60,17 +61,14 @@ def assign_splits(
 ) -> PaperSplits:
     """Give a split to every paper that has a genome or a place in a lineage, also if it has no gold yet."""
     history = _read_history(project)
-    papers, merged = history.papers, history.merged
+    merged = history.merged
     known = _reserved_splits(project, merged) | ({} if afresh else history.latest_splits())
     barred = set() if afresh else set().union(*history.unsplit.values())
     barred.update(*example_papers(project, _examples_in_use(project)))
 
     ties, weights, with_gold = _read_gold(gold)
-    for paper in papers.values():
-        # Two records of one paper may not have been merged.
-        for key in [paper["id"], *_identities(paper)]:
-            ties[key].add(paper["id"])
-    groups = list(connected_groups(ties.values()))
+    # Two records of one paper may not have been merged.
+    groups = list(connected_groups([*ties.values(), *history.by_identity.values(), *zip(history.papers)]))
     split_of: dict[int, str] = {}
     for group in groups:
         if splits := {known[pk] for pk in group if pk in known}:
@@ -196,10 +194,10 @@ def _read_gold(gold: QuerySet[Item]) -> tuple[defaultdict[Hashable, set[int]], C
     weights: Counter[int] = Counter()
     # Control pairs join unrelated lineages by design, and would leave nothing to split.
     steps = Step.objects.filter(pk__in=gold.filter(campaign__kind="diff").values("subject"), lineage__is_control=False)
-    for lineage, topic in steps.values_list("lineage", "topic"):
+    for lineage, topic in steps.values_list("lineage", "topic").iterator():
         ties["lineage", lineage].update(ends := papers_in(topic))
         weights[ends[-1]] += 1
-    return ties, weights, {pk for topic in gold.values_list("topic", flat=True) for pk in papers_in(topic)}
+    return ties, weights, {pk for topic in gold.values_list("topic", flat=True).iterator() for pk in papers_in(topic)}
 
 
 def _spread(split_of: dict[int, str], groups: list[set[int]], lineages: list[set[int]], barred: set[int]) -> None:
@@ -224,7 +222,6 @@ class History:
     def __init__(self, project: Project) -> None:
         self.papers = {row["id"]: dict(row) for row in project.papers.values("id", *_IDENTIFIERS)}
         self.merged = merged_ids(project.pk)
-        self.by_identity = group_by_key((key, pk) for pk, paper in self.papers.items() for key in _identities(paper))
         # By the id that a release used: the paper's last split, and the papers that it has become.
         self.latest: dict[int, tuple[str, set[int]]] = {}
         self.earlier: defaultdict[int, dict[str, int]] = defaultdict(dict)
@@ -233,13 +230,18 @@ class History:
         # The papers about which a public file holds anything, each with the releases that do.
         self.public: defaultdict[int, set[int]] = defaultdict(set)
 
+    @cached_property
+    def by_identity(self) -> Mapping[tuple[str, str], list[int]]:
+        return group_by_key((key, pk) for pk, paper in self.papers.items() for key in _identities(paper))
+
     def read(self, release: Release) -> None:
         if release.manifest.get("options", {}).get("new_splits"):
             self.latest.clear()
             self.unsplit.clear()
         for part in release.stored_parts():
             splits = {row["paper"]: row["split"] for row in rows_of(part, PAPER_SPLITS_FILE, OTHER_SPLITS_FILE)}
-            listed = {row["id"]: row for row in rows_of(part, "papers.jsonl", "other_papers.jsonl")}
+            rows = rows_of(part, "papers.jsonl", "other_papers.jsonl")
+            listed = {row["id"]: {} if self._is_present(row["id"]) else row for row in rows}
             for old, present in self.follow(part, {*splits, *listed}, listed).items():
                 for pk in present if part is release else ():
                     self.public[pk].add(release.number)
@@ -251,8 +253,12 @@ class History:
                 elif part is release and old not in self.latest:
                     self.unsplit[old] = present
 
+    def _is_present(self, old: int) -> bool:
+        return self.merged.get(old, old) in self.papers
+
     def follow(self, release: Release, ids: set[int], listed: Mapping[int, Data]) -> dict[int, set[int]]:
-        found = {old: {self.merged.get(old, old)} & self.papers.keys() for old in ids}
+        """`listed` has the release's papers, with the rows of those that the project no longer has."""
+        found = {old: {self.merged.get(old, old)} if self._is_present(old) else set() for old in ids}
         if lost := {old for old in listed if not found[old]}:
             # Release 0.1.0 kept no record of a merge's ids, but the genomes moved to the paper that stayed.
             rows = rows_of(release, "genomes.jsonl", "other_genomes.jsonl")
@@ -270,7 +276,7 @@ class History:
         return {pk: _most_open(some) for pk, some in splits.items()}
 
 
-def connected_groups(ties: Iterable[set[int]]) -> Iterator[set[int]]:
+def connected_groups(ties: Iterable[Collection[int]]) -> Iterator[set[int]]:
     """Join the sets of papers that overlap."""
     import networkx as nx
 

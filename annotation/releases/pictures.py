@@ -5,21 +5,17 @@ from collections.abc import Iterable, Iterator
 from annotation.kinds import Data
 from annotation.releases.draft import Draft
 from genomes.genes.boxes import Box
-from genomes.genes.json import gene_json
-from genomes.models import Gene
 from genomes.pictures import box_picture
 from ideagene.errors import Refusal
 
 FOLDER = "pictures/"
 
 
-def released_gene(draft: Draft, gene: Gene) -> Data:
-    """The gene's JSON, in which each box names the file of its picture. That file is written here."""
-    released = {"id": gene.pk, **gene_json(gene)}
-    for piece in boxes_in([released]):
+def add_pictures(draft: Draft, genes: Iterable[Data]) -> None:
+    """Write the picture of each box in the genes' evidence, and name its file in the box."""
+    for piece in boxes_in(genes):
         piece["picture"] = _write_picture(draft, Box.of(piece))
         draft.has_boxes = True
-    return released
 
 
 def boxes_in(genes: Iterable[Data]) -> Iterator[Data]:

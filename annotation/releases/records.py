@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from operator import itemgetter
 
 from django.db.models import Max, Min, QuerySet
@@ -12,10 +13,10 @@ from annotation.kinds import KINDS, Data, Kind, get_kind
 from annotation.models import Answer, Campaign, Guideline, Item, Ruling
 from annotation.releases import selection
 from annotation.releases.draft import Draft
-from annotation.releases.pictures import released_gene
+from annotation.releases.pictures import add_pictures
 from annotation.work.settling import rulings_in_force
+from genomes.genes.rows import TextRow, genome_rows
 from genomes.models import Paper, PaperText
-from genomes.models.genes import load_genomes
 from ideagene.db.transactions import batches
 from ideagene.models import Project, Source
 
@@ -27,8 +28,10 @@ def write_gold(draft: Draft) -> None:
     def tallied(items: QuerySet[Item]) -> Iterator[Item]:
         for item in items.order_by("campaign_id", "position", "pk").iterator():
             assert item.gold is not None
-            tally.update(["gold", item.gold["resolution"], item.gold["source"]])
-            tally.update({name: int(bool(item.gold[name])) for name in ("unresolved", "saw_earlier_label")})
+            for name in ("gold", item.gold["resolution"], item.gold["source"]):
+                tally[name] += 1
+            for name in ("unresolved", "saw_earlier_label"):
+                tally[name] += bool(item.gold[name])
             yield item
 
     draft.contents |= {
@@ -59,14 +62,24 @@ def write_answers(draft: Draft) -> None:
     campaigns = list(gold_campaigns(draft.project))
     annotators = annotator_pseudonyms(draft.project)
     adjudicators = _adjudicator_pseudonyms(draft.project)
-    draft.write_rows("answers.jsonl", (row for each in campaigns for row in _answer_rows(draft, each, annotators)))
-    draft.write_rows("rulings.jsonl", (row for each in campaigns for row in _ruling_rows(draft, each, adjudicators)))
+    simulated, guidelines = list[int](), set[tuple[str, int]]()
+
+    def noted(rows: Iterable[Iterator[Data]]) -> Iterator[Data]:
+        for row in chain.from_iterable(rows):
+            guidelines.add((row["kind"], row["guideline_version"]))
+            if row["simulated"]:
+                simulated.append(row["item"])
+            yield row
+
+    draft.write_rows("answers.jsonl", noted(_answer_rows(draft, each, annotators) for each in campaigns))
+    draft.write_rows("rulings.jsonl", noted(_ruling_rows(draft, each, adjudicators) for each in campaigns))
     draft.write_rows("exclusions.jsonl", _exclusion_rows(draft))
-    simulated = [row["item"] for row in draft.rows("answers.jsonl", "rulings.jsonl") if row["simulated"]]
     draft.write_rows("items.jsonl", _item_rows(draft, campaigns, set(simulated)))
     draft.manifest |= {name: draft.files[f"{name}.jsonl"]["lines"] for name in ("answers", "rulings")}
     draft.manifest["simulated_answers"] = len(simulated)
-    _write_guidelines(draft)
+    for kind, version in sorted(guidelines):
+        text = Guideline.objects.get(project=draft.project, kind=kind, version=version).text
+        draft.write(f"guidelines/{kind}-v{version}.md", [text.encode()])
     draft.contents |= {
         "items.jsonl": "every item whose answering has ended, with its state and the genomes that it showed",
         "answers.jsonl": "the blind answers to those items, each in its last revision",
@@ -101,24 +114,25 @@ def _pseudonyms(role: str, work: QuerySet[Answer] | QuerySet[Ruling], member: st
 def _answer_rows(draft: Draft, campaign: Campaign, names: dict[int, str]) -> Iterator[Data]:
     kind = get_kind(campaign)
     given = counted_assignments(campaign).filter(item__in=draft.answered_in(campaign)).order_by("item_id", "answer_id")
-    for assignment in given.select_related("answer__guideline").defer("answer__guideline__text").iterator():
-        answer = assignment.answer
-        assert answer is not None
-        labels = {} if answer.is_unsure else {(field, unit): value for field, unit, value in kind.labels(answer.data)}
+    columns = ("data", "revision", "guideline__version", "suggestion_shown", "saw_earlier_label", "origin", "source")
+    rows = given.values_list("item", "member", *(f"answer__{name}" for name in columns))
+    first_fields = [(field, "") for field in kind.agreement_fields[:1]]
+    for item, member, data, revision, version, suggestion_shown, saw_earlier_label, origin, source in rows.iterator():
+        labels = {} if "unsure" in data else {(field, unit): value for field, unit, value in kind.labels(data)}
         yield {
-            "item": assignment.item_id,
+            "item": item,
             "campaign": campaign.pk,
             "kind": kind.code,
-            "annotator": names[assignment.member_id],
+            "annotator": names[member],
             # With `item` and `annotator`, this makes the file one that `agreement` reads.
-            "label": next((labels.get((field, "")) for field in kind.agreement_fields), None),
-            "answer": answer.data,
-            "revision": answer.revision,
-            "guideline_version": answer.guideline.version,
-            "suggestion_shown": answer.suggestion_shown,
-            "saw_earlier_label": answer.saw_earlier_label,
-            "carried_over": answer.origin_id is not None,
-            "simulated": answer.source == Source.SIMULATION,
+            "label": next(map(labels.get, first_fields), None),
+            "answer": data,
+            "revision": revision,
+            "guideline_version": version,
+            "suggestion_shown": suggestion_shown,
+            "saw_earlier_label": saw_earlier_label,
+            "carried_over": origin is not None,
+            "simulated": source == Source.SIMULATION,
         }
 
 
@@ -152,7 +166,8 @@ def _exclusion_rows(draft: Draft) -> Iterator[Data]:
 def _item_rows(draft: Draft, campaigns: list[Campaign], simulated: set[int]) -> Iterator[Data]:
     gold = set(draft.gold.values_list("pk", flat=True))
     for campaign in campaigns:
-        for item in draft.answered_in(campaign).defer("gold", "suggestion").order_by("pk").iterator():
+        items = draft.answered_in(campaign).order_by("pk")
+        for item in items.values_list("pk", "title", "state", "overlap", "shown", named=True).iterator():
             yield {
                 "item": item.pk,
                 "campaign": campaign.pk,
@@ -164,13 +179,6 @@ def _item_rows(draft: Draft, campaigns: list[Campaign], simulated: set[int]) -> 
                 "genomes": [item.shown["genome"]] if "genome" in item.shown else item.shown.get("genomes", []),
                 "simulated": item.pk in simulated,
             }
-
-
-def _write_guidelines(draft: Draft) -> None:
-    used = {(row["kind"], row["guideline_version"]) for row in draft.rows("answers.jsonl", "rulings.jsonl")}
-    for kind, version in sorted(used):
-        text = Guideline.objects.get(project=draft.project, kind=kind, version=version).text
-        draft.write(f"guidelines/{kind}-v{version}.md", [text.encode()])
 
 
 def write_genomes(draft: Draft) -> None:
@@ -203,25 +211,25 @@ def newest_ends(diffs: Iterable[Data]) -> dict[int, Data]:
 
 
 def _genome_rows(draft: Draft, genome_ids: set[int], audited: set[int]) -> Iterator[Data]:
-    for ids in batches(sorted(genome_ids), 200):
-        for _, genome in sorted(load_genomes(ids).items()):
-            text = genome.text
-            yield {
-                "id": genome.pk,
-                "paper": genome.paper_id,
-                "title": genome.paper.title,
-                "series": genome.series,
-                "version": genome.version,
-                "source": genome.source,
-                "is_gold": genome.pk in audited,
-                "contribution_type": genome.contribution_type or None,
-                "text": text and {"kind": text.kind, "source": text.source, "content": released_text(draft, text)},
-                "genes": [released_gene(draft, gene) for gene in genome.genes.all()],
-                "simulated": draft.is_simulated,
-            }
+    for genome in genome_rows(genome_ids):
+        text = genome.text
+        add_pictures(draft, genome.genes)
+        yield {
+            "id": genome.pk,
+            "paper": genome.paper,
+            "title": genome.title,
+            "series": genome.series,
+            "version": genome.version,
+            "source": genome.source,
+            "is_gold": genome.pk in audited,
+            "contribution_type": genome.contribution_type or None,
+            "text": text and {"kind": text.kind, "source": text.source, "content": released_text(draft, text)},
+            "genes": genome.genes,
+            "simulated": draft.is_simulated,
+        }
 
 
-def released_text(draft: Draft, text: PaperText) -> str | None:
+def released_text(draft: Draft, text: PaperText | TextRow) -> str | None:
     """A paper's full text belongs to its publisher, so it is released only on request. arXiv's never is."""
     if text.origin == PaperText.Origin.ARXIV:
         return None
@@ -229,8 +237,9 @@ def released_text(draft: Draft, text: PaperText) -> str | None:
 
 
 def _paper_rows(draft: Draft, paper_ids: set[int]) -> Iterator[Data]:
+    optional = ("short_name", "venue", "doi", "arxiv_id")
     for ids in batches(sorted(paper_ids)):
-        for paper in Paper.objects.filter(pk__in=ids).order_by("pk"):
-            optional = {name: getattr(paper, name) or None for name in ("short_name", "venue", "doi", "arxiv_id")}
-            details = {"id": paper.pk, "title": paper.title, "year": paper.year, "authors": paper.authors}
-            yield details | optional | {"simulated": draft.is_simulated}
+        for paper in (
+            Paper.objects.filter(pk__in=ids).order_by("pk").values("id", "title", "year", "authors", *optional)
+        ):
+            yield {**paper, **{name: None for name in optional if not paper.get(name)}, "simulated": draft.is_simulated}

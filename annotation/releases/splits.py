@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import TypedDict
 
 from annotation.campaigns.gold import gold_campaigns
@@ -14,7 +15,7 @@ from annotation.releases.draft import Draft
 from annotation.releases.paper_splits import OTHER_SPLITS_FILE, PAPER_SPLITS_FILE
 from annotation.releases.records import ends_of
 from annotation.releases.shares import SPLITS
-from ideagene.grouping import group_by_key
+from ideagene.files.shelf import Shelf
 from ideagene.text import count_of
 
 MOST_MOVES_ON_CARD = 100
@@ -30,7 +31,7 @@ class Move(TypedDict):
 
 
 def write_splits(draft: Draft) -> None:
-    split_of = {pk: draft.splits.split_of[pk] for pk in draft.by_id("papers.jsonl", [])}
+    split_of = {row["id"]: draft.splits.split_of[row["id"]] for row in draft.rows("papers.jsonl")}
     others = _other_papers(draft) - split_of.keys()
     draft.write_rows(PAPER_SPLITS_FILE, _split_rows(draft, set(split_of)))
     if others:
@@ -42,11 +43,12 @@ def write_splits(draft: Draft) -> None:
         "genomes": add_flat_values(draft, flat_genomes(draft), "genome_audits.jsonl", "genome"),
     }
     for name, records in tables.items():
-        by_split = group_by_key((split_for(split_of, record), record) for record in records)
-        files = {split: f"splits/{name}-{split}.jsonl" for split in SPLITS if by_split[split]}
+        paths = {split: f"splits/{name}-{split}.jsonl" for split in SPLITS}
+        placed = ((paths[split], record) for record in records if (split := split_for(split_of, record)))
+        draft.write_rows_apart(list(paths.values()), placed)
+        files = {split: path for split, path in paths.items() if path in draft.files}
         for split, path in files.items():
-            draft.write_rows(path, by_split[split])
-            sizes[split][name] = len(by_split[split])
+            sizes[split][name] = draft.files[path]["lines"]
         if files:
             draft.configurations[name] = schemas.for_release(draft, schemas.flat_schema(draft, name)), files
     unsplit = draft.files["diffs.jsonl"]["lines"] - sum(size["diffs"] for size in sizes.values())
@@ -70,10 +72,9 @@ def _split_rows(draft: Draft, papers: set[int]) -> Iterator[Data]:
 
 def _other_papers(draft: Draft) -> set[int]:
     """The papers that answers, cases and other apps' sections rest on. Later releases have to know of them too."""
-    topics = {*draft.splits.topics}
-    topics.update(Case.objects.filter(item__campaign__project=draft.project).values_list("item__topic", flat=True))
-    for campaign in gold_campaigns(draft.project):
-        topics.update(draft.answered_in(campaign).values_list("topic", flat=True))
+    cases = Case.objects.filter(item__campaign__project=draft.project).values_list("item__topic", flat=True)
+    answered = (draft.answered_in(each).values_list("topic", flat=True) for each in gold_campaigns(draft.project))
+    topics = chain(draft.splits.topics, cases, *(each.iterator() for each in answered))
     return {pk for topic in topics if draft.holds(topic) for pk in draft.splits.papers_behind(topic)}
 
 
@@ -126,44 +127,62 @@ def _describe_splits(draft: Draft, sizes: Mapping[str, Mapping[str, int]], unspl
 
 def flat_genomes(draft: Draft) -> Iterator[Data]:
     """The genomes as self-contained rows, all with the same keys."""
-    papers = draft.by_id("papers.jsonl", ["year"])
+    years = {row["id"]: row["year"] for row in draft.rows("papers.jsonl")}
     blank = _NO_EVIDENCE | dict.fromkeys(schemas.BOX if draft.has_boxes else [])
     for row in draft.rows("genomes.jsonl"):
         genes = [gene | {"evidence": [blank | piece for piece in gene["evidence"]]} for gene in row["genes"]]
         kept = {key: row[key] for key in ("paper", "title", "contribution_type", "source", "is_gold", "simulated")}
-        yield {"genome": row["id"], **papers[row["paper"]], **kept, "genes": genes}
+        yield {"genome": row["id"], "year": years[row["paper"]], **kept, "genes": genes}
 
 
 def flat_diffs(draft: Draft) -> Iterator[Data]:
     """The diffs as self-contained rows. Table tools make a column of every key, so no key is a gene's id."""
     lineages = draft.by_id("lineages.jsonl", ["domain", "is_control"])
-    sides = {
-        row["genome"]: {key: row[key] for key in ("genome", "paper", "title", "year")}
-        | {"genes": [{key: gene[key] for key in ("id", "role", "content")} for gene in row["genes"]]}
-        for row in flat_genomes(draft)
-    }
+    shelf, sides = Shelf(), {}
+    for row in flat_genomes(draft):
+        genes = [{key: gene[key] for key in ("id", "role", "content")} for gene in row["genes"]]
+        sides[row["genome"]] = shelf.put(
+            {key: row[key] for key in ("genome", "paper", "title", "year")} | {"genes": genes}
+        )
     for row in draft.rows("diffs.jsonl"):
-        kept = ("item", "campaign", "lineage", "resolution", "dynamics", "driver", "ecology", "rationale")
         yield {
-            **{key: row[key] for key in kept},
+            **flat_labels(row),
             **lineages[row["lineage"]],
-            "sources": [sides[source["genome"]] for source in row["sources"]],
-            "target": sides[row["target"]["genome"]],
+            "sources": [shelf.get(sides[source["genome"]]) for source in row["sources"]],
+            "target": shelf.get(sides[row["target"]["genome"]]),
             "driver_gene": row.get("driver_gene"),
             "fate_roles": row.get("fate_roles", list(ALL_ROLES)),
-            "fates": [
-                {"gene": int(gene), "addressed_by": fate.get("addressed_by", [])}
-                | {key: fate.get(key) for key in ("fate", "targets")}
-                | {"unlisted": fate.get("unlisted", False), "quote": fate.get("quote", "")}
-                for gene, fate in _sort_by_gene(row["fates"])
-            ],
-            "origins": [
-                {"gene": int(gene), "origin": origin, "donor": (row.get("donors") or {}).get(gene)}
-                for gene, origin in _sort_by_gene(row["origins"])
-            ],
-            "unresolved": sorted(row["unresolved"]),
-            "simulated": row["source"] == "simulation",
+            "fates": flat_fates(row),
+            "origins": flat_origins(row),
         }
+
+
+def flat_labels(diff: Data) -> Data:
+    """What a row of `diffs.jsonl` says of the step as a whole."""
+    kept = ("item", "campaign", "lineage", "resolution", "dynamics", "driver", "ecology", "rationale")
+    marks = {"unresolved": sorted(diff["unresolved"]), "simulated": diff["source"] == "simulation"}
+    return {key: diff[key] for key in kept} | marks
+
+
+def flat_fates(diff: Data) -> list[Data]:
+    return [
+        {
+            "gene": int(gene),
+            "fate": fate.get("fate"),
+            "targets": fate.get("targets"),
+            "addressed_by": fate.get("addressed_by", []),
+            "unlisted": fate.get("unlisted", False),
+            "quote": fate.get("quote", ""),
+        }
+        for gene, fate in _sort_by_gene(diff["fates"])
+    ]
+
+
+def flat_origins(diff: Data) -> list[Data]:
+    return [
+        {"gene": int(gene), "origin": origin, "donor": (diff.get("donors") or {}).get(gene)}
+        for gene, origin in _sort_by_gene(diff["origins"])
+    ]
 
 
 def _sort_by_gene(values: Data) -> list[tuple[str, Data]]:

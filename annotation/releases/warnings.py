@@ -7,7 +7,7 @@ from typing import Any
 from annotation.auditing.corpus import join_some
 from annotation.consent import who_withdrew
 from annotation.kinds import KINDS
-from annotation.member_names import name_key, spellings_by_name
+from annotation.member_names import name_finder, name_key, spellings_by_name
 from annotation.models import Item, Release
 from annotation.models.releases import CASEBOOK_FILE, lines_of, rows_of
 from annotation.releases.archives import MANIFEST
@@ -18,8 +18,6 @@ from annotation.releases.pictures import boxes_in
 from annotation.releases.prompt_versions import PROMPT_VERSIONS_FILE
 from annotation.releases.records import contributor_ids
 from genomes.papers.topics import merged_ids, papers_in
-from ideagene.db.transactions import batches
-from ideagene.grouping import group_by_key
 from ideagene.models import Project, Source
 from ideagene.text import count_of
 
@@ -91,7 +89,8 @@ def _count_parts(release: Release) -> int:
 
 def _warn_of_public_test(release: Release) -> Iterator[str]:
     """Warn of test labels that are private in one release and public in another."""
-    if not (earlier := _earlier_releases(release)):
+    earlier = _earlier_releases(release)
+    if not (earlier and any("private_test" in each.manifest for each in (release, *earlier))):
         return
     history, in_test = History(release.project), _test_papers(release.private_part or release)
     for each in earlier:
@@ -150,11 +149,12 @@ def _warn_of_test_titles(release: Release) -> Iterator[str]:
         return
     in_test = _test_papers(private)
     papers = (row for row in rows_of(private, "papers.jsonl", "other_papers.jsonl") if row["id"] in in_test)
-    names = {name: f" {name_key(name)} " for row in papers for name in (row["title"], row["short_name"]) if name}
-    files = group_by_key((place.partition(",")[0], name_key(text)) for place, text in _free_text(release))
-    for file, texts in files.items():
-        words = f" {' | '.join(texts)} "
-        if found := [f"“{name}”" for name, key in names.items() if key.strip() and key in words]:
+    names = {name: [name_key(name)] for row in papers for name in (row["title"], row["short_name"]) if name}
+    find_names, files = name_finder(names), defaultdict[str, set[str]](set)
+    for place, text in _free_text(release):
+        files[place.partition(",")[0]].update(find_names(text))
+    for file, named in files.items():
+        if found := [f"“{name}”" for name in names if name in named]:
             yield (
                 f"In the public {file}, people's words name a paper of the private test split: "
                 f"{join_some(found, ', ')}. Read them before you publish."
@@ -162,11 +162,9 @@ def _warn_of_test_titles(release: Release) -> Iterator[str]:
 
 
 def _warn_of_corrected_genomes(release: Release) -> Iterator[str]:
-    outdated = [
-        pk
-        for ids in batches(row["item"] for row in rows_of(release, "diffs.jsonl"))
-        for pk in KINDS["diff"].outdated(Item.objects.filter(pk__in=ids).exclude(state=Item.State.SUPERSEDED))
-    ]
+    items = Item.objects.filter(campaign__project=release.project_id, campaign__kind="diff")
+    if outdated := set(KINDS["diff"].outdated(items.exclude(state=Item.State.SUPERSEDED))):
+        outdated.intersection_update(row["item"] for row in rows_of(release, "diffs.jsonl"))
     if outdated:
         yield (
             f"For {count_of(len(outdated), 'gold diff')}, a genome has been corrected since: "
@@ -207,13 +205,11 @@ def _warn_of_people(release: Release) -> Iterator[str]:
 
 def warn_of_names(project: Project, texts: Iterable[tuple[str, str]]) -> Iterator[str]:
     """`texts` has people's words, each after its place."""
-    spellings = spellings_by_name(project)
+    find_names = name_finder(spellings_by_name(project))
     places: defaultdict[str, dict[str, None]] = defaultdict(dict)
     for place, text in texts:
-        words = f" {name_key(text)} "
-        for name, forms in spellings.items():
-            if any(f" {form} " in words for form in forms):
-                places[name][place] = None
+        for name in find_names(text):
+            places[name][place] = None
     for name, found in places.items():
         yield (
             f"The name of the member “{name}”, or a part of it, is a word in released text: "
@@ -237,10 +233,12 @@ def _free_text(release: Release) -> Iterator[tuple[str, str]]:
 
 
 def _strings_in(value: Any) -> Iterator[str]:
-    if isinstance(value, dict):
-        value = [entry for key, entry in value.items() if key not in _IGNORED_KEYS]
-    if isinstance(value, list):
-        for entry in value:
-            yield from _strings_in(entry)
-    elif value and isinstance(value, str):
-        yield value
+    waiting = [value]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict):
+            waiting += [entry for key, entry in reversed(value.items()) if key not in _IGNORED_KEYS]
+        elif isinstance(value, list):
+            waiting += reversed(value)
+        elif value and isinstance(value, str):
+            yield value

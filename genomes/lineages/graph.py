@@ -6,8 +6,11 @@ networkx is imported where it is used, so that start-up stays quick.
 import heapq
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
 
 from ideagene.grouping import group_by_key
+
+T = TypeVar("T")
 
 
 def reachable_from(start: int, neighbours: Mapping[int, set[int]]) -> set[int]:
@@ -15,7 +18,7 @@ def reachable_from(start: int, neighbours: Mapping[int, set[int]]) -> set[int]:
     return set(reach([start], lambda node: neighbours.get(node, ())))
 
 
-def reach(starts: Iterable[int], neighbours: Callable[[int], Iterable[int]]) -> list[int]:
+def reach(starts: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> list[T]:
     """The starts, and then all that they lead to, the nearest first.
 
     Two lineages can join the same papers in opposite directions, so the links may form a cycle.

@@ -1,12 +1,15 @@
 """Reading text whose cells are separated by tabs, commas, semicolons or bars, and writing CSV for spreadsheets."""
 
+import codecs
 import csv
 import io
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from numbers import Real
+from types import NoneType
 
 # The tab comes first and wins a tie, so a table of one column keeps the commas in its cells.
 _SEPARATORS = "\t,;|"
@@ -70,17 +73,33 @@ def escape_formula(text: str) -> str:
 
 def write_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
     """Write UTF-8 with a byte-order mark, without which Excel garbles accents. None and NaN are empty cells."""
+    return codecs.BOM_UTF8 + _write_rows(map(_format_cell, row) for row in chain([header], rows))
+
+
+def write_csv_columns(columns: Iterable[Sequence[object]]) -> bytes:
+    """More rows to follow those of `write_csv`. They are given by column, which is several times quicker to format."""
+    return _write_rows(zip(*map(_format_column, columns), strict=True))
+
+
+def _write_rows(rows: Iterable[Iterable[object]]) -> bytes:
     file = io.StringIO()
     # Text is always quoted: where the list separator is a semicolon, a bare `a;=1` would start a new cell.
-    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(map(_format_cell, header))
-    writer.writerows(map(_format_cell, row) for row in rows)
-    return file.getvalue().encode("utf-8-sig", errors="replace")
+    csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
+    return file.getvalue().encode(errors="replace")
+
+
+def _format_column(cells: Sequence[object]) -> Iterable[object]:
+    types = set(map(type, cells))
+    if types == {int}:
+        return cells
+    if types <= {str, bool, NoneType}:
+        return map({cell: _format_cell(cell) for cell in set(cells)}.__getitem__, cells)
+    return map(_format_cell, cells)
 
 
 def _format_cell(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, Real):
+    if not isinstance(value, str) and isinstance(value, Real):
         return value if math.isfinite(value) else ""
     return "" if value is None else escape_formula(str(value).replace("\0", ""))

@@ -1,9 +1,10 @@
 """The labels of one field as arrays with one entry per label, and the table of which labels met on one unit."""
 
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations_with_replacement, pairwise
+from itertools import combinations_with_replacement, count, islice, pairwise
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -42,28 +43,9 @@ class Labels:
     @classmethod
     def of(cls, rows: Iterable[Label], scale: Scale | None = None) -> "Labels":
         """A label that has no place on an ordered scale makes the field nominal, since its distances are unknown."""
-        labels, scale = list(rows), scale or Scale()
-        strays = _in_order({label.value for label in labels} - set(scale.points))
-        values = [*scale.points, *strays]
-        are_numbers = all(isinstance(value, Real) for value in values)
-        if (strays and scale.points) or not (are_numbers or scale.points):
-            scale = Scale(scale.points)
-        # The points of an ordinal scale are evenly spaced, whatever they are called.
-        by_number = are_numbers and (not scale.points or "interval" in scale.levels)
-        items = list(dict.fromkeys(label.item for label in labels))
-        annotators = _in_order({label.annotator for label in labels})
-        units = [(label.item, label.unit) for label in labels]
-        return cls(
-            item=_codes((label.item for label in labels), items),
-            unit=_codes(units, dict.fromkeys(units)),
-            annotator=_codes((label.annotator for label in labels), annotators),
-            value=_codes((label.value for label in labels), values),
-            items=items,
-            annotators=annotators,
-            values=values,
-            positions=np.array(values if by_number else range(len(values)), dtype=float),
-            scale=scale,
-        )
+        collected = LabelCollector()
+        collected.add(rows)
+        return collected.labels(scale)
 
     def where(self, keep: NDArray[np.bool_]) -> "Labels":
         unit = np.unique(self.unit[keep], return_inverse=True)[1]
@@ -94,6 +76,50 @@ def _in_order(things: Iterable[Any]) -> list[Any]:
 def _codes(things: Iterable[Hashable], known: Iterable[Hashable]) -> Codes:
     index = {thing: code for code, thing in enumerate(known)}
     return np.fromiter((index[thing] for thing in things), dtype=np.int64)
+
+
+class LabelCollector:
+    """Gathers labels as they come, in 16 bytes each."""
+
+    def __init__(self) -> None:
+        # For each of a label's four parts: a number for each thing, in the order of first appearance, and each label's.
+        self.numbers: list[dict[Hashable, int]] = [defaultdict(count().__next__) for _ in Label._fields]
+        self.columns = [array("i") for _ in Label._fields]
+
+    def add(self, rows: Iterable[tuple[Hashable, Hashable, Hashable, Hashable]]) -> None:
+        remaining = iter(rows)
+        while some := list(islice(remaining, 5_000)):
+            for numbers, column, things in zip(self.numbers, self.columns, zip(*some, strict=True), strict=True):
+                column.extend(map(numbers.__getitem__, things))
+
+    def labels(self, scale: Scale | None = None) -> Labels:
+        items, unit_names, people, given = self.numbers
+        item, unit_name, annotator, value = map(np.asarray, self.columns)
+        scale = scale or Scale()
+        strays = _in_order(given.keys() - set(scale.points))
+        values = [*scale.points, *strays]
+        are_numbers = all(isinstance(value, Real) for value in values)
+        if (strays and scale.points) or not (are_numbers or scale.points):
+            scale = Scale(scale.points)
+        # The points of an ordinal scale are evenly spaced, whatever they are called.
+        by_number = are_numbers and (not scale.points or "interval" in scale.levels)
+        annotators = _in_order(people)
+        return Labels(
+            item=item.astype(np.int64),
+            unit=_number_by_appearance(item.astype(np.int64) * len(unit_names) + unit_name),
+            annotator=_codes(people, annotators)[annotator],
+            value=_codes(given, values)[value],
+            items=list(items),
+            annotators=annotators,
+            values=values,
+            positions=np.array(values if by_number else range(len(values)), dtype=float),
+            scale=scale,
+        )
+
+
+def _number_by_appearance(keys: Codes) -> Codes:
+    distinct, firsts = np.unique(keys, return_index=True)
+    return np.argsort(np.argsort(firsts))[np.searchsorted(distinct, keys)]
 
 
 @dataclass(frozen=True)

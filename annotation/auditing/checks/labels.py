@@ -2,8 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
+from functools import lru_cache
 
-from annotation.auditing.corpus import Corpus, Fault, Place, Step, code_in_words, join_some, object_of, quote_title
+from annotation.auditing.corpus import (
+    Corpus,
+    Fault,
+    Place,
+    Step,
+    code_in_words,
+    has_known_papers,
+    join_some,
+    object_of,
+    quote_title,
+)
 from annotation.diffs import answers
 from annotation.diffs.answers import CHOICES
 from genomes.genes.sheets import Column, GeneLine, Sheet
@@ -21,17 +32,20 @@ SMALLEST_SHARE = 0.05
 class _Sheet(Sheet):
     """A step's genes in the form that the diff editor's rules take, built without a database."""
 
-    def __init__(self, corpus: Corpus, step: Step) -> None:
-        columns = []
-        for node in step.nodes:
-            genes = corpus.genomes[node.genome].genes if node.genome in corpus.genomes else []
-            rows = [Gene(pk=gene["id"], role=str(gene.get("role"))) for gene in genes if type(gene.get("id")) is int]
-            columns.append(Column(Genome(), [GeneLine(row, f"id {row.pk}") for row in rows]))
+    def __init__(self, columns: list[Column]) -> None:
         *self.sources, self.target = columns
         self.source_lines = [line for column in self.sources for line in column.lines]
 
 
 def find_contradictions(corpus: Corpus) -> Iterator[Fault]:
+    blank = Genome()
+
+    @lru_cache(1_000)
+    def column_of(genome: Hashable) -> Column:
+        genes = corpus.genomes[genome].genes if genome in corpus.genomes else []
+        rows = [Gene(id=gene["id"], role=str(gene.get("role"))) for gene in genes if type(gene.get("id")) is int]
+        return Column(blank, [GeneLine(row, f"id {row.pk}") for row in rows])
+
     for step in corpus.steps:
         label = step.label
         if not (fates := object_of(label.get("fates"))):
@@ -43,7 +57,7 @@ def find_contradictions(corpus: Corpus) -> Iterator[Fault]:
             # A lone parent has a check of its own.
             "missing_parent": True,
         }
-        for message in answers.find_contradictions(_Sheet(corpus, step), values):
+        for message in answers.find_contradictions(_Sheet([column_of(node.genome) for node in step.nodes]), values):
             yield Fault([step.place], message)
 
 
@@ -65,7 +79,7 @@ def find_single_parent_hybrids(corpus: Corpus) -> Iterator[Fault]:
 def find_conflicting_labels(corpus: Corpus) -> Iterator[Fault]:
     by_pair: defaultdict[tuple[str, Hashable, Hashable], list[Step]] = defaultdict(list)
     for step in corpus.steps:
-        if step.dynamics and all(node.paper in corpus.papers for node in step.nodes):
+        if step.dynamics and has_known_papers(corpus, step):
             for source in dict.fromkeys(node.paper for node in step.sources):
                 by_pair[step.basis, source, step.target.paper].append(step)
     reported = set()
@@ -88,9 +102,13 @@ def find_conflicting_labels(corpus: Corpus) -> Iterator[Fault]:
 def find_label_imbalance(corpus: Corpus) -> Iterator[Fault]:
     for basis in dict.fromkeys(step.basis for step in corpus.steps):
         place = Place(basis, f"All labels ({basis})")
+        given = {name: Counter[str]() for name in LARGEST_SHARE}
+        for label in (step.label for step in corpus.steps if step.basis == basis):
+            for name, counts in given.items():
+                if label.get(name) in CHOICES[name]:
+                    counts[label[name]] += 1
         for name, largest in LARGEST_SHARE.items():
-            given = (step.label.get(name) for step in corpus.steps if step.basis == basis)
-            counts = Counter(code for code in given if code in CHOICES[name])
+            counts = given[name]
             if (total := counts.total()) < FEWEST_FOR_SHARES:
                 continue
             for code in CHOICES[name]:

@@ -1,6 +1,6 @@
 """Checks that steps form sound lineages, that each paper is there once, and that each identifier means one thing."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from annotation.auditing.corpus import (
@@ -13,9 +13,11 @@ from annotation.auditing.corpus import (
     Paper,
     Step,
     code_in_words,
+    has_known_papers,
     join_some,
     quote_title,
 )
+from genomes.lineages.graph import reach
 from genomes.papers.duplicates import PaperRow, find_similar_pairs
 from genomes.papers.matching import IDENTIFIERS
 from ideagene.grouping import group_by_key
@@ -53,20 +55,37 @@ def _steps_on_cycles(steps: list[Step], key: Callable[[Node], Hashable]) -> Iter
     """The steps inside each strongly connected component."""
     import networkx as nx
 
+    if not _has_cycle((key(source), key(step.target)) for step in steps for source in step.sources):
+        return []
     graph = nx.DiGraph([(key(source), key(step.target)) for step in steps for source in step.sources])
     component = {node: number for number, nodes in enumerate(nx.strongly_connected_components(graph)) for node in nodes}
     inside = [step for step in steps if any(component[key(s)] == component[key(step.target)] for s in step.sources)]
     return group_by_key((component[key(step.target)], step) for step in inside).values()
 
 
+def _has_cycle(edges: Iterable[tuple[Hashable, Hashable]]) -> bool:
+    """Take away each node that nothing leads to. This needs a fraction of the time and memory of networkx's graph."""
+    children = group_by_key(edges)
+    parents = Counter(child for some in children.values() for child in some)
+    free = [node for node in children if node not in parents]
+    while free:
+        for child in children.pop(free.pop(), ()):
+            parents[child] -= 1
+            if not parents[child]:
+                free.append(child)
+    return bool(children)
+
+
 def _first_papers_of_parts(steps: list[Step]) -> list[Hashable]:
     """For each part that the steps of descent fall into, the paper that they name first."""
-    import networkx as nx
-
-    descent = [step for step in steps if step.claims_descent]
-    graph = nx.Graph([(source.paper, step.target.paper) for step in descent for source in step.sources])
-    places = {paper: place for place, paper in enumerate(graph)}
-    return [min(part, key=places.__getitem__) for part in nx.connected_components(graph)]
+    edges = [(source.paper, step.target.paper) for step in steps if step.claims_descent for source in step.sources]
+    neighbours = group_by_key(ends for edge in edges for ends in (edge, edge[::-1]))
+    firsts, seen = [], set[Hashable]()
+    for paper in neighbours:
+        if paper not in seen:
+            firsts.append(paper)
+            seen.update(reach([paper], neighbours.__getitem__))
+    return firsts
 
 
 def find_broken_lineages(corpus: Corpus) -> Iterator[Fault]:
@@ -113,7 +132,7 @@ def find_duplicate_steps(corpus: Corpus) -> Iterator[Fault]:
 
 def _steps_with_known_papers(corpus: Corpus) -> list[Step]:
     """A step with an unknown paper is reported as a dangling link, and by no check here."""
-    return [step for step in corpus.steps if all(node.paper in corpus.papers for node in step.nodes)]
+    return [step for step in corpus.steps if has_known_papers(corpus, step)]
 
 
 def _group_by_lineage(corpus: Corpus) -> dict[tuple[Lineage, str], list[Step]]:

@@ -1,0 +1,52 @@
+"""Genomes as plain values, for work on thousands of them. Models would take four times as long to build."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from genomes.genes.json import Data, evidence_json
+from genomes.models import Evidence, Gene, Genome
+from ideagene.db.transactions import batches
+from ideagene.grouping import group_by_key
+
+
+class TextRow(NamedTuple):
+    kind: str
+    source: str
+    origin: str
+    content: str
+
+
+class GenomeRow(NamedTuple):
+    pk: int
+    series: int
+    version: int
+    source: str
+    contribution_type: str
+    paper: int
+    title: str
+    year: int | None
+    text: TextRow | None
+    # Each is the gene's id and its `gene_json`.
+    genes: list[Data]
+
+
+def genome_rows(ids: Iterable[int]) -> Iterator[GenomeRow]:
+    """The genomes in the order of their ids, in three queries for each batch."""
+    columns = ["pk", "first", "version", "source", "contribution_type", "paper", "paper__title", "paper__year"]
+    columns += [f"text__{name}" for name in TextRow._fields]
+    for some in batches(sorted(set(ids))):
+        genes = _genes(some)
+        rows = Genome.objects.filter(pk__in=some).order_by("pk").values_list(*columns)
+        for pk, first, version, source, contribution, paper, title, year, *text in rows.iterator(100):
+            shown = None if text[0] is None else TextRow(*text)
+            yield GenomeRow(pk, first or pk, version, source, contribution, paper, title, year, shown, genes[pk])
+
+
+def _genes(genome_ids: list[int]) -> dict[int, list[Data]]:
+    pieces = Evidence.objects.filter(gene__genome__in=genome_ids)
+    evidence = group_by_key((piece.gene_id, evidence_json(piece)) for piece in pieces)
+    genes = Gene.objects.filter(genome__in=genome_ids).values_list("genome", "pk", "role", "content", "constraints")
+    return group_by_key(
+        (genome, {"id": pk, "role": role, "content": content, "constraints": limits or None, "evidence": evidence[pk]})
+        for genome, pk, role, content, limits in genes
+    )
