@@ -68,6 +68,7 @@ class AnnotationConfig(AppConfig):
         from annotation.pay.payments import news_about_pay
         from annotation.prompt_versions.examples import check_examples
         from annotation.releases import archives, builder, importer, verification
+        from annotation.releases.comparison import COMPARISON
         from annotation.reports import people
         from annotation.reports.waiting import silent_ids, waiting_work
         from annotation.views.flags import latest_flags
@@ -145,6 +146,8 @@ class AnnotationConfig(AppConfig):
 
         for name, check in BUILT_IN_CHECKS.items():
             CHECKS.add(name, check)
+
+        REPORTS.add(COMPARISON.name, COMPARISON)
 
         TASKS.add(audits.TASK, tasks.audit_project)
         REPORTS.add(RANKING.name, RANKING)

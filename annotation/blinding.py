@@ -15,14 +15,13 @@ from django.utils.translation import gettext
 
 from annotation.models import AgreementReport, Assignment, Campaign, DraftComparison, Flag, Hearing, Item, Release
 from annotation.models.campaigns import campaigns_annotated_by, cell_key
-from annotation.models.releases import CASEBOOK_FILE, rows_of
+from annotation.models.releases import ids_in
 from annotation.models.training import unseen_known_items
 from annotation.models.work import GIVEN
 from genomes.models import Genome, Sighting, TopicChange
 from genomes.models.genes import TOPIC_PREFIX
 from ideagene.blinding import RULES
-from ideagene.db.conditions import compiled_condition
-from ideagene.db.transactions import batches
+from ideagene.db.conditions import compiled_condition, written_out
 from ideagene.errors import Forbidden
 from ideagene.models import Event, Member, Source
 from ideagene.text import count_of
@@ -308,27 +307,23 @@ def why_scores_withheld(comparison: DraftComparison, admin: Member) -> str:
 
 def require_releases_visible(member: Member, *releases: Release, of: Sighting.Of = Sighting.Of.LABEL) -> None:
     """Refuse a member who could still be asked about something in the releases, or record what they will see."""
-    items, papers, swaying = set[int](), set[str](), set[str]()
-    for release in releases:
-        files = "items.jsonl", "diffs.jsonl", "genome_audits.jsonl", CASEBOOK_FILE
-        items.update(row["item"] for row in rows_of(release, *files))
-        for ids in batches(row["id"] for row in rows_of(release, "genomes.jsonl", "other_genomes.jsonl")):
-            # A genome's paper is read afresh, since it may have been merged into another.
-            for genome in Genome._base_manager.filter(pk__in=ids).only("paper", "source"):
-                papers.add(genome.topic)
-                # Seeing imported genes biases nobody, because an audit of them shows them anyway.
-                if genome.source != Source.IMPORT:
-                    swaying.add(genome.topic)
-    topics = {t for ids in batches(items) for t in Item.objects.filter(pk__in=ids).values_list("topic", flat=True)}
-    if clashes := sum(blind_items(member).filter(topic__in=some).count() for some in batches(topics | papers)):
+    held = [ids_in(release) for release in releases]
+    items = Item.objects.filter(pk__in=written_out(pk for ids, _ in held for pk in ids))
+    genomes = Genome._base_manager.filter(pk__in=written_out(pk for _, ids in held for pk in ids))
+    # A genome's paper is read afresh, since it may have been merged into another.
+    genomes = genomes.annotate(topic=Concat(Value(TOPIC_PREFIX), Cast("paper", CharField())))  # type: ignore[no-redef]
+    is_held = Q(topic__in=items.values("topic")) | Q(topic__in=genomes.values("topic"))
+    if clashes := blind_items(member).filter(is_held).count():
         raise Forbidden(
             f"A release here holds labels or genes for {count_of(clashes, 'item')} that you could still answer or "
             "revise. Finish them and make your answers final, leave that campaign, or ask another admin."
         )
-    for rules in RULES:
-        swaying |= rules.releases(member, releases)
-    Sighting.record(member, topics, of)
-    Sighting.record(member, topics | swaying, Sighting.Of.LABEL)
+    swaying = {topic for rules in RULES for topic in rules.releases(member, releases)}
+    for seen in dict.fromkeys([of, Sighting.Of.LABEL]):
+        Sighting.record_all(member, items, seen)
+    # Seeing imported genes biases nobody, because an audit of them shows them anyway.
+    Sighting.record_all(member, genomes.exclude(source=Source.IMPORT), Sighting.Of.LABEL)
+    Sighting.record(member, swaying, Sighting.Of.LABEL)
 
 
 @transaction.atomic

@@ -4,6 +4,7 @@ from django.urls import reverse
 
 from annotation.agreement.reports import measure_campaign, store_report
 from annotation.auditing.reports import write_report
+from annotation.manuscript.builder import prepare_downloads
 from annotation.models import Campaign
 from annotation.releases.builder import build_release, store_release
 from annotation.releases.warnings import find_warnings
@@ -45,6 +46,7 @@ def audit_project(attempt: Attempt) -> Commit:
 def make_release(attempt: Attempt) -> Commit:
     built = build_release(project=attempt.job.project, **attempt.job.arguments)
     warnings = find_warnings(built)
+    prepare_downloads(built)
 
     def commit() -> dict[str, object]:
         release = store_release(built, by=attempt.job.started_by)

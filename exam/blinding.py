@@ -1,15 +1,17 @@
 """Who may see an item's key, the replies to it and a build's report. Every exam page reads through here."""
 
+import json
+
 from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.blinding import visible_to
 from annotation.models import Item as CampaignItem
 from annotation.models import Release
-from annotation.models.releases import rows_of
+from annotation.models.releases import derived_from, rows_of
 from exam.models import Basis, Build, Exam, Instance
 from genomes.blinding import may_see_labels
 from genomes.models import Sighting
-from ideagene.db.transactions import batches
+from ideagene.db.conditions import written_out
 from ideagene.errors import Forbidden
 from ideagene.models import Member
 
@@ -41,13 +43,12 @@ def require_visible(member: Member, instance: Instance) -> None:
 
 def record_seen(member: Member, instances: QuerySet[Instance]) -> None:
     """Call this wherever a key or a reply is shown. The member is never given those items afterwards."""
-    Sighting.record(member, list(instances.values_list("topic", flat=True)), Sighting.Of.ANSWERS)
+    Sighting.record_all(member, instances, Sighting.Of.ANSWERS)
     _record_seen_steps(member, instances)
 
 
 def _record_seen_steps(member: Member, instances: QuerySet[Instance]) -> None:
-    steps = Basis.objects.filter(instance__in=instances.values("pk")).values_list("topic", flat=True)
-    Sighting.record(member, set(steps), Sighting.Of.LABEL)
+    Sighting.record_all(member, Basis.objects.filter(instance__in=instances.values("pk")), Sighting.Of.LABEL)
 
 
 def reveal_exam(exam: Exam, member: Member) -> QuerySet[Instance]:
@@ -73,12 +74,16 @@ def _require_all_visible(exam: Exam, member: Member) -> QuerySet[Instance]:
 
 def reveal_release(member: Member, release: Release) -> None:
     """Refuse a release that holds an item which is hidden from the member, or record what they will see of it."""
-    for rows in batches(rows_of(release, RELEASED_ITEMS)):
-        instances = Instance.with_removed.filter(pk__in=[row["id"] for row in rows])
+
+    def read() -> bytes:
+        return json.dumps([(row["id"], row["has_key"]) for row in rows_of(release, RELEASED_ITEMS)]).encode()
+
+    if rows := json.loads(derived_from([release], RELEASED_ITEMS, read)):
+        instances = Instance.with_removed.filter(pk__in=written_out(pk for pk, _ in rows))
         if visible_instances(member, with_removed=True).filter(pk__in=instances).count() < instances.count():
             raise Forbidden(f"This release holds an exam item that is hidden from you, because {WHY_HIDDEN}.")
         _record_seen_steps(member, instances)
-        record_seen(member, instances.filter(pk__in=[row["id"] for row in rows if row["has_key"]]))
+        record_seen(member, Instance.with_removed.filter(pk__in=written_out(pk for pk, has_key in rows if has_key)))
 
 
 def live_instances(exam: Exam, viewer: Member | None) -> list[Instance]:

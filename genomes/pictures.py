@@ -14,6 +14,7 @@ from genomes.importing import storage
 from genomes.importing.pdf import reader
 from genomes.models import Evidence, Paper
 from ideagene.errors import Refusal, refusals_about
+from ideagene.files.atomic import write_atomically
 
 CACHE_BYTES = 500_000_000
 # Each picture is drawn by a process of its own, so a person who leafs quickly must not start many.
@@ -59,7 +60,7 @@ def _cached(path: Path, draw: Callable[[], bytes]) -> bytes:
         return path.read_bytes()
     with _drawing:
         picture = draw()
-    storage.write_atomically(path, [picture])
+    write_atomically(path, [picture])
     _trim(path.parent)
     return picture
 

@@ -19,10 +19,10 @@ from annotation.auditing.findings import CHECKS, SEVERITIES, Finding, FindingJso
 from annotation.auditing.project import read_project
 from annotation.blinding import visible_to
 from annotation.models import Item
-from genomes.importing import storage
 from genomes.models import Sighting
 from genomes.papers.topics import merged_ids, renamed
 from ideagene.errors import Invalid
+from ideagene.files.atomic import write_atomically
 from ideagene.jobs.queue import enqueue
 from ideagene.models import Job, Member, Project
 
@@ -61,7 +61,7 @@ def write_report(job: Job, progress: Callable[[int, int, str], None]) -> None:
     progress(1, 2, "Checking")
     rows = [_to_row(finding, places) for finding, places in run_checks(corpus)]
     last = _last_finished_job(job.project)
-    storage.write_atomically(_report_path(job), [json.dumps(rows).encode()])
+    write_atomically(_report_path(job), [json.dumps(rows).encode()])
     # The last report stays, since it is the one on show until this job commits.
     for old in set(_report_path(job).parent.glob("*.json")) - {_report_path(kept) for kept in (job, last) if kept}:
         old.unlink(missing_ok=True)

@@ -1,6 +1,5 @@
 """A campaign's current data as JSON Lines, one item a line. Unlike a release, it is not checked or frozen."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from tempfile import TemporaryFile
@@ -9,11 +8,13 @@ from typing import IO
 from django.conf import settings
 from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet, TextField
 from django.db.models.functions import Cast
+from pydantic_core import to_json
 
 from annotation.blinding import visible_to
 from annotation.kinds import get_kind
 from annotation.models import Answer, Campaign, Item, Ruling, SpotCheck
 from genomes.models import Sighting
+from ideagene.db.conditions import written_out
 from ideagene.db.transactions import batches, snapshot
 from ideagene.errors import Forbidden
 from ideagene.models import Event, Member
@@ -21,7 +22,6 @@ from ideagene.text import count_of
 
 BATCH = 500
 _CARRIED_OVER = ',"carried_over":true'
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
 def write_export(campaign: Campaign, file: IO[bytes], *, is_named: bool = True) -> int:
@@ -29,12 +29,12 @@ def write_export(campaign: Campaign, file: IO[bytes], *, is_named: bool = True) 
     written = 0
     with snapshot():
         people = Member.objects.filter(project=campaign.project_id).select_related("user")
-        names = {member.pk: _encode(str(member) if is_named else None) for member in people}
+        names = {member.pk: to_json(str(member) if is_named else None).decode() for member in people}
         rows = Item.objects.defer("gold").annotate(gold_text=Cast("gold", TextField())).order_by("pk")
         # Each batch is loaded by its ids. With a filter on the campaign, SQLite would sort all items for every batch.
         for ids in batches(campaign.items.order_by("pk").values_list("pk", flat=True), BATCH):
-            items = list(rows.filter(pk__in=ids).prefetch_related("campaign"))
-            file.write("".join(_lines(campaign, items, names, is_named)).encode())
+            items = list(rows.filter(pk__in=written_out(ids)).prefetch_related("campaign"))
+            file.write(b"".join(_lines(campaign, items, names, is_named)))
             written += len(items)
     return written
 
@@ -63,20 +63,20 @@ def _require_all_visible(campaign: Campaign, admin: Member) -> None:
         )
 
 
-def _lines(campaign: Campaign, items: Sequence[Item], names: dict[int, str], is_named: bool) -> Iterator[str]:
+def _lines(campaign: Campaign, items: Sequence[Item], names: dict[int, str], is_named: bool) -> Iterator[bytes]:
     """Stored JSON goes into the line as it is, since reading and writing it again would take most of the time."""
     span = (items[0].pk, items[-1].pk)
     answers = _answers(Answer.objects.filter(assignment__item__pk__range=span), names)
     rulings = _rulings(Ruling.objects.filter(conflict__item__pk__range=span), names)
     checks = _spot_checks(span, names, is_named) if campaign.has_spot_checks else None
     for item, shown in zip(items, get_kind(campaign).payloads(items), strict=True):
-        head = _encode({"id": item.pk, "title": item.title, "state": item.state, "item": shown})
+        head = to_json({"id": item.pk, "title": item.title, "state": item.state, "item": shown})
         # Unnamed answers are sorted, since their stored order would reveal who gave them.
         given = answers[item.pk] if is_named else sorted(answers[item.pk])
         gold = vars(item)["gold_text"] or "null"
         checked = "" if checks is None else f',"spot_checks":[{",".join(checks[item.pk])}]'
         work = f'"answers":[{",".join(given)}],"rulings":[{",".join(rulings[item.pk])}]'
-        yield f'{head[:-1]},{work},"gold":{gold}{checked}}}\n'
+        yield head[:-1] + f',{work},"gold":{gold}{checked}}}\n'.encode()
 
 
 def _spot_checks(span: tuple[int, int], names: dict[int, str], is_named: bool) -> dict[int, list[str]]:

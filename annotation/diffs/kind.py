@@ -15,9 +15,9 @@ from annotation.diffs.carrying import StepChange
 from annotation.kinds import Data, Fields, FormData, Kind, Label, NewItem, warn_about_papers
 from annotation.models import Campaign, GoldDiff, Item
 from genomes.genes.json import GeneJson, gene_json
+from genomes.genes.rows import genome_rows
 from genomes.genes.sheets import Column, Passage
 from genomes.models import Diff, Genome, Lineage, Paper, Step
-from genomes.models.genes import load_genomes
 from genomes.vocabulary import Fate, Origin
 from ideagene.db.prepared import prepared, store_new
 from ideagene.models import Member, Project, Source
@@ -106,8 +106,16 @@ class DiffKind(Kind):
         return _payload(item, [_paper(column.genome) for column in items.sheet_of(item).columns])
 
     def payloads(self, items: Sequence[Item]) -> Iterable[DiffItem]:
-        genomes = load_genomes(pk for item in items for pk in item.shown["genomes"])
-        papers = {pk: _paper(genome) for pk, genome in genomes.items()}
+        papers = {
+            row.pk: ShownPaper(
+                paper=row.paper,
+                title=row.title,
+                year=row.year,
+                text=row.text.content if row.text else None,
+                genes=cast(list[GeneJson], row.genes),
+            )
+            for row in genome_rows(pk for item in items for pk in item.shown["genomes"])
+        }
         return (_payload(item, [papers[pk] for pk in item.shown["genomes"]]) for item in items)
 
     def screen(self, item: Item, values: Data, answers: Sequence[Data]) -> dict[str, Any]:

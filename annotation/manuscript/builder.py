@@ -1,5 +1,6 @@
 """Making a manuscript's files from a release, and saving them."""
 
+import logging
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -8,12 +9,15 @@ from annotation.manuscript.draft import MANUSCRIPT_PARTS, Manuscript
 from annotation.manuscript.gold import add_counts
 from annotation.manuscript.release_files import ReleaseFiles, open_release
 from annotation.models import Release
+from annotation.models.releases import derived_from, ids_in
 from annotation.releases.draft import CANARY
 from ideagene.charts import latex
 from ideagene.errors import Refusal
 from ideagene.files.archives import write_zip
 from ideagene.language import in_english
 from ideagene.models import Member
+
+logger = logging.getLogger(__name__)
 
 MAIN = "main.tex"
 CHARACTERS_NAMED = 20
@@ -52,8 +56,27 @@ def build_manuscript(path: Path, private: Path | None = None) -> Manuscript:
 
 def zip_manuscript(release: Release, member: Member, private: Release | None = None) -> bytes:
     """Its figures follow the labels and keys, so it counts as a download of the release, and of `private`."""
-    paths = [blinding.archive_for(part, member) for part in (release, private) if part]
-    return write_zip(sorted(build_manuscript(*paths).files.items()))
+    parts = [part for part in (release, private) if part]
+    for part in parts:
+        blinding.archive_for(part, member)
+    return _zipped(parts)
+
+
+def prepare_downloads(release: Release) -> None:
+    """Work out beforehand what the release's pages would take long over. A failure here is met again by the page."""
+    try:
+        for number, part in enumerate(release.parts, 1):
+            ids_in(part)
+            _zipped(release.parts[:number])
+    except Exception:
+        logger.exception("The downloads of release %s could not be prepared", release.number)
+
+
+def _zipped(parts: list[Release]) -> bytes:
+    def make() -> bytes:
+        return write_zip(sorted(build_manuscript(*(part.archive for part in parts)).files.items()))
+
+    return derived_from(parts, "manuscript", make)
 
 
 def _add_sections(release: ReleaseFiles, manuscript: Manuscript) -> None:

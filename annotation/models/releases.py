@@ -1,7 +1,9 @@
+import hashlib
 import io
 import json
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
@@ -10,8 +12,10 @@ from django.conf import settings
 from django.db import models
 from pydantic_core import from_json
 
+import ideagene
 from ideagene.db import guards
 from ideagene.errors import Refusal
+from ideagene.files.atomic import write_atomically
 from ideagene.models import Member, Project
 
 
@@ -73,15 +77,49 @@ class Release(models.Model):
 CASEBOOK_FILE = "guidelines/casebook.jsonl"
 
 
-def lines_of(release: Release, name: str) -> Iterator[bytes]:
-    """The lines of a file in the archive, if it has that file. A page first calls `require_releases_visible`."""
+def _stored_archive(release: Release) -> Path:
     if not release.archive.is_file():
         raise Refusal(f"The archive of release {release.number} is missing from the data folder.")
+    return release.archive
+
+
+def lines_of(release: Release, name: str) -> Iterator[bytes]:
+    """The lines of a file in the archive, if it has that file. A page first calls `require_releases_visible`."""
+    archive = _stored_archive(release)
     if name in release.manifest["files"]:
-        with zipfile.ZipFile(release.archive) as bundle, bundle.open(name) as file:
+        with zipfile.ZipFile(archive) as bundle, bundle.open(name) as file:
             # The archive's own way of reading lines is several times slower.
             yield from io.BufferedReader(cast(io.RawIOBase, file), 1 << 16)
 
 
 def rows_of(release: Release, *names: str) -> Iterator[dict[str, Any]]:
     return (from_json(line) for name in names for line in lines_of(release, name))
+
+
+def derived_from(parts: Sequence[Release], name: str, make: Callable[[], bytes]) -> bytes:
+    """What `make` works out from the parts' archives alone. They never change, so it is kept in the cache folder."""
+    archives = [(part.checksum, *_size_and_time(part)) for part in parts]
+    key = hashlib.sha256(repr([ideagene.__version__, name, archives]).encode()).hexdigest()
+    path = settings.DATA_DIR / "cache" / "releases" / str(parts[0].project_id) / key
+    with suppress(FileNotFoundError):
+        return path.read_bytes()
+    write_atomically(path, [content := make()])
+    return content
+
+
+def _size_and_time(release: Release) -> tuple[int, int]:
+    """These tell that an archive was restored or damaged."""
+    found = _stored_archive(release).stat()
+    return found.st_size, found.st_mtime_ns
+
+
+def ids_in(release: Release) -> tuple[list[int], list[int]]:
+    """The items and the genomes about which the release holds anything."""
+
+    def read() -> bytes:
+        items = rows_of(release, "items.jsonl", "diffs.jsonl", "genome_audits.jsonl", CASEBOOK_FILE)
+        genomes = rows_of(release, "genomes.jsonl", "other_genomes.jsonl")
+        return json.dumps([sorted({row["item"] for row in items}), [row["id"] for row in genomes]]).encode()
+
+    items, genomes = json.loads(derived_from([release], "ids", read))
+    return items, genomes

@@ -13,6 +13,7 @@ from annotation.releases import card, custom_questions
 from annotation.releases.paper_splits import PAPER_SPLITS_FILE
 from genomes.genes.json import name_evidence
 from ideagene.charts.tables import Figure
+from ideagene.jobs.reports import Progress, ReportState, SlowReport
 from ideagene.models import Member
 from ideagene.text import shorten
 
@@ -52,8 +53,26 @@ class _Gold:
 
 def compare_releases(old: Release, new: Release, member: Member) -> Comparison:
     """An admin's comparison covers the gold of private parts too. The figures are those of the public ones."""
-    sides = [each.parts if member.is_admin else [each] for each in (old, new)]
-    require_releases_visible(member, *sides[0], *sides[1])
+    _require_visible(old, new, member)
+    return COMPARISON.current_for(member, old=old.pk, new=new.pk)
+
+
+def request_comparison(old: Release, new: Release, member: Member, *, is_poll: bool) -> ReportState[Comparison]:
+    """`compare_releases` for a page, which a job does."""
+    _require_visible(old, new, member)
+    return COMPARISON.state_for(member, is_poll=is_poll, old=old.pk, new=new.pk)
+
+
+def _require_visible(old: Release, new: Release, member: Member) -> None:
+    require_releases_visible(member, *_parts_for(member, old), *_parts_for(member, new))
+
+
+def _parts_for(member: Member, release: Release) -> list[Release]:
+    return release.parts if member.is_admin else [release]
+
+
+def _compute(member: Member, _progress: Progress, *, old: int, new: int) -> Comparison:
+    sides = [_parts_for(member, member.project.releases.get(pk=pk)) for pk in (old, new)]
     before, after = ({key: gold for part in parts for key, gold in _read_gold(part).items()} for parts in sides)
     changes = [
         change
@@ -68,9 +87,13 @@ def compare_releases(old: Release, new: Release, member: Member) -> Comparison:
     return {
         "counts": counts | {"unchanged": len(after) - counts["added"] - counts["changed"]},
         "papers_in_another_split": sum(new_splits.get(paper, split) != split for paper, split in old_splits.items()),
-        "figures": _pair_up(_format_figures(old.manifest), _format_figures(new.manifest)),
+        "figures": _pair_up(*(_format_figures(parts[0].manifest) for parts in sides)),
         "changes": changes,
     }
+
+
+# Releases never change, so neither does the stamp.
+COMPARISON = SlowReport("release comparison", "Compare two releases", _compute, stamp=lambda member, **_: None)
 
 
 def _describe_change(kind: str, old: _Gold | None, new: _Gold | None) -> Change | None:

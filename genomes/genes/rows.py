@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from genomes.genes.json import Data, evidence_json
 from genomes.models import Evidence, Gene, Genome
+from ideagene.db.conditions import written_out
 from ideagene.db.transactions import batches
 from ideagene.grouping import group_by_key
 
@@ -36,17 +37,18 @@ def genome_rows(ids: Iterable[int]) -> Iterator[GenomeRow]:
     columns += [f"text__{name}" for name in TextRow._fields]
     for some in batches(sorted(set(ids))):
         genes = _genes(some)
-        rows = Genome.objects.filter(pk__in=some).order_by("pk").values_list(*columns)
+        rows = Genome.objects.filter(pk__in=written_out(some)).order_by("pk").values_list(*columns)
         for pk, first, version, source, contribution, paper, title, year, *text in rows.iterator(100):
             shown = None if text[0] is None else TextRow(*text)
             yield GenomeRow(pk, first or pk, version, source, contribution, paper, title, year, shown, genes[pk])
 
 
 def _genes(genome_ids: list[int]) -> dict[int, list[Data]]:
-    pieces = Evidence.objects.filter(gene__genome__in=genome_ids)
+    pieces = Evidence.objects.filter(gene__genome__in=written_out(genome_ids))
     evidence = group_by_key((piece.gene_id, evidence_json(piece)) for piece in pieces)
-    genes = Gene.objects.filter(genome__in=genome_ids).values_list("genome", "pk", "role", "content", "constraints")
+    genes = Gene.objects.filter(genome__in=written_out(genome_ids))
+    rows = genes.values_list("genome", "pk", "role", "content", "constraints")
     return group_by_key(
         (genome, {"id": pk, "role": role, "content": content, "constraints": limits or None, "evidence": evidence[pk]})
-        for genome, pk, role, content, limits in genes
+        for genome, pk, role, content, limits in rows
     )

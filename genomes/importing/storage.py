@@ -3,10 +3,8 @@
 A kept file is named by its digest, so that a name which a user chose never reaches the file system.
 """
 
-import os
-import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -33,7 +31,7 @@ from genomes.papers.import_lock import discard_unpublished, import_lock
 from genomes.papers.matching import CHANGEABLE, alias_name
 from genomes.papers.topics import inherit_topics
 from ideagene.db.transactions import batches
-from ideagene.environment import make_folder
+from ideagene.files.atomic import write_atomically
 from ideagene.models import Event, Member, Project
 from ideagene.text import count_of, shorten
 
@@ -290,12 +288,3 @@ def imported_picture_path(project_id: int, box: Box) -> Path:
 
 def picture_path(digest: str, page: int) -> Path:
     return settings.DATA_DIR / "cache" / "pages" / f"{digest}-{page}.png"
-
-
-def write_atomically(path: Path, chunks: Iterable[bytes]) -> None:
-    """The file appears whole or not at all."""
-    with tempfile.NamedTemporaryFile(dir=make_folder(path.parent), delete=False) as copy:
-        copy.writelines(chunks)
-        copy.flush()
-        os.fsync(copy.fileno())
-    Path(copy.name).replace(path)

@@ -22,6 +22,7 @@ from genomes.importing.records import Reading
 from genomes.importing.text_matches import Destination, match_texts
 from genomes.models import Paper
 from ideagene.errors import Outdated, Refusal, refusals_about
+from ideagene.files.atomic import write_atomically
 from ideagene.jobs.queue import enqueue
 from ideagene.models import Job, Member, Project
 from ideagene.text import clean_line, count_of, shorten
@@ -60,7 +61,7 @@ def save_uploads(
         digest = hashlib.sha256()
         for chunk in file.chunks():
             digest.update(chunk)
-        storage.write_atomically(storage.uploads_folder(project_id) / digest.hexdigest(), file.chunks())
+        write_atomically(storage.uploads_folder(project_id) / digest.hexdigest(), file.chunks())
         kept.append({"name": name, "digest": digest.hexdigest()})
         if destination:
             kept[-1]["destination"] = destination

@@ -54,6 +54,14 @@ class Sighting(models.Model):
         topics = rows.order_by().values("topic")
         select, values = topics.union(TopicChange.objects.filter(old__in=topics).values("new")).query.sql_with_params()
         with connection.cursor() as cursor:
+            # Only a write holds other people up, and most topics were recorded by an earlier visit.
+            cursor.execute(
+                f"SELECT 1 FROM ({select}) AS seen WHERE NOT EXISTS (SELECT 1 FROM {Sighting._meta.db_table} "
+                'WHERE member_id = %s AND topic = seen.topic AND "of" = %s) LIMIT 1',
+                [*values, member.pk, of.value],
+            )
+            if not cursor.fetchall():
+                return
             cursor.execute(
                 f'INSERT INTO {Sighting._meta.db_table} (member_id, topic, "of") '
                 f"SELECT %s, topic, %s FROM ({select}) AS seen WHERE true ON CONFLICT DO NOTHING",

@@ -14,8 +14,9 @@ from pypdfium2 import raw
 from genomes.genes.editor import save_genome
 from genomes.genes.json import genome_json
 from genomes.genes.versions import genome_for_lineage
-from genomes.importing.storage import pdf_path, write_atomically
+from genomes.importing.storage import pdf_path
 from genomes.models import Node, PaperText
+from ideagene.files.atomic import write_atomically
 from tests.support import samples
 from tests.support.genomes import TEXT, span
 

@@ -8,7 +8,7 @@ from annotation.releases import builder
 from annotation.work import adjudication
 from ideagene.errors import Forbidden, Outdated, Refusal
 from ideagene.jobs.worker import run_due
-from ideagene.models import Job
+from ideagene.models import Job, StoredReport
 from tests.support.gold import agree, dispute
 from tests.support.lab import answer, lease, rule, signed_in, submit, with_token
 
@@ -136,4 +136,8 @@ def test_two_releases_are_compared_by_subject(lab):
     ]
     lead, url = signed_in(lab.lead), reverse("release-compare", args=[second.pk])
     assert "1 added, 1 removed, 1 changed, 1 unchanged" in lead.get(url, {"with": 1}).text
+    StoredReport.objects.all().delete()
+    assert "Computing" in lead.get(url).text
+    run_due()
+    assert "1 added, 1 removed, 1 changed, 1 unchanged" in lead.get(url).text
     assert [lead.get(url, {"with": bad}).status_code for bad in ("7", "x", "9" * 30)] == [400] * 3
