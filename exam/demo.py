@@ -29,7 +29,7 @@ def add_exam(project: Project) -> None:
 def add_campaign(project: Project) -> None:
     if (exam := project.exams.order_by("pk").first()) is None:
         return
-    _add_systems(exam)
+    add_systems(exam, SYSTEMS)
     campaign = open_campaign(
         project=project, kind=ExamKind.code, name="Sample exam", items=sample_items(exam, 1), overlap=3
     )
@@ -39,22 +39,22 @@ def add_campaign(project: Project) -> None:
                 slots = slots_of(Instance.objects.get(pk=assignment.item.subject).as_item())
                 is_changed = number % CONTESTED_EVERY == 1
                 note = f"Simulated: {'changed from the key on purpose' if is_changed else 'follows the key'}."
-                raw = {"lines": _with_mistakes(slots, slots[-1:] if is_changed else []), "rationale": note}
+                raw = {"lines": with_mistakes(slots, slots[-1:] if is_changed else []), "rationale": note}
                 submit_answer(assignment=assignment, raw=raw)
 
 
-def _add_systems(exam: Exam) -> None:
+def add_systems(exam: Exam, skills: dict[str, float]) -> None:
     asked = {instance.key: slots_of(instance.as_item()) for instance in exam.instances.order_by("pk")}
-    for system, skill in SYSTEMS.items():
+    for system, skill in skills.items():
         chance, file = random.Random(system), ReplyFile()
         for key, slots in asked.items():
-            values = _with_mistakes(slots, [slot for slot in slots if chance.random() > skill])
+            values = with_mistakes(slots, [slot for slot in slots if chance.random() > skill])
             file.rows.append(Reply("", key, f"A simulated reply.\n{write_reply(slots, values)}"))
         upload_replies(exam=exam, system=system, file=file)
     exam.sittings.update(is_simulated=True)
 
 
-def _with_mistakes(slots: list[Slot], missed: list[Slot]) -> Values:
+def with_mistakes(slots: list[Slot], missed: list[Slot]) -> Values:
     """The key, with a well-formed mistake in each of the missed lines."""
     values = key_of(slots)
     for slot in missed:

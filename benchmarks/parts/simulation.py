@@ -248,16 +248,17 @@ class Study:
         self.now += timedelta(seconds=seconds)
         return seconds
 
-    def judgment(self, item: Item, care: float) -> Data:
-        """Each label is the item's true one with the chance `care`, and else any."""
+    def judgment(self, item: Item, care: float, shown: Data | None = None) -> Data:
+        """Each label is the item's true one with the chance `care`, and else any. `shown` is the item's payload."""
 
         def label(name: str, choices: list[str]) -> str:
             source = Random(f"{item.topic} {name}") if self.random.random() < care else self.random
             return source.choice(choices)
 
-        shown, kind = dict(get_kind(item.campaign).payload(item)), item.campaign.kind
+        kind = item.campaign.kind
         if kind == "battle":
             return {"winner": label("winner", ["left", "left", "right", "right", "tie"]), "rationale": REASON}
+        shown = shown or dict(get_kind(item.campaign).payload(item))
         if kind == "genome":
             verdicts = ["keep"] * 3 + ["reject"]
             genes = {str(gene["id"]): {"verdict": label(gene["role"], verdicts)} for gene in shown["genes"][1:]}
@@ -265,7 +266,8 @@ class Study:
             return {"genes": genes, "contribution_type": label("type", ContributionType.values), "rationale": REASON}
         answer = answer_to(shown)
         for gene in shown["sources"][0]["genes"]:
-            answer["fates"][str(gene["id"])]["fate"] = label(gene["role"], ["inherited", "mutated"])
+            if (fate := answer["fates"][str(gene["id"])])["targets"]:
+                fate["fate"] = label(gene["role"], ["inherited", "mutated"])
         dynamics = [Dynamics.MUTATION.value, Dynamics.SPECIATION.value, Dynamics.ADAPTIVE_RADIATION.value]
         choices = {"dynamics": dynamics, "driver": Driver.values[:3], "ecology": Ecology.values}
         return answer | {name: label(name, each) for name, each in choices.items()} | {"rationale": REASON}

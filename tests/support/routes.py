@@ -205,8 +205,8 @@ def _walk_route(client, route, method, paths, required, words, follow):
         for is_fragment in (False, True):
             with (
                 mock.patch("django.core.handlers.wsgi.QueryDict", _Query),
-                _keys_read(_Query, "__contains__", "getlist") as keys,
-                _keys_read(HttpHeaders) as headers,
+                keys_read(_Query, "__contains__", "getlist") as keys,
+                keys_read(HttpHeaders) as headers,
             ):
                 first = visit(client, route, method, path, required, is_fragment=is_fragment, follow=follow)
             yield first
@@ -222,7 +222,7 @@ def _walk_route(client, route, method, paths, required, words, follow):
 
 
 @contextmanager
-def _keys_read(mapping, *more_readers):
+def keys_read(mapping, *more_readers):
     keys = set()
 
     def noting(read):

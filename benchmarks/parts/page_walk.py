@@ -1,0 +1,129 @@
+"""Requesting every route in every role, and measuring each request. This runs inside the benchmark's own site."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlencode
+
+from django.core.cache import cache
+from django.db import connection
+from django.http import QueryDict
+from django.http.request import HttpHeaders
+from django.test import Client
+
+from benchmarks.parts import page_requests
+from benchmarks.parts.page_figures import Visit
+from ideagene.accounts.users import issue_token
+from ideagene.jobs.worker import run_due
+from ideagene.models import Member, Project
+from tests.support.routes import Route, keys_read
+
+REPEATS = 2
+
+
+class OverLimit(Exception):
+    pass
+
+
+class Walk:
+    def __init__(self, *, target: float, limit: float) -> None:
+        """Both are in seconds of CPU. A request is given up at the `limit`."""
+        self.target, self.limit, self.project = target, limit, Project.objects.get()
+        self.members = page_requests.members(self.project)
+        self.clients = {role: _client(member) for role, member in self.members.items()}
+        self.clients["signed out"], self.members["signed out"] = _client(None), self.members["viewer"]
+        self.clocks = [time.CLOCK_PROCESS_CPUTIME_ID]
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                # One process of the server then does all the work, and Linux has a clock for each process.
+                cursor.execute("SET max_parallel_workers_per_gather = 0")
+                cursor.execute("SELECT pg_backend_pid()")
+                self.clocks.append(~cursor.fetchone()[0] << 3 | 2)
+
+    def cpu(self) -> float:
+        return sum(map(time.clock_gettime, self.clocks))
+
+    def visits(self, route: Route) -> Iterator[Visit]:
+        """Every role asks for every path. The first that a role gets is also asked with queries, and as a fragment."""
+        required = route.required(self.project)
+        for role, member in self.members.items():
+            is_varied = False
+            for label, path in page_requests.paths(route, member):
+                with keys_read(QueryDict, "__contains__", "getlist") as keys, keys_read(HttpHeaders) as headers:
+                    first = self.measure(route, role, label, path, required)
+                yield first
+                if first.status == 405:
+                    return
+                if first.status != 200 or is_varied:
+                    continue
+                is_varied = True
+                for key in sorted(keys & page_requests.VARIED.keys()):
+                    for value in page_requests.VARIED[key]:
+                        yield self.measure(route, role, f"{label} ?{key}={value}", path, required | {key: value})
+                if "HX-Request" in headers and not route.is_api:
+                    yield self.measure(route, role, f"{label} as a fragment", path, required, HTTP_HX_REQUEST="true")
+
+    def measure(self, route: Route, role: str, label: str, path: str, query: dict[str, Any], **headers: str) -> Visit:
+        """The least time of a few tries counts, since the first loads code. Jobs run between the tries, untimed."""
+        path += f"?{urlencode(query)}" if query else ""
+        visit = Visit(route.name, role, label.strip(), path)
+
+        def request() -> None:
+            self.request(visit, lambda: self.clients[role].get(path, **headers))
+
+        request()
+        if run_due():
+            # The page that shows the job's result is measured in its place.
+            visit.seconds = None
+            request()
+        for _ in range(REPEATS):
+            if visit.status and 0.8 * self.target < visit.seconds < max(3, 2 * self.target):
+                request()
+        return visit
+
+    def request(self, visit: Visit, get: Callable[[], Any]) -> None:
+        # Nothing is served from the cache, and no rate limit is reached.
+        cache.clear()
+        started, is_first = self.cpu(), visit.seconds is None
+        with self.limited(started + self.limit) as queries:
+            response = get()
+            size = len(response.getvalue())
+        seconds = self.cpu() - started
+        visit.status, visit.bytes = 0 if seconds > self.limit else response.status_code, size
+        visit.seconds = seconds if is_first else min(seconds, visit.seconds)
+        visit.queries = len(queries) if is_first else visit.queries
+
+    @contextmanager
+    def limited(self, end: float) -> Iterator[list[str]]:
+        """List the queries, and fail them from the time `end`."""
+        queries = []
+
+        def note(execute: Callable[..., Any], sql: str, *more: Any) -> Any:
+            if self.cpu() > end:
+                raise OverLimit
+            queries.append(sql)
+            return execute(sql, *more)
+
+        def watch() -> None:
+            while not done.wait(0.5):
+                if self.cpu() > end:
+                    (database.interrupt if vendor == "sqlite" else database.cancel)()
+
+        done, database, vendor = threading.Event(), connection.connection, connection.vendor
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            with connection.execute_wrapper(note):
+                yield queries
+        finally:
+            done.set()
+
+
+def _client(member: Member | None) -> Client:
+    """Pages read the session, and the API reads the token."""
+    client = Client(raise_request_exception=False, HTTP_HOST="localhost")
+    if member:
+        client.force_login(member.user, backend="django.contrib.auth.backends.ModelBackend")
+        client.defaults["HTTP_AUTHORIZATION"] = f"Token {issue_token(user=member.user, name='benchmark')}"
+    return client
