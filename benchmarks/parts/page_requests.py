@@ -18,8 +18,8 @@ from tests.support.routes import FILLERS, PARAMETER, QUERIES, Route
 
 # The first member with just these roles. Of the annotators, that is the one with the most work.
 ROLES = {
-    "admin": ["admin"],
     "admin who annotates": ["admin", "annotator"],
+    "admin": ["admin"],
     "annotator": ["annotator"],
     "adjudicator": ["adjudicator"],
     "curator": ["curator"],

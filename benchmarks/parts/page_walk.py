@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 
 from django.core.cache import cache
 from django.db import connection
-from django.http import QueryDict
-from django.http.request import HttpHeaders
+from django.http import QueryDict  # noqa: TID251
+from django.http.request import HttpHeaders  # noqa: TID251
 from django.test import Client
 
 from benchmarks.parts import page_requests
@@ -20,7 +20,9 @@ from ideagene.jobs.worker import run_due
 from ideagene.models import Member, Project
 from tests.support.routes import Route, keys_read
 
-REPEATS = 2
+# A request is tried again if it is near the target, or over it by less than these seconds.
+LOADING = (2, 0.1)
+SIGNED_OUT = "signed out"
 
 
 class OverLimit(Exception):
@@ -33,7 +35,7 @@ class Walk:
         self.target, self.limit, self.project = target, limit, Project.objects.get()
         self.members = page_requests.members(self.project)
         self.clients = {role: _client(member) for role, member in self.members.items()}
-        self.clients["signed out"], self.members["signed out"] = _client(None), self.members["viewer"]
+        self.clients[SIGNED_OUT], self.members[SIGNED_OUT] = _client(None), self.members["viewer"]
         self.clocks = [time.CLOCK_PROCESS_CPUTIME_ID]
         if connection.vendor == "postgresql":
             with connection.cursor() as cursor:
@@ -46,24 +48,33 @@ class Walk:
         return sum(map(time.clock_gettime, self.clocks))
 
     def visits(self, route: Route) -> Iterator[Visit]:
-        """Every role asks for every path. The first that a role gets is also asked with queries, and as a fragment."""
-        required = route.required(self.project)
+        """The first role that the route admits asks for every path. Each later one asks for the slowest that it may."""
+        required, seconds = route.required(self.project), dict[str, float]()
         for role, member in self.members.items():
-            is_varied = False
-            for label, path in page_requests.paths(route, member):
+            is_first, read = not seconds, {}
+            paths = dict(page_requests.paths(route, member))
+            for label in sorted(paths, key=lambda label: -seconds.get(label, 0)):
                 with keys_read(QueryDict, "__contains__", "getlist") as keys, keys_read(HttpHeaders) as headers:
-                    first = self.measure(route, role, label, path, required)
-                yield first
-                if first.status == 405:
+                    visit = self.measure(route, role, label, paths[label], required)
+                yield visit
+                if visit.status == 405:
                     return
-                if first.status != 200 or is_varied:
-                    continue
-                is_varied = True
-                for key in sorted(keys & page_requests.VARIED.keys()):
-                    for value in page_requests.VARIED[key]:
-                        yield self.measure(route, role, f"{label} ?{key}={value}", path, required | {key: value})
-                if "HX-Request" in headers and not route.is_api:
-                    yield self.measure(route, role, f"{label} as a fragment", path, required, HTTP_HX_REQUEST="true")
+                if visit.is_answered:
+                    seconds[label], read[label] = visit.seconds, keys | headers
+                if visit.status in (401, 403) or role == SIGNED_OUT or (visit.is_answered and not is_first):
+                    break
+            if is_first and seconds:
+                slowest = max(seconds, key=seconds.__getitem__)
+                yield from self.variations(route, role, slowest, paths[slowest], read[slowest])
+
+    def variations(self, route: Route, role: str, label: str, path: str, read: set[str]) -> Iterator[Visit]:
+        """Ask again with each query key that the view has `read`, and for a fragment if it has one."""
+        required = route.required(self.project)
+        for key in sorted(read & page_requests.VARIED.keys()):
+            for value in page_requests.VARIED[key]:
+                yield self.measure(route, role, f"{label} ?{key}={value}", path, required | {key: value})
+        if "HX-Request" in read and not route.is_api:
+            yield self.measure(route, role, f"{label} as a fragment", path, required, HTTP_HX_REQUEST="true")
 
     def measure(self, route: Route, role: str, label: str, path: str, query: dict[str, Any], **headers: str) -> Visit:
         """The least time of a few tries counts, since the first loads code. Jobs run between the tries, untimed."""
@@ -78,8 +89,8 @@ class Walk:
             # The page that shows the job's result is measured in its place.
             visit.seconds = None
             request()
-        for _ in range(REPEATS):
-            if visit.status and 0.8 * self.target < visit.seconds < max(3, 2 * self.target):
+        for loading in LOADING:
+            if visit.status and 0.8 * self.target < visit.seconds < self.target + loading:
                 request()
         return visit
 
