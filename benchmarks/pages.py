@@ -1,4 +1,4 @@
-"""The CPU time, bytes and queries of every GET route in every role, in a project of the paper's size and of ten times it.
+"""The CPU time, bytes and queries of every GET route in every role, at the paper's size and at ten times it.
 
     python -m benchmarks.pages [--keep FOLDER] [--postgres URL] [--sizes 1 10] [--routes PATTERN] [--all] [--write]
 

@@ -14,7 +14,7 @@ COMMON = (
     "image language protein policy loss sampling memory search noise robust latent adaptive scale token gradient "
     "structure inference retrieval diffusion reward encoder benchmark transfer kernel sequence cell signal bound"
 )
-CHINESE = "模型 数据 学习 网络 训练 方法 注意力 机制 稀疏 图像 语言 蛋白质 策略 损失 采样 记忆 搜索 噪声 结构 推理 检索 扩散 奖励 序列"
+CHINESE = "模型 数据 学习 网络 训练 方法 注意力 机制 稀疏 图像 语言 蛋白质 策略 损失 采样 记忆 搜索 噪声 结构 推理"
 SYLLABLES = "ba cor den fi gal hu jin ka lo mer nu pol qua ri sto tan ul vex wo xy yor zen tri pha bre"
 DOMAINS = ["Vision", "Language", "Biology", "Robotics", "Chemistry", "Materials", "Physics", "Medicine", "神经科学"]
 SECTIONS = ["Introduction", "Related work", "Method", "Experiments", "Conclusion"]

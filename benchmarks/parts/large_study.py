@@ -264,7 +264,7 @@ class LargeStudy(Study):
                 self.rule_on_most(campaign, today)
 
     def people_for(self, item: Item) -> list[Member]:
-        """The same people take a lineage. One annotator does far more than the others, and some items lack an answer."""
+        """The same people take a lineage. One annotator does far more than others, and some items lack an answer."""
         chance = Random(item.pk if get_kind(item.campaign).is_opinion else item.group)
         team = [each for each in self.annotators if each != self.absent]
         drawn = dict.fromkeys(chance.choices(team, [2, 4] + [1] * (len(team) - 2), k=4 * item.overlap))

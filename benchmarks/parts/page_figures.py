@@ -89,7 +89,7 @@ class Figures:
 
 
 def details(figures: Figures, smaller: Figures | None) -> Iterator[str]:
-    yield f"\n{figures.database}, size {figures.size:g}: {len(figures.visits):,} requests to {len(figures.routes)} routes"
+    yield f"\n{figures.database}, {figures.size:g}×: {len(figures.visits):,} requests, {len(figures.routes)} routes"
     growing = [f"{visit} (from {queries})" for visit, queries in figures.growing(smaller)] if smaller else []
     sections = {"Too slow": figures.slow(), "Too large": figures.large(), "More queries": growing}
     for title, lines in (sections | {"Not measured": list(figures.failures())}).items():
