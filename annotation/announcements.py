@@ -31,7 +31,7 @@ def _tell_everyone(announcement: Announcement, by: Member) -> None:
 def announce(*, text: str, by: Member) -> Announcement:
     """Sending the latest announcement again changes nothing."""
     text = _clean(text)
-    project = Project.objects.select_for_update(no_key=True).get(pk=by.project_id)
+    project = by.project.lock()
     last = project.announcements.order_by("announced_at").last()
     if last and (last.text, last.is_withdrawn) == (text, False) and last.announced_at.date() == timezone.now().date():
         return last

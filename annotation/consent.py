@@ -77,7 +77,7 @@ def due_text(member: Member) -> ConsentText | None:
 
 
 def _lock(project: Project) -> None:
-    project.consent_version = Project.objects.select_for_update(no_key=True).get(pk=project.pk).consent_version
+    project.consent_version = project.lock().consent_version
 
 
 def _ask_for(project: Project, version: int) -> None:

@@ -63,7 +63,7 @@ def start_comparison(
         raise Invalid({"seed": [f"The seed must be from 0 to {MAX_SEED:,}."]})
     chosen = _pair_up(project, kind, models, prompt_versions)
     # Two at once, as after a double click, would pay twice for the same questions.
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     if other := runs.live_runs(project).filter(task=TASKS[kind]).first():
         raise Outdated(f"{comparison_of(other)} is still drafting {kind}. Wait for it, or cancel it.")
     if not (items := items_to_draw(project, kind, by)):

@@ -40,7 +40,7 @@ def pay_as_shown(*, project: Project, month: date, stamps: Collection[str], by: 
 @transaction.atomic
 def record_payments(*, project: Project, statements: Collection[Statement], by: Member | None) -> list[Payment]:
     """The statements are worked out before the lock is taken, so that annotators do not wait for that."""
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     made = []
     for each in statements:
         if list(each.member.payments.filter(month=each.month).order_by("pk")) != each.payments:

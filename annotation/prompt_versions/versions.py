@@ -79,7 +79,7 @@ def _require_candidates(project: Project, kind: str, ids: list[int], by: Member 
 @transaction.atomic
 def set_default(*, project: Project, kind: str, number: int, by: Member | None = None) -> None:
     """Have new runs take this version, or with 0 the built-in prompts. A run under way keeps its own."""
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     if get_version(project, kind, number) != get_version(project, kind):
         project.prompt_versions.filter(kind=kind, is_default=True).update(is_default=False)
         project.prompt_versions.filter(kind=kind, number=number).update(is_default=True)

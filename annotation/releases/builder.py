@@ -95,7 +95,7 @@ def build_release(*, project: Project, **choices: Any) -> Release:
 @transaction.atomic
 def store_release(release: Release, *, by: Member | None) -> Release:
     """Save a built release. If the project has one with the same content, return that instead."""
-    project = Project.objects.select_for_update(no_key=True).get(pk=release.project_id)
+    project = release.project.lock()
     if same := project.releases.filter(checksum=release.checksum).first():
         return same
     _check_name(project, release.name or "")

@@ -76,7 +76,7 @@ def start_pes(
     judges = [model.id for model in panel]
     if limit is not None and limit < 1:
         raise Invalid({"limit": ["The limit must be at least 1."]})
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     if live := runs.live_runs(project).filter(task=TASK).first():
         raise Outdated(f"Run {live.pk} is scoring this project's proposals. Wait for it, or cancel it.")
     chosen = Proposal.objects.filter(question__project=project, is_withdrawn=False)

@@ -204,7 +204,7 @@ def start_generating(
     chosen, wanted = config.get_model(model), pair_with_settings(questions, settings, seed)
     name = system or (chosen.id if chosen.name == config.DEFAULT else chosen.name)
     # The system gets its model with its first proposal, so that a run which fails leaves the name free.
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     writer = get_or_create_system(project, name)
     if writer.model_id not in ("", chosen.id) or runs_writing_for(writer).exclude(model_id=chosen.id).exists():
         raise Invalid({"system": [ANOTHER_MODEL]})

@@ -7,7 +7,7 @@ from django.db import transaction
 from annotation.atlas.limitations import ChosenLimitation
 from arena.models import Question
 from arena.proposals.questions import add_question, questions_of
-from ideagene.models import Event, Member, Project
+from ideagene.models import Event, Member
 from ideagene.text import clean_line, shorten
 
 # It does not call the limitation open, which would be a label that judges read.
@@ -24,7 +24,7 @@ def ask_about_limitation(*, limitation: ChosenLimitation, by: Member) -> tuple[Q
     Everyone sees a question's key and title, so only its text names the gene and the paper.
     """
     project, paper, lineage = by.project, limitation.paper, limitation.lineage
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     for question in Question.with_removed.filter(project=project, limitation__in=limitation.same_genes):
         while question.merged_into:
             question = question.merged_into

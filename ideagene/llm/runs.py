@@ -191,6 +191,6 @@ def _validate_budget(budget: int, *, spent: int) -> None:
 
 def _check_alone(project: Project, task: str, model_name: str) -> None:
     """Two runs at once, as after a double click, would pay twice for the same questions."""
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     if other := live_runs(project).filter(task=task, model_name=model_name).first():
         raise Outdated(f"Run {other.pk} is doing this with the same model. Wait for it, or cancel it.")

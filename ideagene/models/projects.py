@@ -42,6 +42,10 @@ class Project(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("project", args=[self.slug])
 
+    def lock(self) -> "Project":
+        """Lock the project until the transaction ends, and return its current row."""
+        return Project.objects.select_for_update(no_key=True).get(pk=self.pk)
+
 
 class MemberQuerySet(models.QuerySet["Member"]):
     def active(self) -> "MemberQuerySet":

@@ -190,7 +190,7 @@ def _store_roles(member: Member, roles: Collection[str]) -> None:
 
 def _lock_and_refresh(member: Member) -> None:
     # The lock keeps two admins from removing each other at the same moment.
-    Project.objects.select_for_update(no_key=True).get(pk=member.project_id)
+    member.project.lock()
     current = Member.objects.filter(pk=member.pk).exclude(status=Member.Status.REMOVED)
     if not current.exists():
         raise Outdated(f"{member} is no longer in {member.project}. Invite them again to bring them back.")

@@ -155,7 +155,7 @@ def require_no_faults(plan: Plan) -> None:
 
 @transaction.atomic
 def invite_roster(*, project: Project, roster: Roster, by: Member | None) -> Plan:
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     plan = plan_roster(project=project, roster=roster, by=by)
     require_no_faults(plan)
     plan.seed = new_secret()

@@ -39,7 +39,7 @@ def add_version(
     learnt_from: int | None = None,
 ) -> Rubric:
     """Add a version, which is not in use until an admin activates it."""
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     rubric = Rubric.objects.create(
         project=project,
         stage=criterion.stage,
@@ -77,7 +77,7 @@ def edit_rubric(*, criterion: Criterion, text: str, by: Member, version: int = 0
 @transaction.atomic
 def activate(*, criterion: Criterion, version: int, by: Member) -> None:
     """Have reviewers use this version. Earlier reviews keep the version that they were made with."""
-    Project.objects.select_for_update(no_key=True).get(pk=by.project_id)
+    by.project.lock()
     get_version(by.project, criterion, version)
     versions_of(by.project, criterion).update(is_active=False)
     versions_of(by.project, criterion).filter(version=version).update(is_active=True)

@@ -5,7 +5,7 @@ from django.db import transaction
 from annotation.atlas.limitations import ChosenLimitation
 from ideagene.errors import Forbidden, Refusal
 from ideagene.llm.config import get_model
-from ideagene.models import Member, Project
+from ideagene.models import Member
 from ideation.blinding import require_visible_ancestry, visible_ideas
 from ideation.entities.neighbours import abstracts_of
 from ideation.models import Idea, Variant
@@ -20,7 +20,7 @@ def start_from_limitation(*, limitation: ChosenLimitation, by: Member) -> tuple[
     Nobody was shown an estimate or asked about services, so it waits after each stage and asks no service.
     """
     project, paper, lineage = by.project, limitation.paper, limitation.lineage
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     for idea in paper.ideas.filter(is_steered=True).order_by("pk"):
         if idea.limitation and idea.limitation["gene"] in limitation.same_genes:
             return idea, False

@@ -101,7 +101,7 @@ def start_ideas(
     """
     writer, papers, variants = get_model(model), list(dict.fromkeys(papers)), list(dict.fromkeys(variants))
     _check_run(papers, variants, rounds)
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     same = {"model_id": writer.id, "paper__in": papers}
     under_way = ideas_under_way(project).filter(**same)
     busy = {(idea.paper_id, idea.variant): idea for idea in under_way if not idea.limitation}
