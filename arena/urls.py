@@ -25,10 +25,10 @@ project_pages = [
 
 project_api: list[URLPattern | URLResolver] = [
     path("questions/", proposals_api.question_list, name="api-questions"),
-    path("prompts/", costly(proposals_api.prompt_list), name="api-prompts"),
+    path("prompts/", proposals_api.prompt_list, name="api-prompts"),
     path("proposals/", proposals_api.proposal_list, name="api-proposals"),
     path("systems/", proposals_api.system_list, name="api-systems"),
-    path("generation-runs/", costly_post(proposals_api.generation_runs), name="api-generation-runs"),
+    path("generation-runs/", proposals_api.generation_runs, name="api-generation-runs"),
     path("pes/", costly(pes_api.project_report), name="api-pes"),
     path("pes/scores/", pes_api.score_list, name="api-pes-scores"),
     path("pes-runs/", costly_post(pes_api.pes_runs), name="api-pes-runs"),

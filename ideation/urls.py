@@ -70,9 +70,9 @@ urlpatterns = [
     path(f"{PROJECT_API}/ratings/papers/", ratings_api.papers, name="api-rated-papers"),
     # Rubrics
     path("p/<slug:slug>/rubrics/", costly_post(rubrics.rubrics), name="rubrics"),
-    path("p/<slug:slug>/rubrics/<str:criterion>/", costly_post(rubrics.rubric), name="rubric"),
+    path("p/<slug:slug>/rubrics/<str:criterion>/", rubrics.rubric, name="rubric"),
     path(f"{PROJECT_API}/rubrics/", costly_post(rubrics_api.rubrics), name="api-rubrics"),
     path(f"{PROJECT_API}/rubrics/<str:criterion>/", rubrics_api.rubric, name="api-rubric"),
     path(f"{PROJECT_API}/rubrics/<str:criterion>/activate/", rubrics_api.activate, name="api-rubric-activate"),
-    path(f"{PROJECT_API}/rubrics/<str:criterion>/trial/", costly_post(rubrics_api.trial), name="api-rubric-trial"),
+    path(f"{PROJECT_API}/rubrics/<str:criterion>/trial/", rubrics_api.trial, name="api-rubric-trial"),
 ]

@@ -20,7 +20,7 @@ LIMITED_WHEN_POSTED = """
     api-sittings arena-battles arena-generate arena-pes audit campaign-new drafts entities exam-build exam-systems exams
     ideas-start lineage-gather paper-lookup releases rubrics upload
     api-paper-drafts paper-draft-edit paper-drafts api-paper-draft-reading paper-draft-reading
-    api-limitation-idea idea-from-limitation api-generation-runs api-lineage-gather api-rubric-trial rubric
+    api-limitation-idea idea-from-limitation
 """
 ALWAYS_LIMITED = """
     api-campaign-export api-duplicates api-exam api-exam-audit api-exam-questions api-leaderboard api-leaderboard-file
@@ -31,7 +31,7 @@ ALWAYS_LIMITED = """
     api-exam-readiness api-masked-terms exam-terms
     api-release-manuscript api-release-private api-release-private-manuscript
     release-manuscript release-private release-private-manuscript
-    api-paper-draft-parents paper-draft api-prompts exam-report-part
+    api-paper-draft-parents paper-draft
 """
 
 
