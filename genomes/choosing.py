@@ -1,4 +1,4 @@
-"""The papers that the chooser offers: its scopes, its search, and the check of what was ticked."""
+"""The papers and lineages that the chooser offers: its scopes, its search, and the check of what was ticked."""
 
 from collections.abc import Collection
 
@@ -9,18 +9,23 @@ from genomes.models import Node, Paper, Screening
 from genomes.papers.catalog import search_papers
 from ideagene.errors import Outdated
 from ideagene.models import Member, Project
-from ideagene.text import shorten, whole_number
+from ideagene.text import fold, shorten, whole_number
+
+# A form lists no more lineages than this. Among more, people search.
+MOST_LINEAGES_LISTED = 100
 
 
 def list_scopes(project: Project) -> dict[str, list[tuple[str, str]]]:
     """By heading, the code and name of each part of the library to which a search can be kept."""
-    lineages = project.lineages.order_by("title", "pk").values_list("pk", "title")
+    latest = list(project.lineages.order_by("-pk").values_list("pk", "title")[:MOST_LINEAGES_LISTED])
+    lineages = sorted(latest, key=lambda row: (row[1], row[0]))
     imports = history.name_latest_imports(project)
     screened = [("include", "Included"), ("maybe", "Maybe")] if project.screenings.exists() else []
     return {
         "Screened": screened,
         "Added by an import": [(f"import-{pk}", shorten(name, 60)) for pk, name in imports],
-        "In a lineage": [("outside", "In no lineage")] * bool(lineages)
+        "In a lineage" + " (the latest)" * (len(latest) == MOST_LINEAGES_LISTED): [("outside", "In no lineage")]
+        * bool(lineages)
         + [(f"lineage-{pk}", shorten(title, 60)) for pk, title in lineages],
     }
 
@@ -45,6 +50,16 @@ def find_choices(member: Member, query: str, scope: str) -> QuerySet[Paper]:
         "import": Q(batch=pk) | Q(batch__first=pk),
     }
     return papers.filter(conditions.get(name, Q()))
+
+
+def find_lineages(project: Project, query: str) -> list[int]:
+    """The ids of the lineages with every word in their title, domain or key, by title."""
+    words, rows = (
+        fold(query).split(),
+        project.lineages.order_by("title", "pk").values_list("pk", "title", "domain", "key"),
+    )
+    texts = ((pk, fold(" ".join(details))) for pk, *details in rows)
+    return [pk for pk, text in texts if all(word in text for word in words)]
 
 
 def choosable_ids(project: Project) -> set[int]:

@@ -9,7 +9,7 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from genomes.choosing import list_scopes, require_choosable
+from genomes.choosing import MOST_LINEAGES_LISTED, list_scopes, require_choosable
 from genomes.extraction.runs import Choice
 from genomes.genes.editor import describe_doubts
 from genomes.genes.json import evidence_json, name_evidence
@@ -34,6 +34,7 @@ class PaperChooser(forms.Widget):
 
     template_name = "genomes/paper_chooser.html"
     use_fieldset = True
+    noun = "paper"
 
     def __init__(self, project: Project, instead_of: Iterable[str]) -> None:
         super().__init__()
@@ -44,7 +45,28 @@ class PaperChooser(forms.Widget):
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         context = {"name": name, "ids": value or [], "project": self.project, "instead_of": self.instead_of}
-        return render_to_string(self.template_name, context | {"scopes": list_scopes(self.project)})
+        scopes = list_scopes(self.project) if self.noun == "paper" else {}
+        return render_to_string(self.template_name, context | {"scopes": scopes, "noun": self.noun})
+
+
+class LineageChooser(PaperChooser):
+    noun = "lineage"
+
+
+class LineagesField(forms.MultipleChoiceField):
+    """The ids of some of a project's lineages. A few have a box each, and among many people search and tick."""
+
+    def __init__(self, project: Project, **options: Any) -> None:
+        listed = list(project.lineages.order_by("title", "pk").values_list("pk", "title")[: MOST_LINEAGES_LISTED + 1])
+        widget = LineageChooser(project, ()) if len(listed) > MOST_LINEAGES_LISTED else forms.CheckboxSelectMultiple
+        super().__init__(choices=listed, widget=widget, required=False, **options)
+        self.project = project
+
+    def clean(self, value: Any) -> list[int]:
+        ids = {whole_number(each) or 0 for each in self.to_python(value) or ()}
+        if ids and (gone := ids - set(self.project.lineages.values_list("pk", flat=True))):
+            raise forms.ValidationError(f"{self.project} has no lineage with the id {min(gone)}.")
+        return sorted(ids)
 
 
 class PapersField(forms.Field):
@@ -225,12 +247,6 @@ def _describe(gene: Gene) -> str:
 
 class StartDraftingForm(StartRunForm):
     without_genes = forms.TypedChoiceField(label="Papers", coerce=lambda code: code == "without_genes")
-    lineages = forms.TypedMultipleChoiceField(
-        required=False,
-        coerce=int,
-        widget=forms.CheckboxSelectMultiple,
-        help_text="Tick none to take the whole project.",
-    )
     limit = forms.IntegerField(
         label="At most", required=False, help_text="Leave it empty for all, or try a few first to see what each costs."
     )
@@ -238,7 +254,7 @@ class StartDraftingForm(StartRunForm):
     def __init__(self, data: Any, project: Project, kind: str, counts: dict[str, int]) -> None:
         super().__init__(data)
         fields: dict[str, Any] = self.fields
-        fields["lineages"].choices = list(project.lineages.order_by("title", "pk").values_list("pk", "title"))
+        fields["lineages"] = LineagesField(project, help_text="Tick none to take the whole project.")
         if not fields["lineages"].choices:
             del fields["lineages"]
         if kind == "genomes":

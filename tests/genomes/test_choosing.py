@@ -1,17 +1,21 @@
 """The paper chooser, and the forms and routes that take its papers."""
 
 import pytest
+from django import forms
+from django.http import QueryDict
 from django.urls import reverse
 
 from annotation.kinds import get_kind
 from annotation.models import Campaign
 from genomes.candidates.piles import LibraryPile, LineagePile
 from genomes.candidates.screening import screen
+from genomes.forms import LineagesField
 from genomes.importing.records import PaperRecord
 from genomes.lineages.edits import remove_paper
 from genomes.models import Genome
 from genomes.papers.removal import archive_papers
 from ideagene.models import ModelRun
+from tests.support import samples
 from tests.support.bench import Bench
 from tests.support.lab import signed_in, with_token
 
@@ -131,3 +135,18 @@ def test_a_curator_drafts_the_ticked_papers_alone(lab, bench, model_server):
     client.post(reverse("drafts", args=[lab.project.slug]), form | {"papers": ticks(*bench.ids[4:6])})
 
     assert sorted(ModelRun.objects.get().units.values_list("subject", flat=True)) == bench.ids[4:6]
+
+
+def test_among_many_lineages_people_search_and_tick(lab, monkeypatch):
+    monkeypatch.setattr("genomes.forms.MOST_LINEAGES_LISTED", 1)
+    lab.ingest(samples.lineage("one"), samples.lineage("twö"))
+    one, two = (lab.project.lineages.get(title=f"Lineage {key}").pk for key in ("one", "twö"))
+    url = reverse("paper-choices", args=[lab.project.slug]) + "?of=lineages"
+    form = type("Form", (forms.Form,), {"lineages": LineagesField(lab.project)})
+
+    found = signed_in(lab.lead).post(url, {"q": "TWO testing", "ticked": ticks(one, one + two)}).json()
+
+    assert (found["ids"], found["gone"]) == ([two], [one + two]) and "Lineage twö" in found["html"]
+    assert url in str(form()["lineages"]) and "Lineage one" not in str(form()["lineages"])
+    assert form(QueryDict(f"lineages={one}+{two}")).is_valid()
+    assert "has no lineage" in str(form(QueryDict(f"lineages={one + two}")).errors)

@@ -57,6 +57,8 @@ FILLERS = {
 QUERIES = {
     "show": list(SELECTIONS),
     "list": [*QUESTIONS, "lineages"],
+    "of": ["lineages"],
+    "parents_of": ["1"],
     "person": ["judge"],
     "about": ["ruling"],
     "question": ["next"],
