@@ -44,7 +44,7 @@ class AnnotationConfig(AppConfig):
         from annotation import blinding, consent, tasks
         from annotation.agreement import reports
         from annotation.announcements import news_of_announcements
-        from annotation.atlas.ranking import RANKING
+        from annotation.atlas.ranking import RANKING, SEARCH
         from annotation.auditing import lineage_files
         from annotation.auditing import reports as audits
         from annotation.auditing.checks import BUILT_IN_CHECKS
@@ -151,6 +151,7 @@ class AnnotationConfig(AppConfig):
 
         TASKS.add(audits.TASK, tasks.audit_project)
         REPORTS.add(RANKING.name, RANKING)
+        REPORTS.add(SEARCH.name, SEARCH)
         TASKS.add(reports.TASK, tasks.compute_agreement_report)
         TASKS.add(people.TASK, tasks.compute_people_report)
         TASKS.add(builder.TASK, tasks.make_release)

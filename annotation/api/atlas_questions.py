@@ -11,14 +11,16 @@ from rest_framework.response import Response
 from annotation.atlas import questions
 from annotation.atlas.json import GeneData, OriginData, PaperData, describe_gene, describe_origin, describe_paper
 from annotation.atlas.loading import load_around, record_sightings
-from annotation.atlas.ranking import RANKING, answers_about
+from annotation.atlas.overview import QUESTIONS
+from annotation.atlas.ranking import RANKING, SEARCH, in_ranked_order
 from annotation.atlas.records import AtlasStep, Resolution
-from annotation.atlas.search import FoundGene, find_genes
+from annotation.atlas.search import MAX_QUERY, FoundGene, search_genes
 from annotation.atlas.threads import Threads
 from ideagene import access
 from ideagene.api.base import paged
 from ideagene.api.schema import Page, operation
 from ideagene.models import Member
+from ideagene.text import clean_line
 
 
 class UnknownStep(TypedDict):
@@ -89,13 +91,13 @@ def crossed(request: Request, slug: str) -> Response:
 @api_view(["GET"])
 def genes(request: Request, slug: str) -> Response:
     """The genes that have every word of `q` in their wording or evidence, each with where it arose."""
-    member = access.member_of(request, slug)
+    member, query = access.member_of(request, slug), clean_line(request.query_params.get("q", "")[:MAX_QUERY])
 
-    def rows_of(page: Iterable[FoundGene]) -> list[GeneAnswer]:
-        threads = Threads(load_around(member, genes=[each.gene for each in page]))
-        return _show(member, threads, [each for each in page if each.gene in threads.atlas.genes], _found)
+    def rows_of(page: Iterable[int]) -> list[GeneAnswer]:
+        threads = Threads(load_around(member, genes=page))
+        return _show(member, threads, in_ranked_order(search_genes(threads.atlas, query), page), _found)
 
-    return paged(request, find_genes(member, request.query_params.get("q", "")), "genes", rows_of)
+    return paged(request, SEARCH.current_for(member, query=query), "genes", rows_of)
 
 
 def _ranked(request: Request, slug: str, question: str, name: str, describe: Describe) -> Response:
@@ -103,7 +105,7 @@ def _ranked(request: Request, slug: str, question: str, name: str, describe: Des
 
     def rows_of(page: Iterable[int]) -> list[GeneAnswer]:
         threads = Threads(load_around(member, genes=page))
-        return _show(member, threads, answers_about(threads, question, page), describe)
+        return _show(member, threads, in_ranked_order(QUESTIONS[question].answer(threads), page), describe)
 
     return paged(request, RANKING.current_for(member)["answers"][question], name, rows_of)
 

@@ -1,4 +1,4 @@
-"""The order of the atlas's lists. It depends on the whole project, so in a large one a job works it out.
+"""The order of the atlas's lists and of a search's genes. Where that needs much reading, a job works it out.
 
 Only ids are stored. A page loads the few lineages around those that it shows, as they are now and blinded as ever.
 """
@@ -9,8 +9,9 @@ from typing import Any, TypedDict
 from django.db.models import Count, Max, Model, QuerySet
 
 from annotation.atlas.loading import load_visible
-from annotation.atlas.overview import QUESTIONS, answer_questions, lineages_by_title, richest_lineage
+from annotation.atlas.overview import answer_questions, lineages_by_title, richest_lineage
 from annotation.atlas.records import Resolution
+from annotation.atlas.search import find_genes, papers_to_read
 from annotation.atlas.threads import Threads
 from annotation.models import Item
 from annotation.models.campaigns import WITH_GOLD
@@ -21,6 +22,8 @@ from ideagene.models import Member, Source
 
 # With no more places in lineages than this, a page is quick enough without a job.
 MOST_NODES_AT_ONCE = 300
+# The same for the papers that have a search's words.
+MOST_PAPERS_AT_ONCE = 500
 
 
 class Ranking(TypedDict):
@@ -33,10 +36,10 @@ class Ranking(TypedDict):
     has_hidden: bool
 
 
-def answers_about(threads: Threads, question: str, genes: Iterable[int]) -> list[Any]:
+def in_ranked_order(answers: Iterable[Any], genes: Iterable[int]) -> list[Any]:
     """The answers about these genes, in their order. One that has ceased to hold since it was ranked is left out."""
-    answers = {each.gene: each for each in QUESTIONS[question].answer(threads)}
-    return [answers[gene] for gene in genes if gene in answers]
+    by_gene = {each.gene: each for each in answers}
+    return [by_gene[gene] for gene in genes if gene in by_gene]
 
 
 def _rank(member: Member, progress: Progress) -> Ranking:
@@ -51,7 +54,7 @@ def _rank(member: Member, progress: Progress) -> Ranking:
     }
 
 
-def _stamp(member: Member) -> object:
+def _stamp(member: Member, **_arguments: Any) -> object:
     """It counts only what the member may see. A ranking that went out of date would tell that an item was settled."""
     project = member.project
     settled = Item.objects.filter(campaign__project=project, state__in=[*WITH_GOLD, Item.State.EXCLUDED])
@@ -73,3 +76,10 @@ def _is_small(member: Member) -> bool:
 
 
 RANKING = SlowReport("atlas ranking", "Rank the atlas's lists", _rank, _stamp, _is_small)
+SEARCH = SlowReport(
+    "atlas search",
+    "Search the atlas",
+    lambda member, progress, query: [each.gene for each in find_genes(member, query)],
+    _stamp,
+    lambda member, query: not (query and papers_to_read(member, query)[MOST_PAPERS_AT_ONCE:].exists()),
+)

@@ -3,10 +3,13 @@
 import re
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
+
 from annotation.atlas.loading import load_genes_of
 from annotation.atlas.records import Atlas, AtlasEvidence
+from genomes.blinding import papers_with_visible_genes
 from genomes.genes.json import name_evidence
-from genomes.models import Genome
+from genomes.models import Genome, Paper
 from genomes.papers.catalog import MAX_WORDS, papers_with_word
 from genomes.vocabulary import EvidenceKind
 from ideagene.models import Member
@@ -23,18 +26,21 @@ class FoundGene:
 
 
 def find_genes(member: Member, query: str) -> list[FoundGene]:
-    """Search the genes that the member may see in the atlas. The full-text index says which papers need reading."""
-    if not (words := _words_of(query)):
-        return []
+    """Search the genes that the member may see in the atlas."""
+    return search_genes(load_genes_of(member, papers_to_read(member, query)), query) if _words_of(query) else []
+
+
+def papers_to_read(member: Member, query: str) -> QuerySet[Paper]:
+    """The papers whose genes could have every word, as the full-text index tells."""
     # Evidence such as "Figure 2, page 3" is put into words when it is shown, so the index has only its label.
     unindexed = fold(
         " ".join(name_evidence({"kind": kind, "label": "", "box": 1, "page": ""}) for kind in EvidenceKind.values)
     )
-    papers = member.project.papers.all()
-    for part in re.findall(r"[^\W\d]+", " ".join(words))[:MAX_WORDS]:
+    papers = papers_with_visible_genes(member)
+    for part in re.findall(r"[^\W\d]+", " ".join(_words_of(query)))[:MAX_WORDS]:
         if part not in unindexed:
             papers = papers.filter(pk__in=papers_with_word(Genome.objects.all(), part))
-    return search_genes(load_genes_of(member, papers), query)
+    return papers
 
 
 def search_genes(atlas: Atlas, query: str) -> list[FoundGene]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -25,6 +26,8 @@ from ideagene.language import in_english
 from ideagene.models import Member
 from ideagene.web.http import csv_download, download
 
+# A download has the whole lineage.
+PAPERS_A_PAGE = 24
 ADDRESSES = Addresses(
     lineage=lambda pk: reverse("atlas-lineage", args=[pk]),
     gene=lambda pk: reverse("atlas-gene", args=[pk]),
@@ -38,10 +41,15 @@ def lineage_page(request: HttpRequest, lineage_id: int) -> HttpResponse:
     lineage, member = load(request, Lineage.objects.all(), lineage_id)
     context: dict[str, Any] = {"lineage": lineage}
     if picture := _draw(member, lineage):
+        page = Paginator(range(len(picture.lineage.nodes)), PAPERS_A_PAGE).get_page(
+            request.GET.get("page") or _place_of(picture.lineage, request.GET.get("at", "")) // PAPERS_A_PAGE + 1
+        )
+        picture = picture.part(set(page))
         record_picture(member, picture)
         papers = {node.paper for node in picture.lineage.nodes}
         role = request.GET.get("role", "")
         context |= {
+            "page": page,
             "picture": picture,
             # The tables stay whole, since a gene can become one of another role.
             "drawn": picture.only(role) if role in picture.roles else picture,
@@ -104,6 +112,14 @@ def _draw(member: Member, lineage: Lineage) -> Picture | None:
     """A lineage without papers has no picture."""
     atlas = load_visible(member, lineage=lineage.pk)
     return draw_lineage(atlas, lineage.pk, ADDRESSES) if lineage.pk in atlas.lineages else None
+
+
+def _place_of(lineage: AtlasLineage, anchor: str) -> int:
+    """The place of the node that an anchor such as `gene-7` leads to."""
+    places = {f"step-{step.id}": step.target for step in lineage.steps}
+    for at, node in enumerate(lineage.nodes):
+        places |= dict.fromkeys([f"paper-{node.paper}", *(f"gene-{gene}" for gene in node.genes)], at)
+    return places.get(anchor, 0)
 
 
 def _lineages_with(atlas: Atlas, papers: set[int]) -> list[AtlasLineage]:

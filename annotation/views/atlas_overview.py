@@ -12,12 +12,13 @@ from annotation.atlas.limitations import offer_actions
 from annotation.atlas.loading import load_around, load_lineages, record_picture, record_sightings
 from annotation.atlas.overview import QUESTIONS, AnswerRow, LineageRow, Rows, genes_passed_on
 from annotation.atlas.picture.drawing import draw_lineage
-from annotation.atlas.ranking import RANKING, Ranking, answers_about
+from annotation.atlas.ranking import RANKING, SEARCH, Ranking, in_ranked_order
 from annotation.atlas.records import Atlas
-from annotation.atlas.search import MAX_QUERY, find_genes
+from annotation.atlas.search import MAX_QUERY, search_genes
 from annotation.atlas.threads import Threads
 from annotation.views.atlas import ADDRESSES
 from ideagene import access
+from ideagene.jobs.reports import SlowReport
 from ideagene.models import Member
 from ideagene.text import clean_line
 from ideagene.web.http import is_fragment, paginate
@@ -32,19 +33,20 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     query, name = clean_line(request.GET.get("q", "")[:MAX_QUERY]), request.GET.get("list", "")
     name = name if name in (*QUESTIONS, "lineages") and not query else ""
     context: dict[str, Any] = {"query": query, "questions": QUESTIONS, "list": name}
-    if query:
-        page = paginate(request, find_genes(member, query))
-        rows = _rows(load_around(member, genes=[each.gene for each in page]))
-        shown = _show(member, rows, Rows.found, [each for each in page if each.gene in rows.atlas.genes])
-        return render(request, "annotation/atlas/list.html", context | {"page": page, "rows": shown})
-    context["state"] = state = RANKING.state_for(member, is_poll=is_fragment(request))
+    report: SlowReport[Any] = SEARCH if query else RANKING
+    arguments = {"query": query} if query else {}
+    context["state"] = state = report.state_for(member, is_poll=is_fragment(request), **arguments)
     if state.data is None:
         return render(request, "annotation/atlas/waiting.html", context)
     if is_fragment(request):
         return HttpResponseClientRefresh()
-    if not name:
+    if not (name or query):
         return render(request, "annotation/atlas/overview.html", context | _first_page(member, state.data))
-    if name == "lineages":
+    if query:
+        page = paginate(request, state.data)
+        rows = _rows(load_around(member, genes=page))
+        context["rows"] = _show(member, rows, Rows.found, in_ranked_order(search_genes(rows.atlas, query), page))
+    elif name == "lineages":
         page = paginate(request, state.data["lineages"])
         context["rows"] = _lineages(_rows(load_lineages(member, page)), page)
     else:
@@ -88,9 +90,10 @@ def _lineages(rows: Rows, ids: Iterable[int]) -> list[LineageRow]:
 
 def _answers(member: Member, rows: Rows, name: str, genes: Iterable[int]) -> dict[str, Any]:
     """The context of a list of answers, with the buttons of its open limitations."""
-    shown = _show(member, rows, QUESTIONS[name].row, answers_about(rows.threads, name, genes))
+    question = QUESTIONS[name]
+    shown = _show(member, rows, question.row, in_ranked_order(question.answer(rows.threads), genes))
     actions = offer_actions(member, rows.threads, [each.gene.id for each in shown])
-    return {"question": QUESTIONS[name], "rows": shown, "actions": actions}
+    return {"question": question, "rows": shown, "actions": actions}
 
 
 def _show(member: Member, rows: Rows, row: Callable[[Rows, Any], AnswerRow], found: Iterable[Any]) -> list[AnswerRow]:

@@ -3,10 +3,11 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Generic, TypeVar
 
 from django.db.models import Count, Max
+from django.utils import timezone
 
 import ideagene
 from ideagene.blinding import hidden_from
@@ -17,6 +18,9 @@ from ideagene.models.jobs import BACKGROUND_TASKS, REPORT_TASK
 from ideagene.registry import Registry
 
 T = TypeVar("T")
+
+# Each search has a report of its own, so old ones must go.
+KEPT_FOR = timedelta(days=7)
 
 Progress = Callable[[int, int], None]
 
@@ -45,15 +49,15 @@ class SlowReport(Generic[T]):
     compute: Callable[..., T]
     # It takes the member and the arguments, and returns a value whose `repr` changes whenever the report's data does.
     stamp: Callable[..., object] = stamp_project
-    # It takes the member, and says whether the project is so small that the request itself can compute the report.
-    is_quick: Callable[[Member], bool] = lambda member: False
+    # It takes the same, and says whether there is so little to read that the request itself can compute the report.
+    is_quick: Callable[..., bool] = lambda member, **arguments: False
 
     def state_for(self, member: Member, *, is_poll: bool = False, **arguments: Any) -> ReportState[T]:
         """Return the stored report, and start a job unless it is current.
 
         A page that is only waiting for its job starts no further one, or it would never stop while people work.
         """
-        if self.is_quick(member):
+        if self.is_quick(member, **arguments):
             return ReportState(self.compute(member, lambda done, total: None, **arguments), is_current=True)
         key, stored = self._key(member, arguments), self._stored(member, arguments)
         if stored.is_current:
@@ -66,7 +70,7 @@ class SlowReport(Generic[T]):
 
     def current_for(self, member: Member, **arguments: Any) -> T:
         """For a route or a download that must answer with the data. It is computed here unless it is stored."""
-        if self.is_quick(member):
+        if self.is_quick(member, **arguments):
             return self.compute(member, lambda done, total: None, **arguments)
         stored = self._stored(member, arguments)
         if stored.is_current and stored.data is not None:
@@ -110,6 +114,7 @@ def compute_report(attempt: Attempt) -> Commit:
 
 
 def _store(report: StoredReport) -> None:
+    StoredReport.objects.filter(member=report.member, computed_at__lt=timezone.now() - KEPT_FOR).delete()
     changing = ["stamp", "scope", "data", "computed_at"]
     StoredReport.objects.bulk_create([report], update_conflicts=True, unique_fields=["key"], update_fields=changing)
 

@@ -253,3 +253,10 @@
   figure.querySelector(".atlas-tools").hidden = false;
   followAddress();
 })();
+
+// A link may lead to something in another part of a long lineage. The server is never told what follows the #.
+if (document.querySelector("[data-in-parts]") && location.hash && !location.search) {
+  const anchor = location.hash.slice(1);
+  const isHere = document.getElementById(anchor) ?? document.querySelector(`[data-key="${CSS.escape(anchor)}"]`);
+  if (!isHere) location.replace(`?at=${encodeURIComponent(anchor)}#${anchor}`);
+}

@@ -84,6 +84,18 @@ class Picture:
         elsewhere = {gene: facts for gene, facts in self.elsewhere.items() if gene in genes}
         return replace(self, lineage=replace(self.lineage, nodes=nodes, steps=steps), elsewhere=elsewhere)
 
+    def part(self, places: Collection[int]) -> "Picture":
+        """The nodes at these places with all their steps, and the nodes at the other ends of those."""
+        steps = [step for step in self.lineage.steps if any(at in places for at in [*step.sources, step.target])]
+        kept = sorted({*places, *(at for step in steps for at in [*step.sources, step.target])})
+        number, nodes = {at: new for new, at in enumerate(kept)}, [self.lineage.nodes[at] for at in kept]
+        steps = [
+            replace(step, sources=[number[at] for at in step.sources], target=number[step.target]) for step in steps
+        ]
+        genes = {gene for node in nodes for gene in node.genes}
+        elsewhere = {gene: facts for gene, facts in self.elsewhere.items() if gene in genes}
+        return replace(self, lineage=replace(self.lineage, nodes=nodes, steps=steps), elsewhere=elsewhere)
+
     def _lay_out(self) -> Layout:
         return Layout(self.atlas, self.lineage, fixed_words(), is_thread=self.gene is not None)
 

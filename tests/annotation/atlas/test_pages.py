@@ -234,3 +234,17 @@ def test_users_text_stays_text_in_pages_and_files(lab):
         assert light["Content-Disposition"] == 'attachment; filename="11-scriptxscript.svg"'
         assert f"'{words}" in {row["from_content"] for row in rows_of(table)}
         assert get(lab.lead, f"{route}-file", pk, "exe").status_code == 404
+
+
+def test_a_long_lineage_is_shown_in_parts_and_a_link_finds_its_own(lab, monkeypatch):
+    monkeypatch.setattr("annotation.views.atlas.PAPERS_A_PAGE", 3)
+    lab.ingest(samples.lineage("long", steps=7))
+    lineage = lab.project.lineages.get(key="long")
+    papers = [node.paper_id for node in lineage.nodes.all()]
+
+    def drawn(**query):
+        picture = signed_in(lab.lead).get(reverse("atlas-lineage", args=[lineage.pk]), query).context["picture"]
+        return [node.paper for node in picture.lineage.nodes], len(picture.lineage.steps)
+
+    assert drawn() == drawn(at="nothing") == (papers[:4], 3)
+    assert drawn(page=2) == drawn(at=f"paper-{papers[5]}") == (papers[2:7], 4)

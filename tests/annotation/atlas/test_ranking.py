@@ -22,6 +22,7 @@ pytestmark = pytest.mark.django_db
 @pytest.fixture
 def large(monkeypatch):
     monkeypatch.setattr(ranking, "MOST_NODES_AT_ONCE", 0)
+    monkeypatch.setattr(ranking, "MOST_PAPERS_AT_ONCE", 0)
 
 
 def rank():
@@ -38,6 +39,16 @@ def test_a_job_gives_the_lists_that_a_page_would_work_out(lab, request):
     assert signed_in(lab.lead).get(waiting.request["PATH_INFO"], headers={"HX-Request": "true"})["HX-Refresh"]
     assert (answers(page(lab.lead, list="limitations")), api(lab.lead, "longest")) == at_once
     assert page(lab.lead).context["picture"] and rank() == 0
+
+
+def test_a_job_searches_for_a_word_that_many_papers_have(lab, request):
+    limitations_in_gold(lab)
+    at_once = answers(page(lab.lead, q="mechanism"))
+    request.getfixturevalue("large")
+
+    assert "No gene that you may see" in page(lab.lead, q="absent").text and rank() == 0
+    assert "takes a moment" in page(lab.lead, q="mechanism").text and rank() == 1
+    assert answers(page(lab.lead, q="mechanism")) == at_once != {}
 
 
 def test_old_lists_say_so_and_keep_no_answer_that_has_ceased_to_hold(lab, large):
