@@ -28,6 +28,7 @@ CONFIDENCE = range(1, 6)
 # These keys are not labels, so answers are not compared on them.
 UNCOMPARED = ("rationale", "confidence", "volunteered")
 ALL_ROLES = tuple(GeneRole.values)
+FATES, ORIGINS = Fate.values, Origin.values
 KEPT = (Fate.INHERITED, Fate.MUTATED)
 KEEPS_MECHANISM = (Dynamics.MUTATION, Dynamics.ADAPTIVE_RADIATION)
 INHERITS_NOTHING = (Dynamics.NICHE_COMPETITION, Dynamics.ISOLATION)
@@ -117,7 +118,7 @@ class _Cleaner:
             "fates": fates,
             "origins": origins,
             **{
-                name: self.choice(name, self.raw.get(name), values, gettext(CHOICE_NAMES[name]))
+                name: self.choice(name, self.raw.get(name), values, CHOICE_NAMES[name])
                 for name, values in CHOICES.items()
             },
             "rationale": self.note("rationale", self.raw.get("rationale")),
@@ -154,11 +155,13 @@ class _Cleaner:
             return None
         if len(self.sheet.sources) > 1:
             self.errors["citation_relation"].append(gettext("Only a step with one source has a citation relation."))
-        return self.choice("citation_relation", value, CitationRelation.values, gettext("the citation relation"))
+        return self.choice("citation_relation", value, CitationRelation.values, gettext_noop("the citation relation"))
 
-    def choice(self, path: str, value: Any, values: list[str], what: str) -> str | None:
+    def choice(self, path: str, value: Any, values: list[str], what: str, line: GeneLine | None = None) -> str | None:
+        """`what` is translated, and names the `line`, only if there is a fault."""
         if isinstance(value, str) and value in values:
             return value
+        what = gettext(what) % {"line": line}
         if value in (None, ""):
             self.errors[path].append(gettext("Choose %(what)s.") % {"what": what})
         else:
@@ -203,7 +206,7 @@ class _Cleaner:
         if not isinstance(entry, dict) or not entry.keys() <= FATE_KEYS:
             self.errors[path].append(f"The fate of {line} must be an object with `fate` and `targets`.")
             return {"targets": []}
-        fate = self.choice(path, entry.get("fate"), Fate.values, gettext("the fate of %(line)s") % {"line": line})
+        fate = self.choice(path, entry.get("fate"), FATES, gettext_noop("the fate of %(line)s"), line)
         targets, addressed_by = (self.targets(path, line, entry.get(name)) for name in ("targets", "addressed_by"))
         if fate == Fate.LOST and targets:
             self.errors[path].append(gettext("A lost gene has no targets, but %(line)s has.") % {"line": line})
@@ -257,9 +260,7 @@ class _Cleaner:
                         gettext("A linked gene has no origin, but %(line)s has both.") % {"line": line}
                     )
             elif not self.is_optional(line) or origin is not None:
-                origins[line.key] = self.choice(
-                    path, origin, Origin.values, gettext("the origin of %(line)s") % {"line": line}
-                )
+                origins[line.key] = self.choice(path, origin, ORIGINS, gettext_noop("the origin of %(line)s"), line)
         return origins
 
     def donors(self, origins: Data) -> Data:

@@ -26,6 +26,7 @@ Detail = dict[str, Any]
 
 # The keys of a detail that have a column of the same name.
 _CODE_KEYS = {"driver": Driver.values, "ecology": Ecology.values, "citation_relation": CitationRelation.values}
+_FATES, _ORIGINS = Fate.values, Origin.values
 _TEXT_KEYS = ("rationale", "missing_parent")
 _GENE_KEYS = ("driver_gene", "passenger_gene")
 _DETAIL_COLUMNS = (*_CODE_KEYS, *_TEXT_KEYS, *_GENE_KEYS, "extra")
@@ -318,7 +319,7 @@ def _split_detail(diff: Diff, genes_by_genome: Mapping[int, list[int]]) -> list[
         setattr(diff, f"{key}_id", detail[key] if _are_genes([detail.get(key)], sources | targets) else None)
     fates, links, origins = [], [], []
     for gene in sorted(sources):
-        if (fate := _find(detail, "fates", gene, "fate")) in Fate.values:
+        if (fate := _find(detail, "fates", gene, "fate")) in _FATES:
             is_unlisted = fate != Fate.LOST and _find(detail, "fates", gene, "unlisted") is True
             quote = _text(_find(detail, "fates", gene, "quote")) if is_unlisted else ""
             fates.append(GeneFate(diff=diff, gene_id=gene, fate=fate, is_unlisted=is_unlisted, quote=quote))
@@ -326,7 +327,7 @@ def _split_detail(diff: Diff, genes_by_genome: Mapping[int, list[int]]) -> list[
             if _are_genes(linked := _find(detail, "fates", gene, key), targets):
                 links += [GeneLink(diff=diff, source_id=gene, target_id=target, kind=kind) for target in linked]
     for gene in sorted(targets):
-        if (origin := _find(detail, "origins", gene)) in Origin.values:
+        if (origin := _find(detail, "origins", gene)) in _ORIGINS:
             donor = _text(_find(detail, "donors", gene)) if origin == Origin.EXTERNAL else ""
             origins.append(GeneOrigin(diff=diff, gene_id=gene, origin=origin, donor=donor))
     diff.extra = _subtract(detail, _as_detail(diff, fates, links, origins))

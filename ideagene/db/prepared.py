@@ -16,7 +16,7 @@ from operator import attrgetter
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Model, QuerySet, query
+from django.db.models import BooleanField, CharField, ForeignKey, Model, QuerySet, TextField, query
 from django.db.models.base import ModelState
 from django.db.models.expressions import RawSQL
 
@@ -27,6 +27,8 @@ __all__ = ["prepared", "store", "store_new"]
 P = ParamSpec("P")
 Row = TypeVar("Row")
 _ROWS_AT_ONCE = 50
+# A field of one of these classes hands a value of this type to the database as it is.
+_PLAIN_TYPES = {BooleanField: bool, CharField: str, TextField: str, ForeignKey: int}
 
 
 def prepared(build: Callable[P, QuerySet[Any, Row]]) -> "PreparedQuery[P, Row]":
@@ -188,7 +190,11 @@ def _parameter(value: Any, connection: Any) -> Any:
 
 
 def _values(row: Model, fields: list[Any], connection: Any, *, is_new: bool) -> list[Any]:
-    return [field.get_db_prep_save(field.pre_save(row, is_new), connection) for field in fields]
+    values = ((field, field.pre_save(row, is_new)) for field in fields)
+    return [
+        value if type(value) is _PLAIN_TYPES.get(type(field)) else field.get_db_prep_save(value, connection)
+        for field, value in values
+    ]
 
 
 @cache
