@@ -11,7 +11,6 @@ the run is cancelled. The mock shares the machine's cores, and both databases sy
 
 import argparse
 import math
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -21,7 +20,6 @@ from statistics import mean, median
 
 from benchmarks.parts import load, manual
 from benchmarks.parts.ideagene_site import COMMAND, ROOT, IdeaGene
-from benchmarks.parts.servers import HOST
 from benchmarks.parts.slow_model import SlowModel
 
 REPLY_SECONDS = 2
@@ -122,8 +120,7 @@ def main() -> None:
         if options.team:
             team = dict(zip(["DATABASE_URL", "REDIS_URL"], options.team, strict=True), PYTHONPATH=str(ROOT))
             with IdeaGene(Path(folder, "team"), **team) as site, SlowModel(REPLY_SECONDS) as model:
-                settings = ["--bind", f"{HOST}:{site.server.port}", "--preload", "--workers", "2", "--threads", "4"]
-                site.server.start([sys.executable, "-m", "gunicorn", "ideagene.wsgi", *settings], "/sign-in/")
+                site.start_gunicorn()
                 with site.server.beside([*COMMAND, "worker"]):
                     columns["PostgreSQL, gunicorn and Celery"] = measure(site, model, options)
     rows = [[name, *(column[name] for column in columns.values())] for name in next(iter(columns.values()))]

@@ -8,12 +8,13 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import yaml
 from playwright.sync_api import Page
 
 from benchmarks.parts import pairs
 from benchmarks.parts.load import Cycle
 from benchmarks.parts.pairs import Json
-from benchmarks.parts.servers import Client, Server
+from benchmarks.parts.servers import HOST, Client, Server
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = [sys.executable, str(ROOT / "manage.py")]
@@ -63,6 +64,12 @@ class IdeaGene:
     def start(self) -> float:
         return self.server.start([*COMMAND, "serve", "--port", str(self.server.port)], "/sign-in/")
 
+    def start_gunicorn(self) -> None:
+        """Start the web server of docker-compose.yml."""
+        command = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]["web"]["command"]
+        words = command.replace("0.0.0.0:8000", f"{HOST}:{self.server.port}").split()
+        self.server.start([sys.executable, "-m", *words], "/sign-in/")
+
     def run(self, *arguments: object) -> Any:
         return json.loads(self._output(*arguments, "--json"))
 
@@ -103,9 +110,9 @@ class IdeaGene:
         return [Client(self.server.port, keep_alive=True, Authorization=f"Token {token}") for token in tokens]
 
     def annotators(self, number: int) -> list[Cycle]:
-        return [self._cycle(client) for client in self.clients(number)]
+        return [self.cycle_of(client) for client in self.clients(number)]
 
-    def _cycle(self, client: Client) -> Cycle:
+    def cycle_of(self, client: Client) -> Cycle:
         offer = client.call("POST", f"/api/v1/campaigns/{self.campaign}/next/")
 
         def cycle() -> None:
