@@ -14,6 +14,7 @@ from ideagene.errors import Refusal
 from ideagene.interpreter import short_switch_interval
 from ideagene.jobs.runners import start_runners
 from ideagene.jobs.worker import start_chores
+from ideagene.server_threads import TakingTurns
 
 LOOPBACK = "127.0.0.1"
 DEFAULT_PORT = 8000
@@ -46,7 +47,7 @@ def serve(*, host: str, port: int, on_ready: Callable[[], None]) -> None:
     server = create_server(
         application,
         sockets=[listener],
-        threads=THREADS,
+        _dispatcher=TakingTurns(THREADS),  # type: ignore[arg-type]
         # Calls to models can hold more files open than `select` can number.
         asyncore_use_poll=True,
         ident="IdeaGene",
