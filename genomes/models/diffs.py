@@ -113,7 +113,7 @@ class Diff(models.Model):
         rows: list[Any] = _split_detail(self, group_by_key((gene.genome_id, gene.pk) for gene in genes))
         store_new([self])
         for row in rows:
-            row.diff = self
+            row.diff_id = self.pk
         for model in _ROW_MODELS:
             store_new([row for row in rows if type(row) is model])
         self._stored_detail = json.dumps(self._detail)

@@ -6,6 +6,7 @@ answering an item needs some twenty of them. PostgreSQL also keeps their plans: 
 To read, put `@prepared` on a function that returns a query. To write, call `store` in place of `save()`.
 """
 
+import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -16,9 +17,9 @@ from operator import attrgetter
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import BooleanField, CharField, ForeignKey, Model, QuerySet, TextField, query
+from django.db.models import BooleanField, CharField, ForeignKey, JSONField, Model, QuerySet, TextField, query
 from django.db.models.base import ModelState
-from django.db.models.expressions import RawSQL
+from django.db.models.expressions import Col, RawSQL
 
 from ideagene.grouping import group_by
 
@@ -27,6 +28,7 @@ __all__ = ["prepared", "store", "store_new"]
 P = ParamSpec("P")
 Row = TypeVar("Row")
 _ROWS_AT_ONCE = 50
+_JSON = json.JSONDecoder()
 # A field of one of these classes hands a value of this type to the database as it is.
 _PLAIN_TYPES = {BooleanField: bool, CharField: str, TextField: str, ForeignKey: int}
 
@@ -74,9 +76,9 @@ class Rows(list[Row]):
         """Set `children` as the prefetched relation `name` of these rows. Its `.all()` then gives a plain list."""
         by_parent = group_by(children, attrgetter(f"{parent_field}_id"))
         for parent in cast(list[Model], self):
-            vars(parent).setdefault("_prefetched_objects_cache", {})[name] = by_parent[parent.pk]
-            for child in by_parent[parent.pk]:
-                setattr(child, parent_field, parent)
+            own = vars(parent).setdefault("_prefetched_objects_cache", {})[name] = by_parent[parent.pk]
+            for child in own:
+                child._state.fields_cache[parent_field] = parent
 
 
 class PreparedQuery(Generic[P, Row]):
@@ -117,7 +119,11 @@ class _Plan:
         compiler = rows.query.get_compiler(connection=connection)
         self.sql, self.params = _with_codes_written_out(*compiler.as_sql())
         columns = [column for column, *_ in compiler.select]
-        self.converters = list(compiler.get_converters(columns).items())
+        self.converters = [
+            (position, convert, column)
+            for position, (usual, column) in compiler.get_converters(columns).items()
+            for convert in _quicker_converters(column, usual)
+        ]
         self.make_row: Callable[[list[Any]], Any] = tuple
         if rows._iterable_class is query.FlatValuesListIterable:
             self.make_row = lambda row: row[0]
@@ -129,12 +135,19 @@ class _Plan:
         with connection.prepared_cursor() as cursor:
             cursor.execute(self.sql, params)
             rows = [list(row) for row in cursor.fetchall()]
-        for position, (converters, column) in self.converters:
-            for convert in converters:
-                for row in rows:
-                    if row[position] is not None:
-                        row[position] = convert(row[position], column, connection)
+        for row in rows:
+            for position, convert, column in self.converters:
+                if row[position] is not None:
+                    row[position] = convert(row[position], column, connection)
         return [self.make_row(row) for row in rows]
+
+
+def _quicker_converters(column: Any, usual: list[Any]) -> list[Any]:
+    """A table's own booleans arrive as such, and its JSON is always valid. A cycle reads over a hundred of these."""
+    kind = type(column.target) if isinstance(column, Col) else None
+    if kind is BooleanField:
+        return []
+    return [lambda text, *_: _JSON.raw_decode(text)[0]] if kind is JSONField else usual
 
 
 def _with_codes_written_out(sql: str, params: Sequence[Any]) -> tuple[str, list[Any]]:

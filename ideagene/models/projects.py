@@ -25,6 +25,9 @@ class Role(models.TextChoices):
     ADMIN = "admin"
 
 
+_ROLES = Role.values
+
+
 class Project(models.Model):
     name = models.CharField(max_length=100)
     slug = models.SlugField(max_length=110, unique=True)
@@ -86,7 +89,7 @@ class Member(models.Model):
 
     @property
     def roles(self) -> list[str]:
-        return [role for role in Role.values if getattr(self, f"is_{role}")]
+        return [role for role in _ROLES if getattr(self, f"is_{role}")]
 
     def may_act_as(self, role: Role) -> bool:
         """An admin can do all that a curator or a viewer can, but labels and rules only with those roles."""
