@@ -8,7 +8,7 @@ from arena.api import leaderboard as leaderboard_api
 from arena.api import pes as pes_api
 from arena.api import proposals as proposals_api
 from arena.views import battles, corrections, leaderboard, pes, proposals
-from ideagene.web.throttling import costly, costly_post
+from ideagene.web.throttling import costly, costly_post, costly_unless_polled
 
 project_pages = [
     path("", proposals.overview, name="arena"),
@@ -19,7 +19,7 @@ project_pages = [
     path("pes/", costly_post(pes.show_report), name="arena-pes"),
     path("pes/scores/", pes.list_scores, name="arena-pes-scores"),
     path("battles/", costly_post(battles.overview), name="arena-battles"),
-    path("leaderboard/", costly(leaderboard.show_board), name="arena-board"),
+    path("leaderboard/", costly_unless_polled(leaderboard.show_board), name="arena-board"),
     path("leaderboard/file/", costly(leaderboard.rank_file), name="arena-board-file"),
 ]
 

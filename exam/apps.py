@@ -22,11 +22,12 @@ class ExamConfig(AppConfig):
         from annotation.manuscript.draft import MANUSCRIPT_PARTS
         from annotation.releases.draft import SECTIONS, Section
         from annotation.releases.paper_splits import RESERVED_PAPERS, TOPIC_PAPERS
-        from exam import blinding, demo, exams, manuscript, release, released_scores, tasks
+        from exam import blinding, demo, exams, manuscript, release, released_scores, results, tasks
         from exam.auditing import checks
         from exam.auditing.reports import AUDIT
         from exam.building import builds
         from exam.building.readiness import READINESS
+        from exam.building.terms import TERMS
         from exam.corrections import import_hooks
         from exam.scoring import sittings
         from exam.solving.kind import ExamKind
@@ -66,8 +67,8 @@ class ExamConfig(AppConfig):
         RESERVED_PAPERS.add("exam", release.reserved_papers)
 
         TASKS.add(builds.TASK, tasks.build_job)
-        REPORTS.add(AUDIT.name, AUDIT)
-        REPORTS.add(READINESS.name, READINESS)
+        for report in AUDIT, READINESS, TERMS, results.SYSTEMS, results.SITTING, results.PEOPLE:
+            REPORTS.add(report.name, report)
         sittings.SITTING.register()
 
         tab = partial(Tab, role=Role.ADMIN, place=Place.BENCHMARK)

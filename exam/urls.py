@@ -8,23 +8,23 @@ from exam.api import corrections as corrections_api
 from exam.api import exams as exams_api
 from exam.api import sittings as sittings_api
 from exam.views import building, calibration, corrections, exams, sittings
-from ideagene.web.throttling import costly, costly_post
+from ideagene.web.throttling import costly, costly_post, costly_unless_polled
 
 urlpatterns = [
     path("p/<slug:slug>/exams/", costly_post(exams.exams), name="exams"),
     path("p/<slug:slug>/exams/build/", costly_post(exams.new_build), name="exam-build"),
     path("p/<slug:slug>/exams/build/types/", building.readiness, name="exam-build-readiness"),
-    path("p/<slug:slug>/exams/terms/", costly(building.masked_terms), name="exam-terms"),
+    path("p/<slug:slug>/exams/terms/", costly_unless_polled(building.masked_terms), name="exam-terms"),
     path("p/<slug:slug>/exams/audit/", exams.latest_audit, name="exam-audit"),
     path("exam-builds/<int:build_id>/", exams.build_detail, name="exam-build-report"),
-    path("exams/<int:exam_id>/", costly(exams.report), name="exam"),
+    path("exams/<int:exam_id>/", costly_unless_polled(exams.report), name="exam"),
     path("exams/<int:exam_id>/rename/", corrections.rename, name="exam-rename"),
     path("exams/<int:exam_id>/replace/", corrections.replace, name="exam-replace"),
     path("exams/<int:exam_id>/remove/", corrections.remove, name="exam-remove"),
     path("exams/<int:exam_id>/report/", exams.report_table, name="exam-report-part"),
     path("exams/<int:exam_id>/questions/", costly(exams.questions), name="exam-questions"),
     path("exams/<int:exam_id>/prompts/", exams.prompts, name="exam-prompts"),
-    path("exams/<int:exam_id>/audit/", exams.audit, name="exam-findings"),
+    path("exams/<int:exam_id>/audit/", costly_unless_polled(exams.audit), name="exam-findings"),
     path("exams/<int:exam_id>/systems/", costly_post(sittings.systems), name="exam-systems"),
     path("exams/sittings/<int:sitting_id>/replies/", sittings.replies, name="sitting-replies"),
     path("exams/sittings/<int:sitting_id>/withdraw/", sittings.withdraw, name="sitting-withdraw"),

@@ -23,14 +23,17 @@ class IdeationConfig(AppConfig):
         from annotation.kinds import KINDS
         from genomes.papers.hooks import PAPER_HOOKS, PaperHooks
         from ideagene.demo import LATE_PARTS
+        from ideagene.jobs.reports import REPORTS
         from ideagene.jobs.worker import NETWORK_TASKS, TASKS
         from ideagene.models import Role
         from ideagene.projects.pages import PAGE_PARTS, READERS_OF_RESULTS, WORKERS, PageParts, Place, Tab
         from ideation import demo, papers
         from ideation.entities import builds, neighbours
         from ideation.models import PaperDraft
+        from ideation.paper_drafts import edits, results
         from ideation.paper_drafts.reading.runs import READING, stop_reading
         from ideation.rating.kind import RatingKind
+        from ideation.rating.results import RATINGS
         from ideation.rubrics import induction
         from ideation.tasks import build_entity_store, fetch_neighbours
         from ideation.writing import rounds
@@ -39,6 +42,9 @@ class IdeationConfig(AppConfig):
 
         PAPER_HOOKS.add("ideation", PaperHooks(refresh=papers.refresh_rating_items, merge=papers.merge_learnt_papers))
 
+        for report in RATINGS, results.RANKING, results.READING:
+            REPORTS.add(report.name, report)
+        pre_delete.connect(edits.forget_results, sender=PaperDraft)
         TASKS.add(builds.BUILD_TASK, build_entity_store)
         TASKS.add(neighbours.FETCH_TASK, fetch_neighbours)
         NETWORK_TASKS.add(neighbours.FETCH_TASK)

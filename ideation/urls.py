@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from ideagene.web.throttling import costly, costly_post
+from ideagene.web.throttling import costly, costly_post, costly_unless_polled
 from ideation.api import entities as entities_api
 from ideation.api import ideas as ideas_api
 from ideation.api import paper_drafts as drafts_api
@@ -38,7 +38,7 @@ urlpatterns = [
     *ideas_api.RUN_API.urls(),
     # Drafts of papers
     path("p/<slug:slug>/place/", costly_post(paper_drafts.own_drafts), name="paper-drafts"),
-    path(f"{DRAFT}/", costly(paper_drafts.show), name="paper-draft"),
+    path(f"{DRAFT}/", costly_unless_polled(paper_drafts.show), name="paper-draft"),
     path(f"{DRAFT}/parents/", paper_drafts.parents, name="paper-draft-parents"),
     path(f"{DRAFT}/edit/", costly_post(paper_drafts.edit), name="paper-draft-edit"),
     path(f"{DRAFT}/text/", paper_drafts.download_text, name="paper-draft-text"),
@@ -63,7 +63,7 @@ urlpatterns = [
     path(f"{PROJECT_API}/entities/neighbours/", costly_post(entities_api.neighbours), name="api-neighbours"),
     path(f"{PROJECT_API}/entities/naming/", costly_post(entities_api.entity_naming), name="api-entity-naming"),
     # Ratings
-    path("p/<slug:slug>/ratings/", costly(ratings.ratings), name="ratings"),
+    path("p/<slug:slug>/ratings/", costly_unless_polled(ratings.ratings), name="ratings"),
     path("p/<slug:slug>/ratings/papers/", ratings.rated_papers, name="rated-papers"),
     path(f"{PROJECT_API}/ratings/", ratings_api.ratings, name="api-ratings"),
     path(f"{PROJECT_API}/ratings/report/", costly(ratings_api.report), name="api-rating-report"),

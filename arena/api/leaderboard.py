@@ -12,8 +12,9 @@ from rest_framework.response import Response
 from arena.battles.votes import DIMENSIONS
 from arena.forms import VoteFileForm, VoteFilterForm
 from arena.leaderboard.ballots import Ballot
+from arena.leaderboard.reports import BOARD
 from arena.leaderboard.schemas import BoardFigures, BoardJson, StandingJson
-from arena.leaderboard.selection import DOUBTS, FILTERS, MODELS, PEOPLE, export_ballots, load_visible_input
+from arena.leaderboard.selection import DOUBTS, FILTERS, MODELS, PEOPLE, export_ballots
 from ideagene.access import member_of
 from ideagene.api.base import paged
 from ideagene.api.schema import Page, operation
@@ -42,13 +43,10 @@ class VoteFileSerializer(serializers.Serializer):
 @api_view(["GET"])
 def leaderboard(request: Request, slug: str) -> Response:
     """The board, 200 systems a page. `withheld` counts the questions left out because you could still vote on them."""
-    from arena.leaderboard.boards import build_visible_board
-
     member, form = member_of(request, slug), VoteFilterForm(request.query_params)
-    choice, visible = form.choice(), load_visible_input(member)
-    bootstrap = form.cleaned_data["bootstrap"]
-    board = build_visible_board(visible, choice, with_bootstrap=bootstrap)
-    figures: dict[str, Any] = {**board.as_data(), "withheld": visible.withheld}
+    choice = form.choice()
+    visible = BOARD.current_for(member, bootstrap=form.cleaned_data["bootstrap"], **vars(choice))
+    figures: dict[str, Any] = {**visible.board.as_data(), "withheld": visible.withheld}
     response = paged(request, figures.pop("systems"), "systems", size=PAGE_SIZE)
     response.data |= figures
     return response

@@ -10,13 +10,14 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from arena.forms import VoteFileForm, VoteFilterForm, make_filter_form
 from arena.leaderboard.ballots import as_csv
-from arena.leaderboard.selection import export_ballots, load_visible_input
+from arena.leaderboard.reports import BOARD
+from arena.leaderboard.selection import export_ballots
 from ideagene.access import member_of
 from ideagene.charts.tables import ReportTable
 from ideagene.files.archives import write_zip
 from ideagene.forms import refusals_shown_in, status_of
 from ideagene.language import in_english
-from ideagene.web.http import CSV_TYPE, download, download_table
+from ideagene.web.http import CSV_TYPE, download, download_table, is_fragment
 
 # The long tables are cut to this on a page. Their CSV is whole.
 ROWS_SHOWN = {"wins": 200, "partings": 20}
@@ -24,25 +25,27 @@ ROWS_SHOWN = {"wins": 200, "partings": 20}
 
 @require_safe
 def show_board(request: HttpRequest, slug: str) -> HttpResponse:
-    from arena.leaderboard.boards import build_visible_board
     from arena.leaderboard.tables import report_tables
 
     member, form = member_of(request, slug), VoteFilterForm(request.GET)
     choice, key = form.choice(), request.GET.get("exhibit")
     if key == "votes":
         return download(f"{slug}-votes.csv", as_csv(export_ballots(member, choice)), CSV_TYPE)
-    visible, bootstrap = load_visible_input(member), form.cleaned_data["bootstrap"]
-    board = build_visible_board(visible, choice, with_bootstrap=bootstrap)
+    bootstrap = form.cleaned_data["bootstrap"]
     if key:
+        board = BOARD.current_for(member, bootstrap=bootstrap, **vars(choice)).board
         return download_table(request, report_tables(board), f"{slug}-{board.label}")
-    context = {
-        "form": make_filter_form(visible.ballots, board.selection.choice, bootstrap=bootstrap),
-        "download": f"{request.path}?{request.GET.urlencode()}",
-        "has_votes": bool(visible.ballots or visible.set_aside),
-        "withheld": visible.withheld,
-        "board": board,
-        "tables": [_shorten_table(table) for table in report_tables(board)],
-    }
+    state = BOARD.state_for(member, is_poll=is_fragment(request), bootstrap=bootstrap, **vars(choice))
+    context: dict[str, Any] = {"state": state}
+    if visible := state.data:
+        context |= {
+            "form": make_filter_form(visible.ballots, visible.board.selection.choice, bootstrap=bootstrap),
+            "download": f"{request.path}?{request.GET.urlencode()}",
+            "has_votes": visible.has_votes,
+            "withheld": visible.withheld,
+            "board": visible.board,
+            "tables": [_shorten_table(table) for table in report_tables(visible.board)],
+        }
     return render(request, "arena/leaderboard/page.html", context)
 
 

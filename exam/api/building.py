@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from exam.building.readiness import READINESS, Readiness
-from exam.building.terms import Term, TermRow, choose_terms, list_terms, record_sightings, serialize_terms
+from exam.building.terms import TERMS, Term, TermRow, choose_terms, record_sightings, serialize_terms
 from exam.models import TermChoice
 from ideagene import access
 from ideagene.api.base import paged, read_body
@@ -48,7 +48,7 @@ def masked_terms(request: Request, slug: str) -> Response:
     if request.method == "POST":
         changed = choose_terms(project=admin.project, by=admin, **read_body(request, TermChoiceSerializer))
         return Response({"changed": changed})
-    terms = list_terms(admin.project, by=admin, **_scope(request))
+    terms = TERMS.current_for(admin, **_scope(request))
 
     def show(page: Sequence[Term]) -> list[TermRow]:
         record_sightings(page, admin)

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from exam.access import exam_for, instance_for
 from exam.api.exams import PAGE_SIZE
 from exam.models import ExamItem, Instance, KeyReview
+from exam.results import PEOPLE
 from exam.solving import calibration as solving
 from exam.solving.calibration import SELECTIONS, Calibration, StandingRow
 from ideagene.api.base import paged, read_body
@@ -58,7 +59,7 @@ def calibration(request: Request, exam_id: int) -> Response:
     """People beside models on the items that people answered; or open a campaign over a sample of the exam."""
     exam, admin = exam_for(request, exam_id)
     if request.method == "GET":
-        return Response(solving.summarise_calibration(solving.visible_standings(exam, admin)))
+        return Response(PEOPLE.current_for(admin, exam_id=exam.pk).summary)
     campaign = solving.open_calibration(exam=exam, by=admin, **read_body(request, SampleSerializer))
     return Response(OpenedCampaign(id=campaign.pk, items=campaign.items.count()), status=201)
 
@@ -67,9 +68,10 @@ def calibration(request: Request, exam_id: int) -> Response:
 @api_view(["GET"])
 def items(request: Request, exam_id: int) -> Response:
     """How many people and models got each item right."""
-    standings = solving.visible_standings(*exam_for(request, exam_id))
+    exam, admin = exam_for(request, exam_id)
+    standings = PEOPLE.current_for(admin, exam_id=exam.pk).items
     chosen = solving.select_standings(standings, request.query_params.get("only"))
-    return paged(request, chosen, "items", lambda page: [each.as_data() for each in page], size=PAGE_SIZE)
+    return paged(request, chosen, "items", size=PAGE_SIZE)
 
 
 @operation("get_exam_item", ItemDetail)

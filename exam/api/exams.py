@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.auditing.findings import FindingJson
-from exam import blinding
+from exam import blinding, results
 from exam.access import exam_for
 from exam.api.corrections import RenameSerializer
 from exam.auditing.checks import CHECKS
@@ -22,7 +22,7 @@ from exam.corrections.differences import ItemDifference, compare_with_earlier
 from exam.corrections.edits import remove_exam, rename_exam
 from exam.exams import PromptRow, exams_with_counts, export_exam, import_uploads, prompt_rows
 from exam.models import Build
-from exam.scoring.reports import ExamReport, ExamRow, build_report
+from exam.scoring.reports import ExamReport, ExamRow
 from ideagene import access
 from ideagene.api.base import paged, read_body
 from ideagene.api.corrections import correction_operation, make_correction, read_reason
@@ -107,7 +107,7 @@ def report(request: Request, exam_id: int) -> Response:
         return Response(make_correction(request, admin, rename_exam, exam=exam, **read_body(request, RenameSerializer)))
     if request.method == "DELETE":
         return Response(make_correction(request, admin, remove_exam, exam=exam, reason=read_reason(request)))
-    return Response(build_report(exam, admin))
+    return Response(results.SYSTEMS.current_for(admin, exam_id=exam.pk))
 
 
 @operation("download_exam", OpenApiTypes.BINARY)

@@ -6,6 +6,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from exam import results
 from exam.access import exam_for, sitting_for
 from exam.api.exams import PAGE_SIZE
 from exam.forms import read_uploaded_replies
@@ -16,6 +17,7 @@ from ideagene.api.base import paged, read_body
 from ideagene.api.runs import RunApi, StartRunSerializer, start_or_estimate
 from ideagene.api.schema import Page, operation
 from ideagene.llm.estimates import Estimate
+from ideagene.llm.progress import describe_run
 from ideagene.models import Member, ModelRun
 
 _NAME_TAKEN = "A system of that name has sat the exam."
@@ -105,7 +107,9 @@ class SittingApi(RunApi):
 
     def show(self, request: Request, **ids: int) -> Response:
         """One system's figures, and the progress of its run if its replies were not uploaded."""
-        return Response(describe_sitting(*sitting_for(request, ids["sitting_id"])))
+        sitting, admin = sitting_for(request, ids["sitting_id"])
+        figures = results.SITTING.current_for(admin, sitting_id=sitting.pk).figures
+        return Response({**figures, "run": describe_run(sitting.run) if sitting.run else None})
 
     def load(self, request: Request, **ids: int) -> tuple[ModelRun, Member]:
         sitting, admin = sitting_for(request, ids["sitting_id"])

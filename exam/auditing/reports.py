@@ -1,7 +1,6 @@
 """The audit of a stored exam, which is a slow report."""
 
-from dataclasses import asdict, dataclass
-from typing import Any, Self
+from dataclasses import dataclass
 
 from annotation.auditing.findings import Finding
 from exam.auditing.checks import CHECKS, audit_items
@@ -19,10 +18,6 @@ class AuditReport:
     instances: dict[str, int]
     is_partial: bool
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls([Finding(**each) for each in data["findings"]], data["instances"], data["is_partial"])
-
     def where(self, check: str) -> list[Finding]:
         if check and check not in CHECKS:
             raise Invalid({"check": [f"`check` must be one of: {', '.join(CHECKS)}."]})
@@ -38,12 +33,12 @@ def audit_exam(exam: Exam, viewer: Member, progress: Progress | None = None) -> 
 
 
 def current_audit(exam: Exam, viewer: Member) -> AuditReport:
-    return AuditReport.from_json(AUDIT.current_for(viewer, exam_id=exam.pk))
+    return AUDIT.current_for(viewer, exam_id=exam.pk)
 
 
-def _compute(viewer: Member, progress: Progress, *, exam_id: int) -> dict[str, Any]:
+def _compute(viewer: Member, progress: Progress, *, exam_id: int) -> AuditReport:
     # The exam may have been removed while the job waited.
-    return asdict(audit_exam(Exam._base_manager.get(pk=exam_id), viewer, progress))
+    return audit_exam(Exam._base_manager.get(pk=exam_id), viewer, progress)
 
 
 def _stamp(viewer: Member, *, exam_id: int) -> object:

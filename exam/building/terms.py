@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, TypedDict
 
 from django.db import transaction
@@ -14,10 +14,13 @@ from exam.building.masking import term_pattern
 from exam.models import TermChoice
 from genomes.models import Sighting
 from ideagene.errors import Invalid
+from ideagene.jobs.reports import Progress, SlowReport
 from ideagene.models import Event, Member, Project
 from ideagene.text import clean_line, name_key, shorten, words_key
 
 MAX_TERM = 200
+# In a project of at most this many papers, the terms are listed within the request.
+FEW_PAPERS = 200
 AROUND_A_TERM = 90
 Status = Literal["suspected", "added", "kept", "masked"]
 # In the order of the list.
@@ -53,12 +56,12 @@ class Passage:
 class Term:
     spelling: str
     status: Status
-    passages: list[Passage] = field(default_factory=list)
-    choice: TermChoice | None = None
-
-    @property
-    def example(self) -> Passage:
-        return min(self.passages, key=lambda passage: bool(passage.topic), default=Passage(""))
+    # The number of passages that have it, and one of them.
+    passages: int = 0
+    example: Passage = Passage("")
+    # The id of the admin's choice about it, and their name, which is empty for the server's operator.
+    choice: int | None = None
+    chosen_by: str = ""
 
     @property
     def excerpt(self) -> tuple[str, str, str]:
@@ -74,7 +77,10 @@ def list_terms(project: Project, *, include_imported: bool, include_single: bool
     material = load_gold(project, unverified=unverified_sources(include_imported), include_single=include_single, by=by)
     passages, masker = _passages(material), material.masker
     choices = project.term_choices.filter(decision__in=_STATUS_OF).select_related("by__user")
-    terms = {choice.key: Term(choice.term, _STATUS_OF[choice.decision], choice=choice) for choice in choices}
+    terms = {
+        choice.key: Term(choice.term, _STATUS_OF[choice.decision], choice=choice.pk, chosen_by=str(choice.by or ""))
+        for choice in choices
+    }
     kept = [term.spelling for term in terms.values() if term.status == "kept"]
     chosen = term_pattern([term.spelling for term in terms.values()])
     found: defaultdict[str, dict[Passage, None]] = defaultdict(dict)
@@ -89,12 +95,25 @@ def list_terms(project: Project, *, include_imported: bool, include_single: bool
             terms.setdefault(key, Term(spelling, "masked" if spelling in masked else "suspected"))
             found[key][passage] = None
     for key, term in terms.items():
-        term.passages = list(found[key])
+        term.passages = len(found[key])
+        term.example = min(found[key], key=lambda passage: bool(passage.topic), default=term.example)
     listed = list(terms.values())
     if by and is_blind(by):
         # Another admin may have taken the term from a gene that is hidden from this one.
-        listed = [term for term in listed if term.passages or (term.choice and term.choice.by_id == by.pk)]
-    return sorted(listed, key=lambda term: (list(STATUSES).index(term.status), -len(term.passages), term.spelling))
+        own = {choice.pk for choice in choices if choice.by_id == by.pk}
+        listed = [term for term in listed if term.passages or term.choice in own]
+    return sorted(listed, key=lambda term: (list(STATUSES).index(term.status), -term.passages, term.spelling))
+
+
+def _list_for(admin: Member, _progress: Progress, **scope: bool) -> list[Term]:
+    return list_terms(admin.project, by=admin, **scope)
+
+
+def _has_few_papers(admin: Member, **_arguments: object) -> bool:
+    return not admin.project.papers.all()[FEW_PAPERS:].exists()
+
+
+TERMS = SlowReport("masked terms", "List the masked terms", _list_for, is_quick=_has_few_papers)
 
 
 def _passages(material: GoldData) -> list[Passage]:
@@ -118,9 +137,9 @@ def serialize_terms(terms: Iterable[Term]) -> list[TermRow]:
         {
             "term": term.spelling,
             "status": term.status,
-            "passages": len(term.passages),
+            "passages": term.passages,
             "example": "".join(term.excerpt),
-            "choice": term.choice.pk if term.choice else None,
+            "choice": term.choice,
         }
         for term in terms
     ]

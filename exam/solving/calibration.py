@@ -117,11 +117,11 @@ class ItemResults:
 
 
 # The filters of the list of items, each with its label.
-SELECTIONS: dict[str, tuple[str, Callable[[ItemResults], bool]]] = {
-    "all": ("All", lambda each: True),
-    "review": ("To review", lambda each: each.needs_review),
-    "solved": ("Answered by people", lambda each: bool(each.answers)),
-    "retired": ("Retired", lambda each: each.instance.is_retired),
+SELECTIONS: dict[str, tuple[str, Callable[[StandingRow], bool]]] = {
+    "all": ("All", lambda row: True),
+    "review": ("To review", lambda row: row["needs_review"]),
+    "solved": ("Answered by people", lambda row: bool(row["people"]["of"])),
+    "retired": ("Retired", lambda row: row["is_retired"]),
 }
 
 
@@ -175,10 +175,14 @@ def visible_standings(exam: Exam, admin: Member) -> list[ItemResults]:
     return standings_of(exam, blinding.instances_of(exam, admin))
 
 
-def select_standings(standings: list[ItemResults], selection: str | None) -> list[ItemResults]:
+def select_standings(standings: list[StandingRow], selection: str | None) -> list[StandingRow]:
     """Filter by one of `SELECTIONS`. Under "solved", the items that people found hardest come first."""
     chosen = list(filter(SELECTIONS.get(selection or "", SELECTIONS["all"])[1], standings))
-    return sorted(chosen, key=lambda each: fmean(each.people)) if selection == "solved" else chosen
+    return (
+        sorted(chosen, key=lambda row: row["people"]["right"] / row["people"]["of"])
+        if selection == "solved"
+        else chosen
+    )
 
 
 def reveal_item(instance: Instance, viewer: Member) -> ItemResults:
@@ -232,14 +236,14 @@ def calibration_tables(found: Calibration) -> list[ReportTable]:
     return [make_table(solvers, floors) for make_table in (accuracy_table, axes_table, types_table)]
 
 
-def items_table(standings: Sequence[ItemResults]) -> ReportTable:
+def items_table(standings: Sequence[StandingRow]) -> ReportTable:
     header = ["instance_id", "task_type", "people_right", "people", "models_right", "models", "state"]
     rows: list[list[Cell]] = [
         [
-            each.instance.key,
-            each.instance.task_type,
-            *(number for tally in each.tallies.values() for number in (tally["right"], tally["of"])),
-            "retired" if each.instance.is_retired else "to review" if each.needs_review else "",
+            each["instance_id"],
+            each["task_type"],
+            *(number for tally in (each["people"], each["models"]) for number in (tally["right"], tally["of"])),
+            "retired" if each["is_retired"] else "to review" if each["needs_review"] else "",
         ]
         for each in standings
     ]

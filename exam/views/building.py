@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from exam.building.readiness import READINESS
-from exam.building.terms import STATUSES, choose_terms, list_terms, record_sightings
+from exam.building.terms import STATUSES, TERMS, choose_terms, record_sightings
 from exam.forms import TermsForm
 from exam.task_types import TASK_TYPES
 from ideagene import access
@@ -34,13 +34,22 @@ def masked_terms(request: HttpRequest, slug: str) -> HttpResponse:
             messages.success(request, f"Changed {count_of(changed, 'term')}. The next build goes by this list.")
             return redirect(request.get_full_path())
     scope, status, search = _scope(request), request.GET.get("status", ""), request.GET.get("q", "")
-    terms = list_terms(admin.project, by=admin, **scope)
+    state = TERMS.state_for(admin, is_poll=is_fragment(request), **scope)
+    terms = state.data or []
     counts = Counter(term.status for term in terms)
     found = [term for term in terms if status in ("", term.status) and name_key(search) in name_key(term.spelling)]
     page = paginate(request, found, TERMS_PER_PAGE)
     record_sightings(page, admin)
     statuses = [(name, title, counts[name]) for name, title in STATUSES.items() if counts[name]]
-    context = {"form": form, "page": page, "statuses": statuses, "status": status, "search": search, **scope}
+    context = {
+        "form": form,
+        "state": state,
+        "page": page,
+        "statuses": statuses,
+        "status": status,
+        "search": search,
+        **scope,
+    }
     return render(request, "exam/terms.html", context, status=status_of(form))
 
 

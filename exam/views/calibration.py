@@ -11,22 +11,22 @@ from exam import blinding
 from exam.access import exam_for, instance_for
 from exam.forms import CalibrationForm, ReviewForm
 from exam.models import Exam
+from exam.results import PEOPLE
 from exam.scoring.marking import gold_reply, key_of, write_reply
 from exam.scoring.parsing import read_reply
 from exam.scoring.reports import mark_all
 from exam.solving import calibration
 from exam.solving.kind import ExamKind, values_in
+from exam.task_types import TASK_TYPES
 from exam.views.exams import download_report_table
 from ideagene.forms import refusals_shown_in, status_of
-from ideagene.web.http import paginate
+from ideagene.models import Member
+from ideagene.web.http import is_fragment, paginate
 
 
-def _page_context(exam: Exam, standings: list[calibration.ItemResults]) -> dict[str, Any]:
-    return {
-        "exam": exam,
-        "report": {"hidden": exam.instances.count() - len(standings)},
-        "why_hidden": blinding.WHY_HIDDEN,
-    }
+def _page_context(request: HttpRequest, exam: Exam, admin: Member) -> dict[str, Any]:
+    state = PEOPLE.state_for(admin, is_poll=is_fragment(request), exam_id=exam.pk)
+    return {"exam": exam, "state": state, "report": state.data, "why_hidden": blinding.WHY_HIDDEN}
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -36,11 +36,10 @@ def people(request: HttpRequest, exam_id: int) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_in(form):
             return redirect(calibration.open_calibration(exam=exam, by=admin, **form.cleaned_data))
-    standings = calibration.visible_standings(exam, admin)
-    summary = calibration.summarise_calibration(standings)
-    context = _page_context(exam, standings) | {
-        "summary": summary,
-        "tables": calibration.calibration_tables(summary),
+    context = _page_context(request, exam, admin)
+    if found := context["report"]:
+        context |= {"summary": found.summary, "tables": calibration.calibration_tables(found.summary)}
+    context |= {
         "campaigns": exam.project.campaigns.filter(kind=ExamKind.code, items__group=exam.pk).distinct().order_by("pk"),
         "form": form,
     }
@@ -50,21 +49,25 @@ def people(request: HttpRequest, exam_id: int) -> HttpResponse:
 @require_safe
 def people_table(request: HttpRequest, exam_id: int) -> HttpResponse:
     exam, admin = exam_for(request, exam_id)
-    standings = calibration.visible_standings(exam, admin)
-    tables = calibration.calibration_tables(calibration.summarise_calibration(standings))
-    return download_report_table(request, exam, [*tables, calibration.items_table(standings)])
+    found = PEOPLE.current_for(admin, exam_id=exam.pk)
+    tables = [*calibration.calibration_tables(found.summary), calibration.items_table(found.items)]
+    return download_report_table(request, exam, tables)
 
 
 @require_safe
 def items(request: HttpRequest, exam_id: int) -> HttpResponse:
     exam, admin = exam_for(request, exam_id)
-    standings, chosen = calibration.visible_standings(exam, admin), request.GET.get("only", "all")
-    selections = [(code, label, sum(map(holds, standings))) for code, (label, holds) in calibration.SELECTIONS.items()]
-    context = _page_context(exam, standings) | {
-        "selections": selections,
-        "chosen": chosen,
-        "page": paginate(request, calibration.select_standings(standings, chosen)),
-    }
+    context, chosen = _page_context(request, exam, admin), request.GET.get("only", "all")
+    if found := context["report"]:
+        page = paginate(request, calibration.select_standings(found.items, chosen))
+        context |= {
+            "selections": [
+                (code, label, sum(map(holds, found.items))) for code, (label, holds) in calibration.SELECTIONS.items()
+            ],
+            "chosen": chosen,
+            "page": page,
+            "rows": [(row, TASK_TYPES[row["task_type"]].heading, [row["people"], row["models"]]) for row in page],
+        }
     return render(request, "exam/items.html", context)
 
 

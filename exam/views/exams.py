@@ -10,10 +10,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
-from exam import blinding
+from exam import blinding, results
 from exam.access import exam_for
 from exam.auditing.checks import CHECKS
-from exam.auditing.reports import AUDIT, AuditReport, current_audit
+from exam.auditing.reports import AUDIT, current_audit
 from exam.building import builds
 from exam.corrections.differences import compare_with_earlier
 from exam.exams import exams_with_counts, export_exam, import_uploads, prompt_rows
@@ -49,9 +49,10 @@ def exams(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def report(request: HttpRequest, exam_id: int) -> HttpResponse:
     exam, admin = exam_for(request, exam_id, Role.VIEWER)
-    data = reports.build_report(exam, admin)
-    context = {"exam": exam, "report": data, "tables": _tables(data), "why_hidden": blinding.WHY_HIDDEN}
-    context["earlier"] = admin.is_admin and compare_with_earlier(exam, admin)
+    state = results.SYSTEMS.state_for(admin, is_poll=is_fragment(request), exam_id=exam.pk)
+    context = {"exam": exam, "state": state, "report": state.data, "why_hidden": blinding.WHY_HIDDEN}
+    if state.data:
+        context |= {"tables": _tables(state.data), "earlier": admin.is_admin and compare_with_earlier(exam, admin)}
     return render(request, "exam/report.html", context)
 
 
@@ -67,7 +68,7 @@ def _tables(data: reports.ExamReport) -> list[ReportTable]:
 @require_safe
 def report_table(request: HttpRequest, exam_id: int) -> HttpResponse:
     exam, admin = exam_for(request, exam_id, Role.VIEWER)
-    return download_report_table(request, exam, _tables(reports.build_report(exam, admin)))
+    return download_report_table(request, exam, _tables(results.SYSTEMS.current_for(admin, exam_id=exam.pk)))
 
 
 @require_safe
@@ -126,8 +127,7 @@ def _audit_page(request: HttpRequest, exam: Exam, admin: Member) -> HttpResponse
         return csv_download(f"exam-{exam.pk}-audit", AUDIT_COLUMNS, map(attrgetter(*AUDIT_COLUMNS), findings))
     state = AUDIT.state_for(admin, is_poll=is_fragment(request), exam_id=exam.pk)
     context = {"exam": exam, "exams": admin.project.exams.order_by("-pk"), "state": state, "check": check}
-    if state.data:
-        report = AuditReport.from_json(state.data)
+    if report := state.data:
         page, counts = paginate(request, report.where(check)), Counter(finding.check for finding in report.findings)
         context |= {
             "report": report,

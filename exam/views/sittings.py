@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from exam import blinding
+from exam import results
 from exam.access import exam_for, sitting_for
 from exam.corrections.asking_again import doubtful_replies
 from exam.forms import RepliesForm, RunForm, read_uploaded_replies
@@ -85,9 +85,9 @@ def _sitting_page(
     context = run_context(request, sitting.run) if sitting.run else {}
     context |= {"sitting": sitting, "exam": sitting.exam, "form": form}
     if not (sitting.run and context["progress"].state == "running"):
-        instances = blinding.live_instances(sitting.exam, admin)
-        marked = reports.mark_all([sitting], instances)
-        data, chosen = reports.summarise_sitting(sitting, marked, len(instances)), request.GET.get("outcome")
+        context["state"] = results.SITTING.state_for(admin, is_poll=is_fragment(request), sitting_id=sitting.pk)
+    if found := "state" in context and context["state"].data:
+        data, chosen = found.figures, request.GET.get("outcome")
         context |= {
             "figures": data,
             "conditions": conditions.describe_conditions(data),
@@ -96,6 +96,6 @@ def _sitting_page(
             "scores": [percent(data), *map(percent, name_baselines(data["floors"]))],
             "outcomes": list(zip(ReplyOutcome, data["outcomes"].values(), strict=True)),
             "chosen": chosen,
-            "page": paginate(request, [each for each in marked if not chosen or each.result.ending == chosen]),
+            "page": paginate(request, [each for each in found.replies if not chosen or each.result.ending == chosen]),
         }
     return render(request, f"{template}#state" if is_fragment(request) else template, context, status=status_of(form))

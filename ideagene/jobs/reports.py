@@ -1,16 +1,18 @@
 """Reports that take too long for a page. A job computes one for one member, and the page shows what is stored."""
 
 import hashlib
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, Generic, TypeVar
 
-from django.db.models import Count, Max
-from django.utils import timezone
+from django.db.models import Count, Max, QuerySet
+from django.utils.translation import get_language, override
 
 import ideagene
 from ideagene.blinding import hidden_from
+from ideagene.jobs.pickling import from_bytes, to_bytes
 from ideagene.jobs.queue import enqueue
 from ideagene.jobs.worker import Attempt, Commit
 from ideagene.models import Job, Member, StoredReport
@@ -19,16 +21,16 @@ from ideagene.registry import Registry
 
 T = TypeVar("T")
 
-# Each search has a report of its own, so old ones must go.
-KEPT_FOR = timedelta(days=7)
+# How many results of one report are kept for a member, each for other arguments.
+RESULTS_KEPT = 8
 
 Progress = Callable[[int, int], None]
 
 
-def stamp_project(member: Member, **_arguments: Any) -> object:
-    """A value that changes with each entry in the project's log, and with each job that ends."""
-    jobs = member.project.jobs.exclude(task__in=BACKGROUND_TASKS)
-    return member.project.events.aggregate(Count("pk"), Max("pk")), jobs.aggregate(Max("finished_at"))
+def stamp_project(member: Member, *, without: str = "", **_arguments: Any) -> object:
+    """A value that changes with each job that ends, and each entry in the project's log but those of one action."""
+    jobs, events = member.project.jobs.exclude(task__in=BACKGROUND_TASKS), member.project.events.exclude(action=without)
+    return events.aggregate(Count("pk"), Max("pk")), jobs.aggregate(Max("finished_at"))
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class ReportState(Generic[T]):
 class SlowReport(Generic[T]):
     name: str
     title: str
-    # It takes a member, a `Progress` and the arguments. It returns JSON, less what the member is blind to.
+    # It takes a member, a `Progress` and the arguments. It returns what the member may see, without model instances.
     compute: Callable[..., T]
     # It takes the member and the arguments, and returns a value whose `repr` changes whenever the report's data does.
     stamp: Callable[..., object] = stamp_project
@@ -58,44 +60,73 @@ class SlowReport(Generic[T]):
         A page that is only waiting for its job starts no further one, or it would never stop while people work.
         """
         if self.is_quick(member, **arguments):
-            return ReportState(self.compute(member, lambda done, total: None, **arguments), is_current=True)
+            return ReportState(self._compute_here(member, arguments), is_current=True)
         key, stored = self._key(member, arguments), self._stored(member, arguments)
         if stored.is_current:
             return stored
-        job = member.project.jobs.filter(key=key).order_by("pk").last() if is_poll else None
+        job = self._jobs(member.pk).filter(key=key).order_by("pk").last() if is_poll else None
         if job is None or (job.state == Job.State.DONE and stored.data is None):
-            task = {"report": self.name, "arguments": arguments}
+            task = {"report": self.name, "arguments": arguments, "language": get_language()}
             job = enqueue(project=member.project, task=REPORT_TASK, title=self.title, by=member, key=key, **task)
+            # Nobody can fill the queue by trying one filter after another.
+            self._jobs(member.pk).filter(pk__lt=job.pk).exclude(state=Job.State.RUNNING).delete()
         return ReportState(stored.data, stored.computed_at, job=job)
 
     def current_for(self, member: Member, **arguments: Any) -> T:
         """For a route or a download that must answer with the data. It is computed here unless it is stored."""
         if self.is_quick(member, **arguments):
-            return self.compute(member, lambda done, total: None, **arguments)
+            return self._compute_here(member, arguments)
         stored = self._stored(member, arguments)
         if stored.is_current and stored.data is not None:
             return stored.data
-        report = self.measure(member, lambda done, total: None, arguments)
-        _store(report)
-        return report.data
+        report = self.measure(member, _ignore_progress, arguments)
+        self.store(report)
+        return from_bytes(report.content)
+
+    def forget(self, member_id: int) -> None:
+        """Delete the member's results, and the jobs that could still store one."""
+        self._jobs(member_id).delete()
+        self._results(member_id).delete()
 
     def measure(self, member: Member, progress: Progress, arguments: dict[str, Any]) -> StoredReport:
         # The stamp comes first, so that whatever arrives during the reading makes the report out of date.
         stamp, scope = _digest(self.stamp(member, **arguments)), _scope(member)
-        data = self.compute(member, progress, **arguments)
+        content = to_bytes(self.compute(member, progress, **arguments))
         if scope != _scope(Member.objects.get(pk=member.pk)):
             scope = ""
-        return StoredReport(key=self._key(member, arguments), member=member, stamp=stamp, scope=scope, data=data)
+        return StoredReport(key=self._key(member, arguments), member=member, stamp=stamp, scope=scope, content=content)
+
+    def store(self, report: StoredReport) -> None:
+        changing = ["stamp", "scope", "content", "computed_at"]
+        StoredReport.objects.bulk_create([report], update_conflicts=True, unique_fields=["key"], update_fields=changing)
+        if old := list(
+            self._results(report.member_id).order_by("-computed_at").values_list("pk", flat=True)[RESULTS_KEPT:]
+        ):
+            StoredReport.objects.filter(pk__in=old).delete()
+
+    def _compute_here(self, member: Member, arguments: dict[str, Any]) -> T:
+        """It passes through bytes too, so that what could not be stored fails in a small project as well."""
+        return from_bytes(to_bytes(self.compute(member, _ignore_progress, **arguments)))
 
     def _stored(self, member: Member, arguments: dict[str, Any]) -> ReportState[T]:
         report = StoredReport.objects.filter(key=self._key(member, arguments)).first()
         # A report from before the member's blinding changed is not even shown as out of date.
         if report is None or report.scope != _scope(member):
             return ReportState()
-        return ReportState(report.data, report.computed_at, report.stamp == _digest(self.stamp(member, **arguments)))
+        is_current = report.stamp == _digest(self.stamp(member, **arguments))
+        return ReportState(from_bytes(report.content), report.computed_at, is_current)
+
+    def _jobs(self, member_id: int) -> QuerySet[Job]:
+        return Job.objects.filter(started_by=member_id, key__startswith=self._prefix(member_id))
+
+    def _results(self, member_id: int) -> QuerySet[StoredReport]:
+        return StoredReport.objects.filter(member=member_id, key__startswith=self._prefix(member_id))
+
+    def _prefix(self, member_id: int) -> str:
+        return f"report-{_digest([self.name, member_id])[:20]}-"
 
     def _key(self, member: Member, arguments: dict[str, Any]) -> str:
-        return f"report-{_digest([self.name, member.pk, sorted(arguments.items())])}"
+        return self._prefix(member.pk) + _digest(json.dumps([arguments, get_language()], sort_keys=True))
 
 
 REPORTS: Registry[SlowReport[Any]] = Registry()
@@ -104,19 +135,18 @@ REPORTS: Registry[SlowReport[Any]] = Registry()
 def compute_report(attempt: Attempt) -> Commit:
     job = attempt.job
     assert job.started_by
-    report = REPORTS[job.arguments["report"]].measure(job.started_by, attempt.report, job.arguments["arguments"])
+    report = REPORTS[job.arguments["report"]]
+    with override(job.arguments["language"]):
+        result = report.measure(job.started_by, attempt.report, job.arguments["arguments"])
 
     def commit() -> dict[str, str]:
-        _store(report)
+        report.store(result)
         return {"summary": "The report is computed."}
 
     return commit
 
 
-def _store(report: StoredReport) -> None:
-    StoredReport.objects.filter(member=report.member, computed_at__lt=timezone.now() - KEPT_FOR).delete()
-    changing = ["stamp", "scope", "data", "computed_at"]
-    StoredReport.objects.bulk_create([report], update_conflicts=True, unique_fields=["key"], update_fields=changing)
+def _ignore_progress(done: int, total: int) -> None: ...
 
 
 def _scope(member: Member) -> str:

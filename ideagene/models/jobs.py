@@ -13,7 +13,7 @@ from ideagene.models.projects import Member, Project
 JOB_PATIENCE = timedelta(minutes=1)
 MAIL_TASK = "mail.send"
 REPORT_TASK = "report"
-# A job of these tasks holds up no correction, and is listed only while something is wrong with it.
+# A job of these tasks holds up no correction. A mail's is listed only in trouble, and a report's never.
 BACKGROUND_TASKS = [MAIL_TASK, REPORT_TASK]
 
 
@@ -89,5 +89,5 @@ class StoredReport(models.Model):
     # Hashes of the state of the report's data, and of what was hidden from the member, when it was computed.
     stamp = models.CharField(max_length=64)
     scope = models.CharField(max_length=64)
-    data = models.JSONField()
+    content = models.BinaryField(default=b"")
     computed_at = models.DateTimeField(auto_now=True)

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from ideagene.corrections.making import list_corrections
 from ideagene.models import Correction, Job, Member, Project
-from ideagene.models.jobs import BACKGROUND_TASKS
+from ideagene.models.jobs import MAIL_TASK, REPORT_TASK
 from ideagene.registry import Registry
 
 
@@ -26,8 +26,11 @@ CURATED: Registry[Curated] = Registry()
 
 
 def jobs_for(member: Member) -> QuerySet[Job]:
-    """The jobs that an admin or a curator may follow, the newest first. Mail and reports show only in trouble."""
-    jobs = member.project.jobs.exclude(task__in=BACKGROUND_TASKS, error="").order_by("-pk")
+    """The jobs that an admin or a curator may follow, the newest first. Mail is left out unless it met trouble.
+
+    A report's job belongs to its reader, and could tell of their private draft.
+    """
+    jobs = member.project.jobs.exclude(task=MAIL_TASK, error="").exclude(task=REPORT_TASK).order_by("-pk")
     return jobs if member.is_admin else jobs.filter(task__in=[task for part in CURATED for task in part.tasks])
 
 

@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 
 from ideagene.mail.outbox import deliveries_to_show
 from ideagene.models import Job, Member, Role
-from ideagene.models.jobs import MAIL_TASK
+from ideagene.models.jobs import BACKGROUND_TASKS
 from ideagene.projects.membership import NEVER_SIGNED_IN
 from ideagene.registry import Registry
 from ideagene.text import count_of, shorten
@@ -153,6 +153,6 @@ def notices_about_mail(admin: Member) -> Iterator[Notice]:
 
 def notices_about_jobs(admin: Member) -> Iterator[Notice]:
     failed = admin.project.jobs.filter(state=Job.State.FAILED, finished_at__gte=timezone.now() - RECENT)
-    if number := failed.exclude(task=MAIL_TASK).count():
+    if number := failed.exclude(task__in=BACKGROUND_TASKS).count():
         text = f"{count_of(number, 'job')} failed in the last {RECENT.days} days."
         yield Notice(text, reverse("jobs", args=[admin.project.slug]), "See the jobs")

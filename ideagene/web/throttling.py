@@ -27,6 +27,13 @@ def costly(view: View, methods: tuple[str, ...] = ("GET", "HEAD", "POST")) -> Vi
     return marked
 
 
+def costly_unless_polled(view: View) -> View:
+    """Mark a page that polls itself while a job computes its slow report. Its downloads always count."""
+    marked: Any = costly(view)
+    marked.is_polled = True
+    return marked
+
+
 def costly_post(view: View) -> View:
     """Mark a route whose POST starts a job or a model's run. Its page can still be polled."""
     return costly(view, ("POST",))
@@ -62,6 +69,9 @@ def count_as_estimate(request: HttpRequest) -> None:
 def _costly_key(request: HttpRequest, user_id: int | None) -> str | None:
     route = request.resolver_match
     if route is None or request.method not in getattr(route.func, "costly_methods", ()):
+        return None
+    is_poll = request.method == "GET" and "HX-Request" in request.headers if hasattr(route.func, "is_polled") else False
+    if is_poll and not ("exhibit" in request.GET or "format" in request.GET):
         return None
     return f"costly:{user_id}:{route.url_name}"
 

@@ -18,7 +18,7 @@ from ideation.models import PaperDraft
 from ideation.paper_drafts import edits
 from ideation.paper_drafts.joining import join_library, suggest_details
 from ideation.paper_drafts.parents import Parent
-from ideation.paper_drafts.placement import place_draft
+from ideation.paper_drafts.results import RANKING
 
 ParentSerializer = serializer_for(Parent)
 
@@ -115,7 +115,7 @@ def draft(request: Request, paper_draft_id: int) -> Response:
 def parents(request: Request, paper_draft_id: int) -> Response:
     """The draft's likeliest parents in the library, with the passages that match. No model is asked."""
     draft, _ = access.paper_draft_for(request, paper_draft_id)
-    return Response(RankingSerializer(place_draft(draft)).data)
+    return Response(RankingSerializer(RANKING.current_for(draft.author, draft_id=draft.pk)).data)
 
 
 @correction_operation("add_paper_draft_to_library", JoinLibrarySerializer)

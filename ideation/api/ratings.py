@@ -17,6 +17,7 @@ from ideagene.models import Member, Role
 from ideagene.projects.membership import get_member
 from ideation.rating.core_papers import CorePaperRow, core_papers, describe_papers, set_authors
 from ideation.rating.ratings import SUBSETS, Rating, Selection, select_ratings, show_ratings
+from ideation.rating.results import RATINGS
 
 PAGE_SIZE = 100
 
@@ -93,10 +94,9 @@ def ratings(request: Request, slug: str) -> Response:
 @api_view(["GET"])
 def report(request: Request, slug: str) -> Response:
     """Agreement among people and with the model, and scores by variant (admin, viewer)."""
-    from ideation.rating.report import build_report
-
-    selection = _select_from_query(request, access.member_of(request, slug, Role.VIEWER))
-    values = vars(build_report(selection.ratings)) | {"withheld": selection.withheld}
+    member, query = access.member_of(request, slug, Role.VIEWER), request.query_params
+    results = RATINGS.current_for(member, subset=query.get("subset") or "all", model=query.get("model", ""))
+    values = vars(results.report) | {"withheld": results.withheld}
     return Response(RatingReportSerializer(values).data)
 
 

@@ -13,7 +13,8 @@ from ideagene.llm.estimates import Estimate
 from ideation import access
 from ideation.models import PaperDraft
 from ideation.paper_drafts.reading import runs
-from ideation.paper_drafts.reading.report import DraftReading, report_on_draft
+from ideation.paper_drafts.reading.report import DraftReading
+from ideation.paper_drafts.results import current_reading
 
 
 class ReadingRunApi(RunApi):
@@ -59,6 +60,6 @@ def cancel(request: Request, paper_draft_id: int) -> Response:
 
 
 def _report_on(draft: PaperDraft) -> DraftReading:
-    if (report := report_on_draft(draft)) is None:
+    if (report := current_reading(draft)) is None:
         raise Http404
     return report

@@ -9,10 +9,13 @@ from django.utils.translation import gettext
 
 from genomes.lineages.edits import MAX_SOURCES
 from ideagene.errors import Invalid, Outdated, Refusal
+from ideagene.jobs.reports import REPORTS
 from ideagene.models import Member
 from ideagene.text import clean_line, clean_text
 from ideation.models import PaperDraft
 from ideation.paper_drafts.files import MAX_PDF_BYTES, MAX_TITLE, DraftText, read_draft
+
+RANKING_REPORT, READING_REPORT = "draft's parents", "draft's reading"
 
 
 def add_draft(
@@ -48,6 +51,8 @@ def edit_draft(
     # Only these columns are written, since a model's run may be writing others.
     if not PaperDraft.objects.filter(pk=draft.pk).update(**columns, updated_at=timezone.now()):
         raise _deleted()
+    if read or title is not None:
+        forget_results(draft)
     draft.refresh_from_db()
     return read.warnings if read else []
 
@@ -58,6 +63,12 @@ def change_parents(*, draft: PaperDraft, add: Collection[int] = (), remove: Coll
     draft = lock_draft(draft)
     kept = [paper.pk for paper in draft.chosen_papers() if paper.pk not in remove]
     edit_draft(draft=draft, parents=[*kept, *add])
+
+
+def forget_results(instance: PaperDraft, **_signal: object) -> None:
+    """Delete the stored reports that could quote the draft. It is also called as a draft is deleted."""
+    for name in RANKING_REPORT, READING_REPORT:
+        REPORTS[name].forget(instance.author_id)
 
 
 def lock_draft(draft: PaperDraft) -> PaperDraft:

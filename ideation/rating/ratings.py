@@ -130,9 +130,13 @@ def visible_ratings(admin: Member) -> tuple[list[Rating], int]:
     return shown, len(ratings) - len(shown)
 
 
-def select_ratings(admin: Member, subset: str = "", model: str = "") -> Selection:
+def require_subset(subset: str) -> None:
     if subset and subset not in SUBSETS:
         raise Invalid({"subset": [f"The subsets are: {', '.join(SUBSETS)}."]})
+
+
+def select_ratings(admin: Member, subset: str = "", model: str = "") -> Selection:
+    require_subset(subset)
     ratings, withheld = visible_ratings(admin)
     chosen = [rating for rating in ratings if SUBSETS[subset or "all"][1](rating) and model in ("", rating.model)]
     return Selection(chosen, withheld, sorted({rating.model for rating in ratings}))

@@ -16,13 +16,14 @@ from ideagene.forms import refusals_shown_in, status_of
 from ideagene.models import Role
 from ideagene.text import whole_number
 from ideagene.web.corrections import correction_page
-from ideagene.web.http import download, paginate
+from ideagene.web.http import download, is_fragment, paginate
 from ideation import access
 from ideation.forms import EditPaperDraftForm, JoinLibraryForm, PaperDraftForm
 from ideation.models import PaperDraft
 from ideation.paper_drafts import edits
 from ideation.paper_drafts.joining import join_library, suggest_details
-from ideation.paper_drafts.placement import lineages_by_paper, place_draft
+from ideation.paper_drafts.placement import lineages_by_paper
+from ideation.paper_drafts.results import RANKING
 from ideation.views.readings import reading_context
 
 PAPERS_FOUND = 8
@@ -44,13 +45,15 @@ def own_drafts(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def show(request: HttpRequest, paper_draft_id: int) -> HttpResponse:
     draft, member = access.paper_draft_for(request, paper_draft_id)
-    ranking = place_draft(draft)
-    lineages = lineages_by_paper(member.project, [parent.paper for parent in ranking.parents])
+    state = RANKING.state_for(member, is_poll=is_fragment(request), draft_id=draft.pk)
+    parents = state.data.parents if state.data else []
+    lineages = lineages_by_paper(member.project, [parent.paper for parent in parents])
     context = {
-        "ranking": ranking,
-        "ranked": [(parent, lineages[parent.paper]) for parent in ranking.parents],
+        "state": state,
+        "ranking": state.data,
+        "ranked": [(parent, lineages[parent.paper]) for parent in parents],
         "paper": draft.paper(),
-        **reading_context(draft, member),
+        **reading_context(request, draft, member),
     }
     return render(request, "ideation/paper_drafts/draft.html", context | _choice_of(request, draft))
 

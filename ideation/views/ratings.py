@@ -6,37 +6,48 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from ideagene import access
+from ideagene.charts.tables import ReportTable
 from ideagene.models import Role
 from ideagene.text import whole_number
-from ideagene.web.http import CSV_TYPE, download, download_table, paginate
+from ideagene.web.http import CSV_TYPE, download, download_table, is_fragment, paginate
 from ideation.blinding import RATING
 from ideation.rating.core_papers import core_papers, describe_papers, set_authors
-from ideation.rating.ratings import SUBSETS, ratings_as_csv, select_ratings
+from ideation.rating.ratings import SUBSETS, ratings_as_csv, require_subset, select_ratings
+from ideation.rating.results import RATINGS, RatingResults
 
 
 @require_safe
 def ratings(request: HttpRequest, slug: str) -> HttpResponse:
-    from ideation.rating.report import build_report, report_tables
-
     admin = access.member_of(request, slug, Role.ADMIN if request.GET.get("exhibit") == "ratings" else Role.VIEWER)
     subset, model = request.GET.get("subset") or "all", request.GET.get("model", "")
-    selection, wanted = select_ratings(admin, subset, model), request.GET.get("exhibit")
+    wanted = request.GET.get("exhibit")
+    require_subset(subset)
     if wanted == "ratings":
-        return download(f"{slug}-ratings.csv", ratings_as_csv(admin, selection.ratings), CSV_TYPE)
-    report = build_report(selection.ratings)
-    tables = [table for table in report_tables(report) if table.rows and report.ratings]
+        return download(
+            f"{slug}-ratings.csv", ratings_as_csv(admin, select_ratings(admin, subset, model).ratings), CSV_TYPE
+        )
     if wanted:
-        return download_table(request, tables, f"{slug}-ratings")
+        return download_table(
+            request, _tables(RATINGS.current_for(admin, subset=subset, model=model)), f"{slug}-ratings"
+        )
+    state = RATINGS.state_for(admin, is_poll=is_fragment(request), subset=subset, model=model)
     context = {
-        "report": report,
-        "tables": tables,
-        "selection": selection,
+        "state": state,
+        "report": state.data and state.data.report,
+        "tables": _tables(state.data) if state.data else [],
+        "selection": state.data,
         "subset": subset,
         "model": model,
         "subsets": [(code, name) for code, (name, _) in SUBSETS.items()],
         "campaigns": admin.project.campaigns.filter(kind=RATING).order_by("pk"),
     }
     return render(request, "ideation/ratings/ratings.html", context)
+
+
+def _tables(results: RatingResults) -> list[ReportTable]:
+    from ideation.rating.report import report_tables
+
+    return [table for table in report_tables(results.report) if table.rows and results.report.ratings]
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

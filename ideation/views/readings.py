@@ -15,19 +15,23 @@ from ideagene.web.http import is_fragment
 from ideation import access
 from ideation.models import PaperDraft
 from ideation.paper_drafts.reading import runs
-from ideation.paper_drafts.reading.report import report_on_draft
+from ideation.paper_drafts.results import reading_state
 
 RUN_PAGES = RunPages(runs.READING, "ideation/paper_drafts/reading_run.html")
 
 
-def reading_context(draft: PaperDraft, author: Member, form: StartRunForm | None = None) -> dict[str, Any]:
+def reading_context(
+    request: HttpRequest, draft: PaperDraft, author: Member, form: StartRunForm | None = None
+) -> dict[str, Any]:
     """The context for `ideation/paper_drafts/reading.html`."""
-    reading = report_on_draft(draft)
+    state = reading_state(draft, is_poll=is_fragment(request))
+    reading = state.data
     if form is None and author.may_act_as(runs.READER_ROLE):
         form = StartRunForm(None, initial={"model": draft.run.model_name} if draft.run else {})
     return {
         "draft": draft,
         "reading": reading,
+        "reading_state": state,
         "reading_form": form,
         "new_genes": [gene for gene in reading["genes"] if gene["id"] in reading["new"]] if reading else [],
     }
@@ -45,7 +49,9 @@ def reading(request: HttpRequest, paper_draft_id: int) -> HttpResponse:
         ):
             return response
     template = f"ideation/paper_drafts/{'reading' if is_fragment(request) else 'reading_page'}.html"
-    return render(request, template, reading_context(draft, author, form), status=status_of(form) if form else 200)
+    return render(
+        request, template, reading_context(request, draft, author, form), status=status_of(form) if form else 200
+    )
 
 
 @require_POST

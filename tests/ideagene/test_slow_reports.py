@@ -1,14 +1,25 @@
 """A slow report is computed by a job, is never passed off as current, and never outlives a member's blinding."""
 
+import pickle
+import re
+
+import pytest
+from django.core.cache import cache
 from django.urls import reverse
+from django.utils.translation import get_language, override
 
 from annotation.campaigns.lifecycle import open_campaign
 from ideagene.jobs import queue
-from ideagene.jobs.reports import REPORTS, SlowReport
+from ideagene.jobs.pickling import from_bytes
+from ideagene.jobs.reports import REPORTS, RESULTS_KEPT, SlowReport
 from ideagene.jobs.worker import run_due
-from ideagene.models import Event
+from ideagene.models import Event, StoredReport
 from ideagene.projects.curation import jobs_for
+from ideation.paper_drafts import results
+from ideation.paper_drafts.edits import add_draft
+from tests.support.canaries import Scene
 from tests.support.lab import answer, signed_in
+from tests.support.routes import routes, visit
 
 
 def count_papers(member, progress, *, times=1):
@@ -96,3 +107,67 @@ def test_a_page_says_which_state_its_report_is_in(lab):
     assert "out of date" in client.get(url).text
     queue.cancel_all(lab.project.jobs.all())
     assert "did not finish" in poll() and "out of date" in poll()
+
+
+def test_nobody_fills_the_queue_or_the_table_by_trying_filters(lab):
+    for times in range(RESULTS_KEPT + 3):
+        PAPERS.state_for(lab.lead, times=times)
+        PAPERS.current_for(lab.lead, times=times)
+
+    assert (run_due(), StoredReport.objects.count()) == (1, RESULTS_KEPT)
+
+
+def test_it_is_computed_in_the_readers_language(lab, monkeypatch):
+    monkeypatch.setitem(vars(PAPERS), "compute", lambda member, progress: get_language())
+
+    with override("zh-hans"):
+        assert computed(lab.lead).data == "zh-hans"
+    assert PAPERS.state_for(lab.lead).data is None
+
+
+@pytest.mark.parametrize("thing", [print, Event, count_papers, run_due])
+def test_stored_bytes_can_name_no_code(thing):
+    with pytest.raises(pickle.UnpicklingError, match="cannot hold"):
+        from_bytes(pickle.dumps(thing))
+
+
+def test_a_poll_is_not_counted_as_a_costly_call_but_a_download_is(lab, settings):
+    settings.COSTLY_CALLS_A_MINUTE = 1
+    cache.clear()
+    client, url = signed_in(lab.lead, headers={"HX-Request": "true"}), reverse("arena-board", args=["lab"])
+
+    assert [client.get(url).status_code for _ in range(3)] == [200, 200, 200]
+    assert [client.get(url, {"exhibit": "votes"}).status_code for _ in range(2)] == [200, 429]
+
+
+@pytest.mark.slow
+@pytest.mark.laptop_only
+def test_a_page_is_the_same_whether_a_job_or_the_request_computes_it(monkeypatch, db):
+    scene = Scene("annotator")
+    names = {"arena-board", "exam", "exam-people", "exam-items", "exam-terms", "sitting", "ratings", "paper-draft"}
+
+    asked = [(route, path) for route in routes() if route.name in names for path in route.paths(scene.project)]
+
+    def pages():
+        clients = map(signed_in, [scene.lab.lead, scene.viewer])
+        visits = [visit(client, route, "GET", path, {}) for client in clients for route, path in asked]
+        assert {each.route.name for each in visits if each.status == 200} == names
+        return [line for each in visits for line in re.sub(r"[\w-]{40,}", "", each.text).splitlines()]
+
+    within_the_request = pages()
+    for report in REPORTS:
+        monkeypatch.setitem(vars(report), "is_quick", lambda member, **arguments: False)
+
+    assert pages() == within_the_request
+
+
+def test_nothing_stored_outlasts_a_draft(lab, monkeypatch):
+    monkeypatch.setattr(results, "FEW_PAPERS", 0)
+    lab.ingest()
+    draft, _ = add_draft(author=lab.lead, title="Gated layers", text="A mechanism with a learned gate.")
+    results.RANKING.current_for(lab.lead, draft_id=draft.pk)
+    assert StoredReport.objects.exists()
+
+    draft.delete()
+
+    assert not StoredReport.objects.exists()

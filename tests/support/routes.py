@@ -250,7 +250,7 @@ def visit(client, route, method, path, values, *, is_fragment=False, follow=Fals
             path += f"?{urlencode(values)}" if values else ""
             response = client.get(path, **options)
             # A page that waits for a slow report is read again once it has it.
-            if b"Computing" in getattr(response, "content", b"") and run_due(Q(task=REPORT_TASK)):
+            if b'-state" hx-get' in getattr(response, "content", b"") and run_due(Q(task=REPORT_TASK)):
                 response = client.get(path, **options)
         else:
             encoding = {"content_type": "application/json"} if route.is_api else {}

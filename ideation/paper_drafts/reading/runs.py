@@ -22,7 +22,7 @@ from ideagene.llm.kinds import RunKind
 from ideagene.llm.replies import PrivateReplies
 from ideagene.models import Member, ModelRun, ModelUnit, Project, Role
 from ideation.models import PaperDraft
-from ideation.paper_drafts.edits import lock_draft
+from ideation.paper_drafts.edits import forget_results, lock_draft
 from ideation.paper_drafts.files import DraftText
 from ideation.paper_drafts.parents import Ranking
 from ideation.paper_drafts.placement import place_draft, text_of
@@ -68,6 +68,7 @@ def discard_reading(*, draft: PaperDraft) -> None:
     """Stop the model, and delete all that it said. The run stays, as the record of the tokens spent."""
     stop_reading(lock_draft(draft))
     PaperDraft.objects.filter(pk=draft.pk).update(reading={}, run=None)
+    forget_results(draft)
 
 
 def stop_reading(instance: PaperDraft, **_: object) -> None:

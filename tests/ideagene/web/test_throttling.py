@@ -25,7 +25,7 @@ LIMITED_WHEN_POSTED = """
 ALWAYS_LIMITED = """
     api-campaign-export api-duplicates api-exam api-exam-audit api-exam-questions api-leaderboard api-leaderboard-file
     api-pes api-rating-report api-release-compare api-release-download arena-board arena-board-file arena-prompts
-    campaign-export exam exam-questions ratings release-compare release-download
+    campaign-export exam exam-findings exam-questions ratings release-compare release-download
     api-pay api-payments pay pay-download pay-mark api-audited-drafts
     api-atlas-crossed api-atlas-longest api-atlas-open api-atlas-search atlas
     api-exam-readiness api-masked-terms exam-terms
