@@ -1,10 +1,15 @@
 """How a real server copes as a campaign grows, and while it imports or releases. On SQLite.
 
-python -m benchmarks.growth LINEAGES [--sizes 2000 20000 200000] [--only busy|growth] [--write]
+    python -m benchmarks.growth LINEAGES [--sizes 2000 20000 200000] [--only busy|growth] [--write]
+
+It needs Linux, to read a process's peak memory, and 15 GB of room for temporary files.
 """
 
 import argparse
 import os
+import re
+import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -15,7 +20,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.parts import load, manual
-from benchmarks.parts.ideagene_site import IdeaGene
+from benchmarks.parts.ideagene_site import ROOT, IdeaGene
 from benchmarks.parts.pairs import Json
 from benchmarks.parts.servers import Client
 
@@ -27,13 +32,26 @@ ROWS = {
     "open": "Open the campaign, CPU s",
     "audit": "Audit, CPU s",
     "release": "Release, CPU s",
+    "peak": "Release, peak memory, MB",
 }
+AIMS = {"release": "under 180", "peak": "under 500"}
+BUSY_AIM = "under 100"
+# The process reports its own peak, since the one that Linux tells a parent also covers the parent's memory.
+_WITH_STATUS = "from ideagene.cli import main\ntry: main()\nfinally: print(open('/proc/self/status').read())"
 
 
 def cpu_seconds(command: Callable[[], object]) -> float:
     before = sum(os.times()[2:4])
     command()
     return sum(os.times()[2:4]) - before
+
+
+def peak_megabytes(site: IdeaGene, *arguments: object) -> float:
+    command = [sys.executable, "-c", _WITH_STATUS, *map(str, arguments)]
+    done = subprocess.run(command, env=site.server.environment, cwd=ROOT, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    return int(re.findall(r"VmHWM:\s*(\d+) kB", done.stdout)[-1]) * 1024 / 1e6
 
 
 def cycles(sites: dict[int, IdeaGene]) -> dict[int, float]:
@@ -57,19 +75,24 @@ def measure(sites: dict[int, IdeaGene], lineages: Path) -> dict[str, dict[int, f
         site.python("answer_all", site.campaign, LEFT_OPEN)
     figures["late"] = cycles(sites)
     figures["audit"] = command(lambda *_: ["audit", "--project", "pairs"])
-    waiver = ["--waive", "A benchmark."]
-    figures["release"] = command(lambda _, site: ["release", "pairs", "--out", site.server.folder / "gold", *waiver])
+    peaks = figures["peak"] = {}
+
+    def release(size: int) -> None:
+        out = sites[size].server.folder / "gold"
+        peaks[size] = peak_megabytes(sites[size], "release", "pairs", "--out", out, "--waive", "A benchmark.")
+
+    figures["release"] = {size: cpu_seconds(partial(release, size)) for size in sites}
     return figures
 
 
-def while_busy(site: IdeaGene, lineages: Path) -> str:
+def while_busy(site: IdeaGene, lineages: Path, size: int) -> str:
     """One person annotates without a pause, in the process that runs the job."""
     site.start()
-    site.open(lineages, BUSY_SIZE)
-    site.python("answer_all", site.campaign, BUSY_SIZE // 2)
+    site.open(lineages, size)
+    site.python("answer_all", site.campaign, size // 2)
     (cycle,), (admin,) = site.annotators(1), site.clients(1, "admin")
     other = admin.call("POST", "/api/v1/projects/", {"name": "other"})["slug"]
-    files = sorted(site.write_files(lineages, BUSY_SIZE).iterdir())
+    files = sorted(site.write_files(lineages, size).iterdir())
 
     def during(job: Json) -> list[float]:
         waiting, times = threading.Thread(target=wait_for, args=[admin, job]), []
@@ -81,14 +104,15 @@ def while_busy(site: IdeaGene, lineages: Path) -> str:
 
     rows = {
         "Nothing": load.alone(cycle),
-        f"An import of {BUSY_SIZE:,} steps": during(admin.upload(f"/api/v1/projects/{other}/imports/", files)),
-        f"A release of {BUSY_SIZE // 2:,} items": during(
+        f"An import of {size:,} steps": during(admin.upload(f"/api/v1/projects/{other}/imports/", files)),
+        f"A release of {size // 2:,} items": during(
             admin.call("POST", f"/api/v1/projects/{site.project}/releases/", {"waive": "A benchmark."})
         ),
     }
-    lines = ["| Meanwhile | Median, ms | 95th percentile | Slowest |", "|---|---|---|---|"]
+    lines = ["| Meanwhile | Median, ms | 95th percentile | Its aim | Slowest |", "|---|---|---|---|---|"]
     for name, times in rows.items():
-        lines.append(f"| {name} | " + " | ".join(f"{1000 * f(times):,.0f}" for f in (median, load.p95, max)) + " |")
+        usual, slow, slowest = (f"{1000 * f(times):,.0f}" for f in (median, load.p95, max))
+        lines.append(f"| {name} | {usual} | {slow} | {'' if name == 'Nothing' else BUSY_AIM} | {slowest} |")
     return "\n".join(lines)
 
 
@@ -100,23 +124,25 @@ def wait_for(admin: Client, job: Json) -> None:
 
 
 def table(sizes: list[int], figures: dict[str, dict[int, float]]) -> str:
-    lines = ["| Items | " + " | ".join(f"{size:,}" for size in sizes) + " |", "|---" * (len(sizes) + 1) + "|"]
+    rows = [["Items", *(f"{size:,}" for size in sizes), "Aim at 200,000"], ["---"] * (len(sizes) + 2)]
     for name, heading in ROWS.items():
-        lines.append(f"| {heading} | " + " | ".join(f"{figures[name][size]:.1f}" for size in sizes) + " |")
-    return "\n".join(lines)
+        digits = 0 if name == "peak" else 1
+        rows.append([heading, *(f"{figures[name][size]:.{digits}f}" for size in sizes), AIMS.get(name, "")])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("lineages", type=Path, help="a folder of IG-Bench lineage files")
     parser.add_argument("--sizes", type=int, nargs="*", default=[2_000, 20_000, 200_000])
-    parser.add_argument("--only", choices=["busy", "growth"])
+    parser.add_argument("--busy-size", type=int, default=BUSY_SIZE, help="the steps that are imported meanwhile")
+    parser.add_argument("--only", choices=["busy", "growth"], help="make one of the two tables")
     parser.add_argument("--write", action="store_true", help="put the tables into docs/measurements.md")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         if options.only != "growth":
             with IdeaGene(Path(folder, "busy")) as site:
-                manual.show("busy", while_busy(site, options.lineages), write=options.write)
+                manual.show("busy", while_busy(site, options.lineages, options.busy_size), write=options.write)
         if options.only != "busy":
             sites = {size: stack.enter_context(IdeaGene(Path(folder, str(size)))) for size in options.sizes}
             manual.show("growth", table(options.sizes, measure(sites, options.lineages)), write=options.write)

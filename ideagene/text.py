@@ -17,7 +17,8 @@ _NOT_ASCII_WORD = re.compile(r"[^a-z0-9+# ]")
 
 def clean_text(text: str) -> str:
     """Return the text in Unicode's composed form, with plain line ends and without unprintable characters."""
-    return unicodedata.normalize("NFC", _UNPRINTABLE.sub("", _BREAKS.sub("\n", text))).strip()
+    plain = text if text.isprintable() else _UNPRINTABLE.sub("", _BREAKS.sub("\n", text))
+    return unicodedata.normalize("NFC", plain).strip()
 
 
 def clean_line(text: str) -> str:

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
-from django.db.models import Prefetch, Q, QuerySet, prefetch_related_objects
+from django.db.models import Q, QuerySet
 
 from annotation.kinds import Data, NewItem
 from annotation.models import Campaign, Item
@@ -12,6 +13,7 @@ from genomes.genes.versions import steps_with_genes
 from genomes.models import Diff, Genome, GoldGenome, Node, Step
 from genomes.models.diffs import load_details
 from ideagene.db.transactions import batches
+from ideagene.grouping import group_by, group_by_key
 from ideagene.models import Project, Source
 
 
@@ -62,20 +64,25 @@ def nodes_of(campaign: Campaign) -> QuerySet[Node]:
 
 def new_items(steps: QuerySet[Step]) -> Iterator[NewItem]:
     # Small batches keep the parameters of each query within SQLite's limit.
-    for some in batches(steps.select_related("target__paper"), 200):
+    for some in batches(steps, 200):
         yield from _items_for(some)
 
 
 def _items_for(steps: list[Step]) -> Iterator[NewItem]:
-    drafts = Prefetch("diffs", Diff.objects.filter(source=Source.MODEL).order_by("-pk"), to_attr="drafts")
-    prefetch_related_objects(steps, "sources__paper", drafts)
-    load_details(draft for step in steps for draft in vars(step)["drafts"])
-    nodes = {step: step.nodes() for step in steps}
+    ids = [step.pk for step in steps]
+    drafts = list(Diff.objects.filter(step__in=ids, source=Source.MODEL).order_by("-pk"))
+    load_details(drafts)
+    drafts_of = group_by(drafts, attrgetter("step_id"))
+    links = list(Step.objects.filter(pk__in=ids).order_by("sources__position").values_list("pk", "sources"))
+    # Steps share their nodes, so each is loaded once.
+    ends = Node.objects.select_related("paper").in_bulk({pk for _, pk in links} | {step.target_id for step in steps})
+    sources_of = group_by_key((step, ends[node]) for step, node in links if node)
+    nodes = {step: [*sources_of[step.pk], ends[step.target_id]] for step in steps}
     marks = GoldGenome.objects.filter(genome__in={node.genome_id for some in nodes.values() for node in some})
     gold_items = dict(marks.values_list("genome", "item"))
     for step, (*sources, target) in nodes.items():
         genomes = [node.genome_id for node in [*sources, target]]
-        draft = next((diff for diff in vars(step)["drafts"] if set(diff.genome_ids) == set(genomes)), None)
+        draft = next((diff for diff in drafts_of[step.pk] if set(diff.genome_ids) == set(genomes)), None)
         yield NewItem(
             title=f"{' + '.join(str(source.paper) for source in sources)} → {target.paper}",
             subject=step.pk,

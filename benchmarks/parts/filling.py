@@ -17,8 +17,10 @@ from benchmarks.parts.ideagene_site import answer_to, varied_answer_to
 from benchmarks.parts.pairs import Json
 from exam.exams import store_exam
 from exam.task_types import TASK_TYPES
+from genomes.genes.sheets import Sheet
+from genomes.models.genes import load_genes
 from ideagene.accounts.users import find_account, issue_token
-from ideagene.db.prepared import store
+from ideagene.db.prepared import store, store_new
 from ideagene.db.transactions import batches
 from ideagene.models import Member, Source
 from ideagene.projects.creation import get_project
@@ -89,17 +91,20 @@ def _answer(campaign: Campaign, items: list[Item], people: list[Member], respond
     held = {"campaign": campaign, "guideline": guideline, "expires_at": timezone.now(), "places": 2, "state": "lapsed"}
     free = {item: sorted({1, 2} - {each.place for each in item.assignments.all()}) for item in items}
     work = [Assignment(item=item, member=people[place - 1], **held) for item in items for place in free[item]]
-    Assignment.objects.bulk_create(work)
-    answers = Answer.objects.bulk_create(
+    store_new(work)
+    answers = [
         Answer(assignment=each, revision=1, data=given[each.item], guideline=guideline, source=Source.PERSON)
         for each in work
-    )
+    ]
+    store_new(answers)
     for each, answer in zip(work, answers, strict=True):
         each.state, each.place, each.answer = "answered", people.index(each.member) + 1, answer
         store(each, "state", "place", "answer")
     first, *others = items
     settle(first)
+    genomes = {each.pk: each for each in load_genes(sorted({pk for item in items for pk in item.shown["genomes"]}))}
     for item in others:
+        item.unchanging["genes"] = Sheet([genomes[pk] for pk in item.shown["genomes"]])
         item.state, item.queue_rank, item.gold = first.state, None, (first.gold or {}) | given[item]
         store(item, "state", "queue_rank", "gold")
         kind.publish(item)

@@ -16,8 +16,9 @@ from genomes.models.genes import load_genomes
 from ideagene.db.transactions import batches
 from ideagene.models import Project
 
-BATCH_GENOMES = 100
-BATCH_PAPERS = 200
+# On SQLite an annotator's answer waits for the batch that is being written, so each takes only some 15 ms.
+BATCH_GENOMES = 25
+BATCH_PAPERS = 50
 
 # Digests are stored, so a field added here would make every stored lineage look new.
 _DIGESTED_FIELDS = {
@@ -109,11 +110,11 @@ def lineage_digest(record: LineageRecord) -> str:
     """A digest of the papers, genes and steps. It stays the same when a file is renamed or saved another way."""
     nodes = [[_content(n.as_written or n.paper), n.summary, list(map(_content, n.genes))] for n in record.nodes]
     content = [record.key, nodes, [_step_content(step) for step in record.steps]]
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(content, sort_keys=True, default=asdict).encode()).hexdigest()
 
 
 def _content(record: PaperRecord | GeneRecord) -> dict[str, object]:
-    fields = asdict(record).items()
+    fields = ((name, getattr(record, name)) for name in record.__dataclass_fields__)
     return {name: value for name, value in fields if name in _DIGESTED_FIELDS or (name == "boxes" and value)}
 
 

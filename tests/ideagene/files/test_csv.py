@@ -4,7 +4,7 @@ import io
 import numpy as np
 import pytest
 
-from ideagene.files.csv import write_csv
+from ideagene.files.csv import write_csv, write_csv_columns
 from ideagene.files.tables import read_table
 from ideagene.web.http import csv_download
 
@@ -38,3 +38,9 @@ def test_numbers_stay_numbers_and_missing_values_are_empty():
 def test_a_download_name_cannot_break_its_header_or_name_a_folder():
     response = csv_download('../a"b\r\nSet-Cookie: x', ["a"], [])
     assert response["Content-Disposition"] == r'attachment; filename="..-a\"b Set-Cookie: x.csv"'
+
+
+def test_rows_that_are_given_by_column_are_written_like_any_others():
+    rows = [[1, "=1+1", True, 1, None], [0, "", None, True, 0.5], [-2, 'a\0"b', "true", "1", float("nan")]]
+
+    assert write_csv("abcde", []) + write_csv_columns(list(zip(*rows, strict=True))) == write_csv("abcde", rows)
