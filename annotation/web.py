@@ -24,16 +24,17 @@ def hours_download(name: str, campaigns: Iterable[Campaign]) -> HttpResponse:
     return csv_download(f"{slugify(name, allow_unicode=True) or 'campaign'}-hours", HOURS_HEADER, rows)
 
 
-def _private_part(release: Release, admin: Member) -> Release:
+def _private_part(release: Release) -> Release:
     if release.private_part is None:
         raise Http404
-    # Its corrections can be about any item of the release.
-    blinding.require_releases_visible(admin, release)
     return release.private_part
 
 
 def private_archive_response(release: Release, admin: Member) -> FileResponse:
-    return archive_response(_private_part(release, admin), admin, "-private")
+    private = _private_part(release)
+    # Its corrections can be about any item of the release.
+    blinding.require_releases_visible(admin, release)
+    return archive_response(private, admin, "-private")
 
 
 def archive_response(release: Release, admin: Member, suffix: str = "") -> FileResponse:
@@ -42,7 +43,7 @@ def archive_response(release: Release, admin: Member, suffix: str = "") -> FileR
 
 
 def private_manuscript_response(release: Release, admin: Member) -> HttpResponse:
-    return manuscript_response(release, admin, _private_part(release, admin))
+    return manuscript_response(release, admin, _private_part(release))
 
 
 def manuscript_response(release: Release, member: Member, private: Release | None = None) -> HttpResponse:

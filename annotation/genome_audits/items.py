@@ -48,11 +48,18 @@ class AuditedGenome:
 def audited_genome(item: Item) -> AuditedGenome:
     """The result is cached on the Item object."""
     if "audited" not in vars(item):
-        genome = load_genomes([item.shown["genome"]])[item.shown["genome"]]
-        text = PaperText.objects.filter(pk=item.shown["text"]).first()
-        drafted = {str(gene.pk): gene for gene in genome.genes.all()} if item.is_assisted else {}
-        vars(item)["audited"] = AuditedGenome(genome, text, drafted)
+        load_audited_genomes([item])
     return vars(item)["audited"]
+
+
+def load_audited_genomes(items: Sequence[Item]) -> None:
+    """Load what `audited_genome` gives for all the items together."""
+    genomes = load_genomes(item.shown["genome"] for item in items)
+    texts = {text.pk: text for text in PaperText.objects.filter(pk__in=[item.shown["text"] for item in items])}
+    for item in items:
+        genome = genomes[item.shown["genome"]]
+        drafted = {str(gene.pk): gene for gene in genome.genes.all()} if item.is_assisted else {}
+        vars(item)["audited"] = AuditedGenome(genome, texts.get(item.shown["text"]), drafted)
 
 
 def _without_genome(project: Project, *, has_text: bool = True) -> QuerySet[Paper]:

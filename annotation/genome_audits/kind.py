@@ -10,6 +10,7 @@ from django.utils.translation import gettext_noop
 
 from annotation.genome_audits import carrying, comparison, items, screen
 from annotation.genome_audits.answers import GenomeAnswer, clean, from_form, genes_of
+from annotation.genome_audits.items import load_audited_genomes
 from annotation.kinds import Data, Fields, FormData, Kind, Label, NewItem, warn_about_papers
 from annotation.models import Campaign, Item
 from genomes.choosing import require_choosable
@@ -108,6 +109,10 @@ class GenomeKind(Kind):
             "genes": drafted,
             "needs_evidence": subject.needs_evidence,
         }
+
+    def payloads(self, items: Sequence[Item]) -> Iterable[GenomeItem]:
+        load_audited_genomes(items)
+        return map(self.payload, items)
 
     def screen(self, item: Item, values: Data, answers: Sequence[Data]) -> dict[str, Any]:
         return screen.context(items.audited_genome(item), values, answers)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from genomes.genes.json import Data, evidence_json
 from genomes.models import Evidence, Gene, Genome
+from genomes.vocabulary import EvidenceKind
 from ideagene.db.conditions import written_out
 from ideagene.db.transactions import batches
 from ideagene.grouping import group_by_key
@@ -44,11 +45,20 @@ def genome_rows(ids: Iterable[int]) -> Iterator[GenomeRow]:
 
 
 def _genes(genome_ids: list[int]) -> dict[int, list[Data]]:
-    pieces = Evidence.objects.filter(gene__genome__in=written_out(genome_ids))
-    evidence = group_by_key((piece.gene_id, evidence_json(piece)) for piece in pieces)
+    evidence = group_by_key(_evidence(genome_ids))
     genes = Gene.objects.filter(genome__in=written_out(genome_ids))
     rows = genes.values_list("genome", "pk", "role", "content", "constraints")
     return group_by_key(
         (genome, {"id": pk, "role": role, "content": content, "constraints": limits or None, "evidence": evidence[pk]})
         for genome, pk, role, content, limits in rows
     )
+
+
+def _evidence(genome_ids: list[int]) -> Iterator[tuple[int, Data]]:
+    pieces = Evidence.objects.filter(gene__genome__in=written_out(genome_ids))
+    rows = pieces.values_list("gene", "kind", "start", "end", "quote", "label", "pdf", "page", "box")
+    for gene, kind, start, end, quote, label, pdf, page, box in rows:
+        if kind == EvidenceKind.SPAN:
+            yield gene, {"kind": kind, "start": start, "end": end, "quote": quote}
+        else:
+            yield gene, evidence_json(Evidence(kind=kind, label=label, pdf=pdf, page=page, box=box))
