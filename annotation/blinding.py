@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from django.db import transaction
-from django.db.models import BigIntegerField, Case, CharField, Exists, Expression, F, OuterRef, Q, QuerySet, Value, When
+from django.db.models import BigIntegerField, Case, Exists, Expression, F, OuterRef, Q, QuerySet, Value, When
 from django.db.models.fields.json import KT
-from django.db.models.functions import Cast, Concat
+from django.db.models.functions import Cast
 from django.db.models.lookups import In
 from django.utils.translation import gettext
 
@@ -19,7 +19,6 @@ from annotation.models.releases import ids_in
 from annotation.models.training import unseen_known_items
 from annotation.models.work import GIVEN
 from genomes.models import Genome, Sighting, TopicChange
-from genomes.models.genes import TOPIC_PREFIX
 from ideagene.blinding import RULES
 from ideagene.db.conditions import compiled_condition, written_out
 from ideagene.errors import Forbidden
@@ -203,7 +202,7 @@ def hidden_events(member: Member) -> Q:
 def visible_flags(admin: Member) -> QuerySet[Flag]:
     """A flag can give an answer away. One that proposes a gene also tells of its paper's genome."""
     flags = Flag.objects.filter(visible_to(admin, "item__topic"), item__campaign__project=admin.project_id)
-    flags = flags.alias(paper_topic=Concat(Value(TOPIC_PREFIX), Cast("genome__paper", CharField())))
+    flags = flags.alias(paper_topic=Genome.topic_in_query("genome__paper"))
     return flags.filter(~Q(kind=Flag.Kind.MISSING_GENE) | not_blind(admin, "paper_topic"))
 
 
@@ -311,7 +310,7 @@ def require_releases_visible(member: Member, *releases: Release, of: Sighting.Of
     items = Item.objects.filter(pk__in=written_out(pk for ids, _ in held for pk in ids))
     genomes = Genome._base_manager.filter(pk__in=written_out(pk for _, ids in held for pk in ids))
     # A genome's paper is read afresh, since it may have been merged into another.
-    genomes = genomes.annotate(topic=Concat(Value(TOPIC_PREFIX), Cast("paper", CharField())))  # type: ignore[no-redef]
+    genomes = genomes.annotate(topic=Genome.topic_in_query("paper"))  # type: ignore[no-redef]
     is_held = Q(topic__in=items.values("topic")) | Q(topic__in=genomes.values("topic"))
     if clashes := blind_items(member).filter(is_held).count():
         raise Forbidden(

@@ -6,11 +6,10 @@ While a campaign could ask a member for a paper's genes, the member sees none of
 from collections.abc import Collection, Iterable
 from typing import Any, TypeVar
 
-from django.db.models import CharField, Exists, F, OuterRef, Q, QuerySet, Value
-from django.db.models.functions import Cast, Concat
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from genomes.models import Diff, Gene, Genome, Lineage, Node, Paper, Sighting, Step
-from genomes.models.genes import TOPIC_PREFIX, load_genomes
+from genomes.models.genes import load_genomes
 from ideagene.blinding import RULES
 from ideagene.db.conditions import written_out
 from ideagene.errors import Forbidden
@@ -46,7 +45,7 @@ def genomes_in_use(project_id: int) -> QuerySet[Genome]:
 
 
 def only_visible(rows: QuerySet[OfPaper], member: Member, paper: str = "paper") -> QuerySet[OfPaper]:
-    rows = rows.alias(paper_topic=Concat(Value(TOPIC_PREFIX), Cast(paper, CharField())))
+    rows = rows.alias(paper_topic=Genome.topic_in_query(paper))
     return rows.filter(*(rules.genomes(member, "paper_topic") for rules in RULES))
 
 
@@ -107,7 +106,7 @@ def fate_topics(gene_ids: Collection[int]) -> dict[int, list[str]]:
     """By gene, the topics of its paper and of the steps from that."""
     genes = Gene.objects.filter(pk__in=written_out(gene_ids))
     steps = group_by_key(_steps_from(genes).values_list("source_paper", "topic"))
-    return {pk: [f"{TOPIC_PREFIX}{paper}", *steps[paper]] for pk, paper in genes.values_list("pk", "genome__paper")}
+    return {pk: [Genome.topic_of(paper), *steps[paper]] for pk, paper in genes.values_list("pk", "genome__paper")}
 
 
 def record_fates_seen(member: Member, gene_ids: Collection[int]) -> None:
@@ -115,7 +114,7 @@ def record_fates_seen(member: Member, gene_ids: Collection[int]) -> None:
     if gene_ids:
         genes = Gene.objects.filter(pk__in=written_out(gene_ids))
         written = genes.exclude(genome__source=Source.IMPORT).values_list("genome__paper", flat=True)
-        topics = {*_steps_from(genes).values_list("topic", flat=True), *(f"{TOPIC_PREFIX}{pk}" for pk in written)}
+        topics = {*_steps_from(genes).values_list("topic", flat=True), *map(Genome.topic_of, written)}
         Sighting.record(member, sorted(topics), Sighting.Of.LABEL)
 
 

@@ -17,7 +17,6 @@ from annotation.campaigns.gold import current_gold
 from annotation.models import Item
 from genomes.blinding import hidden_genes, may_see_labels, visible_nodes
 from genomes.models import Gene, Genome, Lineage, Node, Paper, Sighting, Step
-from genomes.models.genes import TOPIC_PREFIX
 from ideagene.db.conditions import written_out
 from ideagene.db.transactions import snapshot
 from ideagene.grouping import group_by, group_by_key
@@ -137,7 +136,7 @@ def load_gold(
         labels = read_labels(project, Step.objects.filter(lineage__in=lineages), gold, include_imported)
         loader.labels = {pk: labels[pk] for pk, step in loader.steps.items() if pk in labels and holds(step.topic)}
         loader.drop_unlabelled()
-        loader.hidden_papers = {node.paper for node in loader.nodes.values() if not holds(_topic_of(node.paper))}
+        loader.hidden_papers = {node.paper for node in loader.nodes.values() if not holds(Genome.topic_of(node.paper))}
         genomes = Genome.objects.filter(Q(source=Source.IMPORT) | Q(gold__item__in=gold.values("pk")))
         genomes = genomes.filter(pk__in=written_out(node.genome for node in loader.nodes.values()))
         loader.unjudged = set(genomes.values_list("pk", flat=True))
@@ -150,7 +149,7 @@ def record_sightings(
     """Record that the member was shown these steps' labels and these genes, or something that follows from them."""
     # Seeing imported genes needs no record, since an audit of them shows them anyway.
     papers = {atlas.genes[gene].paper for gene in genes if atlas.genes[gene].source != Source.IMPORT}
-    topics = {step.topic for step in steps if step.has_label} | set(map(_topic_of, papers))
+    topics = {step.topic for step in steps if step.has_label} | set(map(Genome.topic_of, papers))
     Sighting.record(member, sorted(topics), Sighting.Of.LABEL)
 
 
@@ -161,10 +160,6 @@ def record_picture(member: Member, picture: Picture) -> None:
     genes += [gene for fact in facts for gene in (fact.source, fact.target) if gene is not None]
     steps = [*picture.lineage.steps, *(fact.step for fact in facts)]
     record_sightings(member, picture.atlas, steps=steps, genes=genes)
-
-
-def _topic_of(paper: int) -> str:
-    return f"{TOPIC_PREFIX}{paper}"
 
 
 def _lineages_around(papers: Iterable[int]) -> list[int]:

@@ -29,8 +29,8 @@ from annotation.models.campaigns import WITH_GOLD
 from genomes import models
 from genomes.blinding import genomes_in_use
 from genomes.genes.rows import genome_rows
+from genomes.models import Genome
 from genomes.models.diffs import load_details
-from genomes.models.genes import TOPIC_PREFIX
 from ideagene.db.transactions import batches, snapshot
 from ideagene.files.shelf import Shelf
 from ideagene.grouping import group_by_key
@@ -168,5 +168,5 @@ class _ProjectReader:
     def genome_place(self, paper: int, which: str, gold: Item | None = None) -> Place:
         """`gold` is the item that rests on the genome."""
         own, name = self.corpus.papers[paper].place, f"{which} of {quote_title(self.corpus, paper)}"
-        topics = (f"{TOPIC_PREFIX}{paper}", *([gold.topic] if gold else []))
+        topics = (Genome.topic_of(paper), *([gold.topic] if gold else []))
         return Place(own.id, name, is_final=bool(gold), item=gold.pk if gold else None, paper=paper, topics=topics)

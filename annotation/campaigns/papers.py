@@ -11,7 +11,6 @@ from annotation.models import Assignment, Campaign, Item, KnownItem
 from annotation.models.spot_checks import IS_REAL_WORK
 from annotation.models.work import GIVEN
 from genomes.models import Genome, Paper, PaperText, Sighting, Step
-from genomes.models.genes import TOPIC_PREFIX
 from genomes.papers.topics import ids_naming, papers_in, renamed
 from ideagene.corrections import rows
 from ideagene.corrections.making import PendingCorrection
@@ -37,7 +36,7 @@ def refresh_items(correction: PendingCorrection, papers: Collection[int]) -> Non
         if not shown:
             continue
         *sources, target = shown
-        topic = Step.topic_of([paper.pk for paper in sources], target.pk) if sources else f"{TOPIC_PREFIX}{target.pk}"
+        topic = Step.topic_of([paper.pk for paper in sources], target.pk) if sources else Genome.topic_of(target.pk)
         title = f"{' + '.join(map(str, sources))} → {target}" if sources else str(target)
         is_archived = any(paper.is_archived for paper in shown)
         if (topic, title, is_archived) != (item.topic, item.title, item.is_archived):

@@ -18,8 +18,7 @@ from annotation.releases.archives import ATLAS, CARD
 from annotation.releases.draft import Draft, Options
 from annotation.releases.paper_splits import private_papers
 from annotation.releases.warnings import ATLAS_PUBLISHED, warn_of_names
-from genomes.models import Diff
-from genomes.models.genes import TOPIC_PREFIX
+from genomes.models import Diff, Genome
 from genomes.papers.topics import papers_in
 from ideagene.db.transactions import snapshot
 from ideagene.errors import Refusal
@@ -127,7 +126,7 @@ def _warn_of_running_campaigns(project: Project, atlas: Atlas) -> Iterator[str]:
     """A site cannot tell who reads it, so it cannot keep anyone blind."""
     undecided = _running_items(project).filter(Q(is_frozen=False) | Q(state__in=UNSETTLED))
     shown = {step.topic for lineage in atlas.lineages.values() for step in lineage.steps}
-    shown |= {f"{TOPIC_PREFIX}{gene.paper}" for gene in atlas.genes.values()}
+    shown |= {Genome.topic_of(gene.paper) for gene in atlas.genes.values()}
     rows = undecided.exclude(state=Item.State.SUPERSEDED).order_by("campaign").values_list("campaign__name", "topic")
     for name, topics in group_by_key((name, topic) for name, topic in rows if topic in shown).items():
         yield (

@@ -19,7 +19,6 @@ from exam.models import TermChoice
 from genomes.blinding import may_see_labels, visible_genomes
 from genomes.models import Diff, Gene, Genome, GoldGenome, Lineage, Node, Paper, Step
 from genomes.models.diffs import load_details
-from genomes.models.genes import TOPIC_PREFIX
 from genomes.references.citing_passages import find_citing_passages
 from genomes.vocabulary import DESCENT, Dynamics, GeneRole
 from ideagene.db.transactions import snapshot
@@ -301,7 +300,7 @@ class _Loader:
         genome, item = self.genomes[genome_id], self.audited.get(genome_id)
         is_usable = item or genome.source in self.unverified
         basis = LabelSource(item, genome.source) if is_usable else None
-        topic = "" if genome.source == Source.IMPORT else f"{TOPIC_PREFIX}{genome.paper}"
+        topic = "" if genome.source == Source.IMPORT else Genome.topic_of(genome.paper)
         genes = self.genes[genome_id]
         return PaperData(genome.paper, genome.paper__year, genes, line, place, genome.contribution_type, basis, topic)
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from django.db import DEFAULT_DB_ALIAS, models
-from django.db.models import F, FilteredRelation, Q, QuerySet
+from django.db.models import F, FilteredRelation, Q, QuerySet, Value
+from django.db.models.functions import Cast, Concat
 
 from genomes.models.papers import ImportedRow, Paper, PaperText
 from genomes.vocabulary import ContributionType, EvidenceKind, GeneRole
@@ -45,7 +46,16 @@ class Genome(ImportedRow):
     @property
     def topic(self) -> str:
         """The key for blinding. It names the paper, because one genome of a paper gives its others away."""
-        return f"{TOPIC_PREFIX}{self.paper_id}"
+        return self.topic_of(self.paper_id)
+
+    @staticmethod
+    def topic_of(paper: int) -> str:
+        return f"{TOPIC_PREFIX}{paper}"
+
+    @staticmethod
+    def topic_in_query(paper_column: str) -> Concat:
+        """`topic_of` as an expression, for rows that have the paper's id in this column."""
+        return Concat(Value(TOPIC_PREFIX), Cast(paper_column, models.CharField()))
 
 
 class GoldGenome(models.Model):

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from genomes.models import Merge, Paper, Step
+from genomes.models import Genome, Merge, Paper, Step
 from genomes.models.genes import TOPIC_PREFIX
 from genomes.papers.hooks import PAPER_HOOKS
 from genomes.papers.matching import IDENTIFIERS
@@ -25,7 +25,7 @@ def renamed(topic: str, new_ids: Mapping[int, int]) -> str:
     ids = [new_ids.get(pk, pk) for pk in papers_in(topic)]
     if len(ids) > 1:
         return Step.topic_of(ids[:-1], ids[-1])
-    return f"{TOPIC_PREFIX}{ids[0]}" if ids else topic
+    return Genome.topic_of(ids[0]) if ids else topic
 
 
 def merged_ids(project_id: int) -> dict[int, int]:

@@ -10,8 +10,7 @@ from annotation.atlas.threads import Threads
 from arena.pes import rubric
 from genomes.blinding import visible_steps
 from genomes.genes.editor import describe_doubts
-from genomes.models import Gene, Paper, Sighting, Step
-from genomes.models.genes import TOPIC_PREFIX
+from genomes.models import Gene, Genome, Paper, Sighting, Step
 from genomes.vocabulary import GeneRole, Origin
 from ideagene.llm.progress import RunState, describe_run
 from ideagene.llm.runs import CANCELLED
@@ -186,7 +185,7 @@ def _without_hidden(reading: Reading, draft: PaperDraft, library: Library, own: 
 
     # What a model says of a paper of the library can sway a later answer, as any draft can.
     read = [each["paper"] for each in shown.get("parents", []) if any(map(_can_sway, each["genes"]))]
-    topics = [f"{TOPIC_PREFIX}{each.pk}" for each in draft.papers_of(read + (own if "genes" in shown else []))]
+    topics = [Genome.topic_of(each.pk) for each in draft.papers_of(read + (own if "genes" in shown else []))]
     topics += steps.values_list("topic", flat=True) if "diff" in shown else []
     Sighting.record(draft.author, topics, Sighting.Of.LABEL)
     return shown
