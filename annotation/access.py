@@ -1,6 +1,7 @@
 """Loading the app's objects for a request. Someone else's assignment or hearing answers 404."""
 
 from datetime import date
+from typing import Any
 
 from django.db.models import FilteredRelation, QuerySet
 from django.http import Http404, HttpRequest
@@ -38,7 +39,7 @@ from ideagene.text import whole_number
 
 @prepared
 def _member_with_campaign(user: User, campaign_id: int) -> QuerySet[Member]:
-    members = Member.objects.active().annotate(campaign=FilteredRelation("project__campaigns"))
+    members: Any = Member.objects.active().annotate(campaign=FilteredRelation("project__campaigns"))
     return members.filter(user=user, campaign__pk=campaign_id).select_related("project", "campaign")
 
 

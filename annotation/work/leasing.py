@@ -208,9 +208,9 @@ def lock_assignment(assignment: Assignment) -> Assignment:
 
 
 @prepared
-def _reloaded(pk: int, campaign_id: int, project_id: int, member_id: int) -> QuerySet[Any]:
+def _reloaded(pk: int, campaign_id: int, project_id: int, member_id: int) -> QuerySet[Assignment]:
     labels = Sighting.objects.filter(member=member_id, topic=OuterRef("item__topic"), of=Sighting.Of.LABEL)
-    found = Assignment.objects.filter(pk=pk).select_related("campaign", "item", "answer")
+    found: Any = Assignment.objects.filter(pk=pk).select_related("campaign", "item", "answer")
     return found.annotate(
         is_annotator=is_annotator(campaign_id, project_id, member_id),
         has_answers=Exists(Answer.objects.filter(assignment=pk)),

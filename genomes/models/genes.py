@@ -1,6 +1,7 @@
 """Genomes with their genes and evidence."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, models
 from django.db.models import F, FilteredRelation, Q, QuerySet, Value
@@ -162,5 +163,5 @@ def _genes(genome_ids: list[int]) -> QuerySet[Gene]:
 @prepared
 def _genes_with_evidence(genome_ids: list[int]) -> QuerySet[Gene]:
     """A gene comes once for each `piece` of its evidence, or once without that attribute."""
-    genes = Gene.objects.filter(genome__in=genome_ids).annotate(piece=FilteredRelation("evidence"))
+    genes: Any = Gene.objects.filter(genome__in=genome_ids).annotate(piece=FilteredRelation("evidence"))
     return genes.select_related("piece").order_by("genome_id", "position", "piece__pk")

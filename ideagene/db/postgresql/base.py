@@ -14,7 +14,7 @@ from psycopg import RawCursor
 class _PreparingCursor(RawCursor):
     """Has the server keep each statement's plan. Planning a short query takes far longer than running it."""
 
-    def execute(self, query: Any, params: Any = None, **options: Any) -> Any:  # type: ignore[override]
+    def execute(self, query: Any, params: Any = None, **options: Any) -> Any:
         # While this is set, psycopg also keeps the text of the ORM's queries, which can be very long.
         self.connection.prepare_threshold = 0
         try:

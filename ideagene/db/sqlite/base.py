@@ -35,7 +35,7 @@ class _Cursor(base.SQLiteCursorWrapper):
         """Django's regular expression takes longer than a short query, and is needed only for an escaped `%`."""
         if param_names is None and "%%" not in query:
             return query.replace("%s", "?")
-        return super().convert_query(query, param_names=param_names)  # type: ignore[call-arg]
+        return super().convert_query(query, param_names=param_names)
 
     def fetchone(self) -> Any:
         return super().fetchone() if self._returned is None else next(self._returned, None)
