@@ -17,8 +17,8 @@ from ideagene.db.transactions import batches
 from ideagene.models import Project
 
 # On SQLite an annotator's answer waits for the batch that is being written, so each takes only some 15 ms.
-BATCH_GENOMES = 25
-BATCH_PAPERS = 50
+BATCH_GENOMES = 20
+BATCH_PAPERS = 30
 
 # Digests are stored, so a field added here would make every stored lineage look new.
 _DIGESTED_FIELDS = {

@@ -157,7 +157,7 @@ class _Writer:
         self.report(self.done, self.total)
 
     def _create(self, rows: Sequence[Any], **options: bool) -> None:
-        for some in batches(rows, 250):
+        for some in batches(rows, 150):
             self._save_batch()
             for row in some:
                 row.batch = self.batch
