@@ -15,6 +15,7 @@ from genomes.candidates import decisions
 from genomes.importing.history import all_imports
 from genomes.lineages import edits
 from genomes.models import Candidate, Import, Lineage, Node, Paper, PaperText, Screening
+from genomes.models.papers import ABSTRACT_FIRST
 from genomes.papers.catalog import search_by_details
 from genomes.papers.edits import name_of
 from genomes.papers.removal import find_holders
@@ -125,8 +126,7 @@ class LibraryPile(Pile):
         }
 
     def abstract(self, entry_id: int) -> str:
-        # An abstract sorts before a full text, and that before a summary.
-        text = PaperText.objects.filter(paper=entry_id, is_replaced=False).order_by("kind", "pk").first()
+        text = PaperText.objects.filter(paper=entry_id, is_replaced=False).order_by(*ABSTRACT_FIRST).first()
         if text is None:
             return ""
         return text.content if text.kind == PaperText.Kind.ABSTRACT else shorten(text.content, MAX_OPENING)

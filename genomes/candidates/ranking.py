@@ -17,6 +17,7 @@ from genomes.lineages.outline import is_against_time
 from genomes.literature.services import CITATION_SERVICES
 from genomes.literature.works import Link
 from genomes.models import Candidate, Citation, CitationList, Lineage, Paper, PaperText, Screening
+from genomes.models.papers import ABSTRACT_FIRST
 from genomes.references.matching import LIST_OF_REFERENCES, links_from, links_to
 from genomes.references.passages import Mention, best_sentences, load_mentions
 from genomes.references.ranking import describe_mentions
@@ -275,5 +276,6 @@ def _citing_and_cited(seed: int, kinship: str, relative: int) -> tuple[int, int]
 
 def _abstracts(project_id: int) -> dict[int, str]:
     """Each paper's abstract, else the start of its full text, else its summary. Genes are never compared."""
-    texts = PaperText.objects.filter(paper__project=project_id, is_replaced=False).order_by("-kind", "-pk")
-    return dict(texts.values_list("paper", Left("content", MAX_CHARACTERS)))
+    texts = PaperText.objects.filter(paper__project=project_id, is_replaced=False).order_by(*ABSTRACT_FIRST)
+    # Of a paper's texts, the last stays in the dictionary.
+    return dict(texts.reverse().values_list("paper", Left("content", MAX_CHARACTERS)))

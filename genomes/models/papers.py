@@ -162,6 +162,10 @@ class PaperText(ImportedRow):
         return min(texts, key=lambda t: ("", -t.pk) if t.kind == PaperText.Kind.FULL else (t.kind, t.pk), default=None)
 
 
+# An order of texts: the abstract that is shown, then the newest full text, then the first summary.
+ABSTRACT_FIRST = ("kind", models.Case(models.When(kind=PaperText.Kind.FULL, then="pk")).desc(), "pk")
+
+
 class Alias(ImportedRow):
     """Another way to find a paper: its key in a file, or the details of a record that was merged into it."""
 

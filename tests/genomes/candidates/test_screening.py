@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from genomes.candidates import screening
 from genomes.candidates.piles import LibraryPile, LineagePile
+from genomes.candidates.ranking import Pool
 from genomes.importing.records import PaperRecord
 from genomes.importing.undo import undo_import
 from genomes.lineages.edits import delete_lineage
@@ -284,3 +285,11 @@ def test_another_projects_paper_cannot_be_screened(library, bench):
 
     with pytest.raises(Outdated, match="not among"):
         screening.screen(pile=library.pile, entry_id=other.pk, decision="maybe", by=library.by)
+
+
+def test_a_paper_without_an_abstract_is_screened_and_compared_by_its_newest_full_text(bench):
+    paper = bench.paper("Tapes")
+    for content in ("The wrong file", "The right file"):
+        paper.texts.create(kind="full", source="import", content=content)
+    assert LibraryPile(bench.lab.project).abstract(paper.pk) == "The right file"
+    assert [each.record.abstract for each in Pool(bench.lineage).entries if each.paper == paper] == ["The right file"]
