@@ -59,7 +59,10 @@ def get_paper(papers: QuerySet[Paper], project_id: int, name: str, where: str) -
     if paper := papers.filter(pk=whole_number(name) or 0).first():
         return paper
     matches = search_by_details(project_id, name).filter(pk__in=papers.values("pk"))
-    found = list(matches.filter(title_key=words_key(name))[:6]) or list(matches[:6])
+    found = list(matches.filter(title_key=words_key(name))[:6])
+    # A wrong id must not find the paper that has those digits in its year or its DOI.
+    if not found and whole_number(name) is None:
+        found = list(matches[:6])
     if not found:
         raise Refusal(f"{where} has no paper that matches “{clean_line(name)}”.")
     if len(found) > 1:

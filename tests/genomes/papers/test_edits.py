@@ -1,4 +1,5 @@
 import threading
+from functools import partial
 
 import pytest
 from django.db import connection
@@ -7,7 +8,7 @@ from annotation.campaigns import lifecycle
 from genomes.importing.records import PaperRecord as Record
 from genomes.importing.storage import store_papers
 from genomes.models import Evidence, Paper
-from genomes.papers.catalog import describe_papers, search_papers
+from genomes.papers.catalog import describe_papers, get_paper, search_papers
 from genomes.papers.edits import add_paper, edit_paper
 from genomes.papers.import_lock import import_lock
 from ideagene.corrections.making import take_back
@@ -126,3 +127,11 @@ def test_no_paper_is_edited_while_an_import_runs(committing_db):
         ended.set()
         thread.join()
     assert edit_paper(paper=paper, by=lab.lead, year=2021).year == 2021
+
+
+def test_a_number_names_a_paper_by_its_id_or_whole_title_and_never_by_a_part_of_its_details(bench):
+    find = partial(get_paper, bench.lab.project.papers.all(), bench.lab.project.pk, where="Lab")
+    paper, novel = bench.paper("Tapes", doi="10.1000/987654321"), bench.paper("123456789")
+    assert (find(str(paper.pk)), find("123456789")) == (paper, novel)
+    with pytest.raises(Refusal, match="has no paper"):
+        find("98765432")
