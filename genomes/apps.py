@@ -104,6 +104,7 @@ class GenomesConfig(AppConfig):
         )
 
         UNDO_STEPS.add("genomes.restore", versions.restore_version)
+        UNDO_STEPS.add("genomes.set_own", versions.set_own_genome)
         UNDO_STEPS.add("lineages.watch", changes.watch_steps)
         UNDO_STEPS.add("references.drop_candidates", drop_candidates)
 

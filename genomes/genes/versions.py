@@ -15,7 +15,7 @@ from genomes.models import Evidence, Gene, Genome, GenomeWords, Lineage, Node, P
 from ideagene.corrections.making import PendingCorrection, correcting
 from ideagene.errors import Invalid, Outdated, Refusal
 from ideagene.grouping import group_by_key
-from ideagene.models import Event, Member, Source
+from ideagene.models import Member, Source
 from ideagene.text import distinct_words
 
 MAX_GENES = 60
@@ -99,8 +99,11 @@ def steps_with_genes(lineages: QuerySet[Lineage] | Sequence[int], *, with_archiv
     return Step.objects.filter(lineage__in=lineages).exclude(target__in=unfit).exclude(sources__in=unfit)
 
 
+@transaction.atomic(savepoint=False)
 def genome_for_lineage(paper: Paper) -> Genome:
     """The genome that a paper takes into a lineage: its own, that of its latest lineage, or an empty one."""
+    # A draft or a correction may have landed since the caller read the paper.
+    paper.genome = lock_paper(paper.pk).genome
     if paper.genome:
         return paper.genome
     if node := paper.nodes.filter(lineage__in=Lineage.objects.all()).order_by("pk").last():
@@ -140,16 +143,27 @@ def add_copy(genome: Genome, *, of: Genome) -> Genome:
     return add_version(of=of, genes=records, **{name: getattr(genome, name) for name in names})
 
 
-@transaction.atomic
-def use_in_lineages(*, genome: Genome, by: Member) -> None:
+def use_in_lineages(*, genome: Genome, by: Member, reason: str = "") -> None:
     """Replace the genomes that the paper has in lineages with its own genome, such as a model's draft."""
-    paper = lock_paper(genome.paper_id)
-    in_lineages = Genome.objects.filter(pk__in=paper.nodes.values("genome")).order_by("pk")
-    if paper.genome != genome or not in_lineages.exists() or in_lineages.filter(pk=genome.pk).exists():
-        raise Outdated("This genome does not stand beside the paper's lineages any more.")
-    paper.genome = [add_copy(genome, of=other) for other in in_lineages][-1]
+    summary = f"Replace the genes that “{genome.paper}” has in its lineages"
+    with correcting(genome.paper.project, by, "genome.adopted", summary, reason=reason, genome=genome.pk) as correction:
+        paper = lock_paper(genome.paper_id)
+        in_lineages = list(Genome.objects.filter(pk__in=paper.nodes.values("genome")).order_by("pk"))
+        if paper.genome != genome or not in_lineages or genome in in_lineages:
+            raise Outdated("This genome does not stand beside the paper's lineages any more.")
+        for other in in_lineages:
+            note_version(correction, other, copy := add_copy(genome, of=other))
+        set_own_genome(correction, copy.pk)
+
+
+def set_own_genome(correction: PendingCorrection, genome: int) -> None:
+    """Give a paper the newest version of this genome as its own. Taking a version back adds one, so it may be later."""
+    if (stored := Genome.objects.filter(pk=genome).first()) is None:
+        raise Outdated("This cannot be taken back, because the genome has been removed since.")
+    paper = lock_paper(stored.paper_id)
+    correction.on_take_back("genomes.set_own", genome=paper.genome_id)
+    paper.genome = versions_of(stored).last()
     paper.save(update_fields=["genome"])
-    Event.record(paper.project_id, by, "genome.adopted", genome=genome.pk)
 
 
 @transaction.atomic

@@ -44,9 +44,8 @@ def _update_papers(correction: PendingCorrection, change: ChangedLineage, name: 
     for record, given, found in zip(change.record.nodes, change.papers, nodes, strict=True):
         if found is None:
             paper = Paper.objects.get(pk=given.pk)
-            # This is not saved. It makes the node take the file's genes, and not those of another lineage.
-            paper.genome = _store_genome(change, paper, record, name)
-            edits.add_paper(lineage=change.lineage, paper=paper, by=correction.by)
+            genome = _store_genome(change, paper, record, name)
+            edits.add_paper(lineage=change.lineage, paper=paper, genome=genome, by=correction.by)
 
 
 def _store_genome(change: ChangedLineage, paper: Paper, record: NodeRecord, name: str) -> Genome:

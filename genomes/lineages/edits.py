@@ -12,7 +12,7 @@ from django.utils.text import slugify
 from genomes.genes.versions import genome_for_lineage
 from genomes.lineages.changes import delete_gold_diffs, watch_steps
 from genomes.lineages.outline import Outline
-from genomes.models import Candidate, Lineage, Node, Paper, Screening, Step
+from genomes.models import Candidate, Genome, Lineage, Node, Paper, Screening, Step
 from ideagene.corrections import rows
 from ideagene.corrections.making import PendingCorrection, correcting, lock_for_correction
 from ideagene.errors import Invalid, Outdated, Refusal
@@ -91,8 +91,10 @@ def delete_lineage(*, lineage: Lineage, by: Member | None, reason: str = "") -> 
 
 
 @transaction.atomic
-def add_paper(*, lineage: Lineage, paper: Paper, by: Member | None, reason: str = "") -> Node:
-    """Add the paper at the place that its year gives. A paper that is already there stays where it is."""
+def add_paper(
+    *, lineage: Lineage, paper: Paper, by: Member | None, reason: str = "", genome: Genome | None = None
+) -> Node:
+    """Add the paper at the place that its year gives, by default with its own genome. One that is there stays."""
     outline = lock_lineage(lineage)
     if paper.project_id != lineage.project_id:
         raise Refusal("That paper is not in this project.")
@@ -102,7 +104,7 @@ def add_paper(*, lineage: Lineage, paper: Paper, by: Member | None, reason: str 
     later = (n for n in outline.nodes if paper.year and n.paper.year and n.paper.year > paper.year)
     place = next(map(outline.nodes.index, later), len(outline.nodes))
     with _editing(lineage, by, "paper_added", f"Add “{paper}” to “{lineage}”", reason, paper=paper.pk) as correction:
-        node = Node(lineage=lineage, paper=paper, genome=genome_for_lineage(paper), position=place)
+        node = Node(lineage=lineage, paper=paper, genome=genome or genome_for_lineage(paper), position=place)
         outline.nodes.insert(place, rows.create(correction, node))
         _renumber(correction, outline.nodes)
     return node
@@ -200,8 +202,10 @@ def _remove_source(correction: PendingCorrection, outline: Outline, step: Step, 
     """The other sources get a new step, so that no label on the old step passes for a label on the new one."""
     rest = [node for node in outline.sources(step) if node != source]
     _delete_steps(correction, [step])
-    if rest:
-        _create_step(correction, rest, outline.node(step.target_id))
+    target = outline.node(step.target_id)
+    # An imported lineage may have a step from just the other sources already.
+    if rest and not target.steps_in.filter(topic=_topic(rest, target)).exists():
+        _create_step(correction, rest, target)
 
 
 def _topic(sources: Collection[Node], target: Node) -> str:

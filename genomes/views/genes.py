@@ -18,6 +18,7 @@ from genomes.models import Genome, Paper
 from ideagene import access
 from ideagene.corrections.making import try_correction
 from ideagene.errors import Refusal
+from ideagene.forms import CorrectionForm
 from ideagene.models import Member, Role
 from ideagene.text import whole_number
 from ideagene.web import editor
@@ -33,10 +34,17 @@ def begin(request: HttpRequest, paper_id: int) -> HttpResponse:
 
 @require_POST
 def use_in_lineages(request: HttpRequest, genome_id: int) -> HttpResponse:
+    """Make the change at once if it touches no label and no campaign. Otherwise it is previewed."""
     _, admin = access.load(request, Genome.objects.all(), genome_id, Role.CURATOR, via="paper__project")
     genome = require_genome(admin, genome_id)
-    versions.use_in_lineages(genome=genome, by=admin)
-    return redirect(genome.paper)
+    use, back = partial(versions.use_in_lineages, genome=genome), genome.paper.get_absolute_url()
+    if "confirmed" not in request.POST:
+        report = try_correction(admin.project, admin, partial(use, by=admin), keep=lambda found: not found["effects"])
+        if report["correction"]:
+            announce(request, report)
+            return redirect(back)
+    title = f"Use this genome in the lineages of “{genome.paper}”"
+    return correction_page(request, admin, CorrectionForm(request.POST), use, title=title, back=back)
 
 
 @require_http_methods(["GET", "POST"])

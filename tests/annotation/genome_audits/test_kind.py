@@ -19,6 +19,7 @@ from genomes.importing.storage import store_papers
 from genomes.models import Genome, GoldGenome, Node
 from ideagene.errors import Invalid, Outdated
 from tests.support import samples
+from tests.support.corrections import confirm
 from tests.support.genomes import TEXT, audit, drafted, gene, paper_with_text, span
 from tests.support.lab import item_of, lease, signed_in, with_token
 
@@ -275,7 +276,7 @@ def test_a_step_waits_for_the_unaided_genome_that_it_would_give_away(lab):
         source_detail="",
     )
     assert open_genomes(lab, annotators=[lab.bob, lab.cat]).items.count() == 2
-    signed_in(lab.lead).post(f"/genomes/{draft.pk}/use/")
+    confirm(signed_in(lab.lead), f"/genomes/{draft.pk}/use/")
     genomes, diffs = open_genomes(lab, assisted_share=0), lab.campaign()
 
     assert lease(diffs, lab.ann) is None

@@ -3,11 +3,12 @@ import pytest
 from annotation.campaigns import lifecycle
 from genomes.genes.offers import move_to_newer_text, offer_for, use_draft
 from genomes.genes.quotes import QuoteFinder
-from genomes.genes.versions import GeneRecord, correct_genome, genome_for_lineage
+from genomes.genes.versions import GeneRecord, add_draft, correct_genome, gene_records, genome_for_lineage
 from genomes.lineages import edits
-from genomes.models import Paper, PaperText
+from genomes.models import Node, Paper, PaperText
 from genomes.papers.edits import edit_paper
 from ideagene.errors import Outdated
+from tests.support import samples
 from tests.support.commands import as_json
 from tests.support.corrections import confirm, take_back_last
 from tests.support.genomes import TEXT, drafted, paper_with_text, span
@@ -147,3 +148,24 @@ def test_an_admin_who_could_be_asked_for_the_genes_is_offered_nothing(lab):
     for route in ("newer-text", "use-draft"):
         assert signed_in(both).get(f"/genomes/{genome.pk}/{route}/").status_code == 403
     assert with_token(both).get(f"/api/v1/genomes/{genome.pk}/offers/").status_code == 403
+
+
+def test_using_a_genome_in_the_lineages_is_previewed_and_can_be_taken_back_and_redone(lab):
+    lab.ingest(samples.lineage(steps=1))
+    node = Node.objects.latest("pk")
+    imported, text = gene_records(node.genome), node.paper.best_text()
+    draft = add_draft(text=text, genes=[GeneRecord("niche", "Drafted")], contribution_type="", source_detail="")
+    lead, url = signed_in(lab.lead), f"/genomes/{draft.pk}/use/"
+
+    def in_lineage():
+        return Node.objects.get(pk=node.pk).genome
+
+    assert "label stays with the earlier version" in lead.post(url).text
+    assert in_lineage() == node.genome
+    confirm(lead, url)
+    assert gene_records(in_lineage()) == gene_records(draft)
+
+    take_back_last(lab.lead)
+    assert (gene_records(in_lineage()), current(draft)) == (imported, draft)
+    take_back_last(lab.lead)
+    assert (gene_records(in_lineage()), current(draft)) == (gene_records(draft), in_lineage())

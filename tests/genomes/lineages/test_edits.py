@@ -5,11 +5,12 @@ import pytest
 
 from genomes.lineages import edits
 from genomes.lineages.outline import Outline
-from genomes.models import Diff, Lineage, Step
+from genomes.models import Diff, Lineage, Paper, Step
 from ideagene.errors import Invalid, Outdated, Refusal
 from tests.support import samples
 from tests.support.bench import Bench
 from tests.support.corrections import all_rows, take_back_last
+from tests.support.genomes import drafted, paper_with_text
 from tests.support.lab import Lab
 from tests.support.threads import at_once
 
@@ -158,3 +159,19 @@ def test_two_admins_cannot_close_a_cycle_between_them(committing_db):
 
     assert at_once([lambda: link("A", "B"), lambda: link("B", "A")]).count(None) == 1
     assert len(bench.steps) == 1
+
+
+def test_a_hybrid_that_loses_a_source_does_not_repeat_a_step_that_is_there(lab):
+    lineage = samples.lineage(papers=[samples.paper(title, 2010 + n) for n, title in enumerate("ABC")])
+    lab.ingest(lineage | {"edges": [{"from_idx": [0, 1], "to_idx": 2}, {"from_idx": 0, "to_idx": 2}]})
+    bench = Bench(lab, lab.project.lineages.get())
+    single = bench.lineage.steps.exclude(sources=bench.node("B")).get()
+    bench.unlink("B", "C")
+    assert list(bench.lineage.steps.all()) == [single]
+
+
+def test_a_paper_joins_with_the_genome_that_it_gained_after_it_was_read(bench):
+    paper = paper_with_text(bench.lab.project)
+    read_earlier = Paper.objects.get(pk=paper.pk)
+    draft = drafted(paper)
+    assert bench.add(read_earlier).genome == draft == Paper.objects.get(pk=paper.pk).genome
