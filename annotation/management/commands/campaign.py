@@ -8,6 +8,7 @@ from annotation.diffs.controls import add_controls, check_controls, describe_con
 from annotation.kinds import KINDS
 from annotation.reports.next_steps import opening_warnings
 from annotation.routing import Plan
+from genomes.lineages.outline import get_lineage
 from genomes.papers.catalog import get_paper
 from ideagene.errors import Refusal, refusals_about
 from ideagene.files.json import read_json
@@ -92,7 +93,7 @@ class Command(ProductCommand):
         controls = {name: options[name] for name in ("same_niche", "unrelated")}
         if any(controls.values()):
             check_controls(options["kind"], **controls)
-        lineages = [_lineage_id(project, key) for key in options["lineage"] or []]
+        lineages = [get_lineage(project, name).pk for name in options["lineage"] or []]
         papers = [get_paper(project.papers.all(), project.pk, name, project.name).pk for name in options["paper"]]
         passed_on = ["kind", "name", "overlap", "extra_share", "extra_overlap", "lease_minutes", "must_match"]
         campaign = lifecycle.open_campaign(
@@ -130,12 +131,6 @@ def _read_questions(path: Path) -> list[Any]:
         {key: row[key] for key in row.keys() - {"campaign", "simulated"}} if isinstance(row, dict) else row
         for row in rows
     ]
-
-
-def _lineage_id(project: Project, key: str) -> int:
-    if lineage := project.lineages.filter(key=key).first():
-        return lineage.pk
-    raise Refusal(f"{project} has no lineage with the key {key!r}.")
 
 
 def add_plan_options(parser: ArgumentParser) -> None:

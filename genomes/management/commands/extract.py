@@ -3,11 +3,10 @@ from typing import Any
 
 from genomes.extraction.prompt_versions import describe_examples
 from genomes.extraction.runs import TASKS, Choice, DraftRun, count_without_text, describe_draft_run, start_drafting
-from ideagene.errors import Refusal
+from genomes.lineages.outline import get_lineage
 from ideagene.llm.config import get_model
 from ideagene.management.base import Outcome, add_project
 from ideagene.management.runs import RunCommand, add_budget, add_model, explain_failure, failure_lines
-from ideagene.models import Project
 from ideagene.projects.creation import get_project
 from ideagene.text import count_of
 
@@ -35,7 +34,7 @@ class Command(RunCommand):
     def run(self, **options: Any) -> Outcome:
         project, model = get_project(options["project"]), get_model(options["model"])
         kind = "diffs" if options["diffs"] else "genomes"
-        lineages = [_lineage_id(project, key) for key in options["lineage"]]
+        lineages = [get_lineage(project, name).pk for name in options["lineage"]]
         choice = Choice(lineages, options["paper"], options["without_genes"], options["limit"])
         self.finish_earlier(project, TASKS[kind], model)
         with self.waiting(project) as runs:
@@ -46,12 +45,6 @@ class Command(RunCommand):
         without_text = 0 if options["diffs"] else count_without_text(project, choice)
         failure = explain_failure(data, "Nothing could be drafted.")
         return Outcome({**data, "without_text": without_text}, _summary(data, without_text), failure)
-
-
-def _lineage_id(project: Project, key: str) -> int:
-    if lineage := project.lineages.filter(key=key).first():
-        return lineage.pk
-    raise Refusal(f"{project} has no lineage with the key {key!r}.")
 
 
 def _summary(data: DraftRun, without_text: int) -> str:

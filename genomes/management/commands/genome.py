@@ -7,6 +7,7 @@ from genomes.genes import editor, offers
 from genomes.importing.readers import check_size
 from genomes.models import Genome, Paper
 from genomes.models.genes import load_genomes
+from genomes.papers.catalog import get_paper
 from ideagene.errors import Refusal, refusals_about
 from ideagene.files.json import read_json
 from ideagene.management.base import Outcome, ProductCommand, add_project
@@ -19,7 +20,7 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_project(parser)
-        parser.add_argument("paper", metavar="PAPER", type=int, help="its id, as `papers --json` gives it")
+        parser.add_argument("paper", metavar="PAPER", help="its id, DOI, arXiv id or title, or words that only it has")
         change = parser.add_mutually_exclusive_group()
         change.add_argument("--newer-text", action="store_true", help="move the genome to the paper's newer text")
         change.add_argument("--use-draft", action="store_true", help="put a model's unused draft in the genome's place")
@@ -35,9 +36,7 @@ class Command(ProductCommand):
 
     def run(self, **options: Any) -> Outcome:
         project = get_project(options["project"])
-        paper = project.papers.filter(pk=options["paper"]).first()
-        if paper is None:
-            raise Refusal(f"{project} has no paper with the id {options['paper']}.")
+        paper = get_paper(project.papers.all(), project.pk, str(options["paper"]), project.name)
         saved = Outcome({}, "")
         if options["set"]:
             raw = _read(options["set"])
