@@ -64,14 +64,16 @@ def texts(request: Request, paper_id: int) -> Response:
 @api_view(["DELETE"])
 def remove(request: Request, text_id: int) -> Response:
     """Remove a full text from its paper (curator). Evidence and items keep it."""
-    text, admin = access.load(request, PaperText.objects.all(), text_id, Role.CURATOR, via="paper__project")
-    return Response(make_correction(request, admin, remove_text, text=text, reason=read_reason(request)))
+    text, curator = access.load(request, PaperText.objects.all(), text_id, Role.CURATOR, via="paper__project")
+    return Response(make_correction(request, curator, remove_text, text=text, reason=read_reason(request)))
 
 
 @operation("fetch_full_texts", {202: JobSerializer, 409: "A paper is not in the project."}, body=FetchSerializer)
 @api_view(["POST"])
 def fetch(request: Request, slug: str) -> Response:
     """Start a job that fetches open texts from arXiv and Europe PMC (curator). Its result has `outcomes`."""
-    admin = access.member_of(request, slug, Role.CURATOR)
+    curator = access.member_of(request, slug, Role.CURATOR)
     body = read_body(request, FetchSerializer)
-    return started(start_fetch(papers=get_papers(admin.project, body["papers"]) if "papers" in body else (), by=admin))
+    return started(
+        start_fetch(papers=get_papers(curator.project, body["papers"]) if "papers" in body else (), by=curator)
+    )

@@ -54,17 +54,19 @@ def imports(request: Request, slug: str) -> Response:
 
     With `preview`, its result says what they hold and where they differ from the project, and nothing is stored.
     """
-    admin = access.member_of(request, slug, Role.CURATOR)
+    curator = access.member_of(request, slug, Role.CURATOR)
     if request.method != "POST":
-        return paged(request, history.imports_for(admin), "imports", history.describe_imports)
+        return paged(request, history.imports_for(curator), "imports", history.describe_imports)
     is_preview, update, wording_only = (_is_set(request, name) for name in ("preview", "update", "wording_only"))
     reason = clean_reason(request.POST.get("reason", ""))
     files = [file for name in request.FILES for file in request.FILES.getlist(name)]
     choices = parse_choices(request.POST.get("encoding", ""), request.POST.getlist("column"))
-    saved = uploads.save_uploads(files, admin.project_id, "known" if _is_set(request, "only_known") else "", choices)
+    saved = uploads.save_uploads(files, curator.project_id, "known" if _is_set(request, "only_known") else "", choices)
     if is_preview:
-        return started(uploads.start_preview(files=saved, by=admin))
-    return started(uploads.start_import(files=saved, by=admin, update=update, wording_only=wording_only, reason=reason))
+        return started(uploads.start_preview(files=saved, by=curator))
+    return started(
+        uploads.start_import(files=saved, by=curator, update=update, wording_only=wording_only, reason=reason)
+    )
 
 
 def _is_set(request: Request, name: str) -> bool:
@@ -83,7 +85,7 @@ def _is_set(request: Request, name: str) -> bool:
 @api_view(["POST"])
 def undo(request: Request, import_id: int) -> Response:
     """Remove what an import brought. What others have built on, or another import also brought, is `kept`."""
-    batch, admin = load_import(request, import_id)
+    batch, curator = load_import(request, import_id)
     body, result = read_body(request, ReasonSerializer), UndoResult()
-    report = make_correction(request, admin, undo_import, batch=batch, result=result, **body)
+    report = make_correction(request, curator, undo_import, batch=batch, result=result, **body)
     return Response({**report, **asdict(result)})

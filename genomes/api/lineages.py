@@ -10,6 +10,7 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from genomes.access import load_lineage
 from genomes.candidates import decisions, search
 from genomes.lineages import edits
 from genomes.lineages.outline import LineageData, LineageSummary, Outline, lineage_data, list_lineages
@@ -87,10 +88,6 @@ class CandidateDecisionSerializer(serializers.Serializer):
     decision = serializers.ChoiceField(decisions.DECISIONS)
 
 
-def _load(request: Request, lineage_id: int) -> tuple[Lineage, Member]:
-    return access.load(request, Lineage.objects.all(), lineage_id, Role.CURATOR)
-
-
 def _body(request: Request, shape: type[serializers.Serializer]) -> dict[str, Any]:
     """Unlike `read_body`, this ignores unknown keys, so that a lineage which was read can be sent back."""
     body = shape(data=request.data, partial=request.method == "PATCH")
@@ -98,10 +95,10 @@ def _body(request: Request, shape: type[serializers.Serializer]) -> dict[str, An
     return body.validated_data
 
 
-def _edit(request: Request, lineage: Lineage, admin: Member, edit: Callable[..., object], **given: Any) -> Response:
+def _edit(request: Request, lineage: Lineage, curator: Member, edit: Callable[..., object], **given: Any) -> Response:
     report: Mapping[str, Any] = {}
     with suppress(NoChange):
-        report = make_correction(request, admin, edit, lineage=lineage, **given)
+        report = make_correction(request, curator, edit, lineage=lineage, **given)
     lineage.refresh_from_db()
     return Response({**lineage_data(lineage), **report})
 
@@ -111,11 +108,11 @@ def _edit(request: Request, lineage: Lineage, admin: Member, edit: Callable[...,
 @api_view(["GET", "POST"])
 def lineages(request: Request, slug: str) -> Response:
     """A project's lineages."""
-    admin = access.member_of(request, slug, Role.CURATOR)
+    curator = access.member_of(request, slug, Role.CURATOR)
     if request.method == "POST":
-        created = edits.create_lineage(project=admin.project, by=admin, **_body(request, LineageDetailsSerializer))
+        created = edits.create_lineage(project=curator.project, by=curator, **_body(request, LineageDetailsSerializer))
         return Response(lineage_data(created), 201)
-    return paged(request, list_lineages(admin.project), "lineages", size=1000)
+    return paged(request, list_lineages(curator.project), "lineages", size=1000)
 
 
 @operation("read_lineage", LineageData, method="GET")
@@ -126,13 +123,13 @@ def lineages(request: Request, slug: str) -> Response:
 @api_view(["GET", "PATCH", "DELETE"])
 def lineage(request: Request, lineage_id: int) -> Response:
     """A lineage's papers in order, and its steps. Labels and genes are not part of it."""
-    lineage, admin = _load(request, lineage_id)
+    lineage, curator = load_lineage(request, lineage_id)
     if request.method == "DELETE":
         reason = read_reason(request, ignore_unknown=True)
-        report = make_correction(request, admin, edits.delete_lineage, lineage=lineage, reason=reason)
+        report = make_correction(request, curator, edits.delete_lineage, lineage=lineage, reason=reason)
         return Response(status=204) if report["correction"] else Response(report)
     if request.method == "PATCH":
-        return _edit(request, lineage, admin, edits.update_lineage, **_body(request, LineageDetailsSerializer))
+        return _edit(request, lineage, curator, edits.update_lineage, **_body(request, LineageDetailsSerializer))
     return Response(lineage_data(lineage))
 
 
@@ -140,67 +137,67 @@ def lineage(request: Request, lineage_id: int) -> Response:
 @api_view(["POST"])
 def add(request: Request, lineage_id: int) -> Response:
     """Add one of the project's papers."""
-    lineage, admin = _load(request, lineage_id)
-    paper = admin.project.papers.filter(pk=_body(request, PaperToAddSerializer)["paper"]).first()
+    lineage, curator = load_lineage(request, lineage_id)
+    paper = curator.project.papers.filter(pk=_body(request, PaperToAddSerializer)["paper"]).first()
     if paper is None:
         raise Invalid({"paper": ["That paper is not in this project."]})
-    return _edit(request, lineage, admin, edits.add_paper, paper=paper)
+    return _edit(request, lineage, curator, edits.add_paper, paper=paper)
 
 
 @operation("remove_from_lineage", _EDITED, body=NodeToRemoveSerializer, parameters=[PREVIEW])
 @api_view(["POST"])
 def remove(request: Request, lineage_id: int) -> Response:
     """Take a paper out, with its links. It stays in the project."""
-    lineage, admin = _load(request, lineage_id)
+    lineage, curator = load_lineage(request, lineage_id)
     body = _body(request, NodeToRemoveSerializer)
-    return _edit(request, lineage, admin, edits.remove_paper, node_id=body.pop("node"), **body)
+    return _edit(request, lineage, curator, edits.remove_paper, node_id=body.pop("node"), **body)
 
 
 @operation("link_papers", _EDITED, body=LinkToMakeSerializer, parameters=[PREVIEW])
 @api_view(["POST"])
 def link(request: Request, lineage_id: int) -> Response:
     """Make one step from the source nodes to the target node. A cycle is refused."""
-    lineage, admin = _load(request, lineage_id)
+    lineage, curator = load_lineage(request, lineage_id)
     body = _body(request, LinkToMakeSerializer)
     ends = {"source_ids": body.pop("sources"), "target_id": body.pop("target")}
-    return _edit(request, lineage, admin, edits.link, **ends, **body)
+    return _edit(request, lineage, curator, edits.link, **ends, **body)
 
 
 @operation("unlink_papers", _EDITED, body=LinkToRemoveSerializer, parameters=[PREVIEW])
 @api_view(["POST"])
 def unlink(request: Request, lineage_id: int) -> Response:
     """Remove the link between two nodes. A hybrid step keeps its other sources, under a new id."""
-    lineage, admin = _load(request, lineage_id)
+    lineage, curator = load_lineage(request, lineage_id)
     body = _body(request, LinkToRemoveSerializer)
     ends = {"source_id": body.pop("source"), "target_id": body.pop("target")}
-    return _edit(request, lineage, admin, edits.unlink, **ends, **body)
+    return _edit(request, lineage, curator, edits.unlink, **ends, **body)
 
 
 @operation("reverse_link", _EDITED, body=LinkToRemoveSerializer, parameters=[PREVIEW])
 @api_view(["POST"])
 def reverse(request: Request, lineage_id: int) -> Response:
     """Turn the link between two nodes around. A hybrid step keeps its other sources, under a new id."""
-    lineage, admin = _load(request, lineage_id)
+    lineage, curator = load_lineage(request, lineage_id)
     body = _body(request, LinkToRemoveSerializer)
     ends = {"source_id": body.pop("source"), "target_id": body.pop("target")}
-    return _edit(request, lineage, admin, edits.reverse, **ends, **body)
+    return _edit(request, lineage, curator, edits.reverse, **ends, **body)
 
 
 @operation("order_lineage", _EDITED, body=NodeOrderSerializer, parameters=[PREVIEW])
 @api_view(["POST"])
 def order(request: Request, lineage_id: int) -> Response:
     """Put all nodes in this order. Parents must come before their children."""
-    lineage, admin = _load(request, lineage_id)
-    return _edit(request, lineage, admin, edits.reorder, node_ids=_body(request, NodeOrderSerializer)["nodes"])
+    lineage, curator = load_lineage(request, lineage_id)
+    return _edit(request, lineage, curator, edits.reorder, node_ids=_body(request, NodeOrderSerializer)["nodes"])
 
 
 @operation("gather_candidates", {202: JobSerializer}, body=GatheringSerializer)
 @api_view(["POST"])
 def gather(request: Request, lineage_id: int) -> Response:
     """Start a job that finds candidates for the seeds, by default all nodes. Only a named service is called."""
-    lineage, admin = _load(request, lineage_id)
+    lineage, curator = load_lineage(request, lineage_id)
     body = _body(request, GatheringSerializer)
-    job = search.start_gathering(lineage=lineage, node_ids=body["seeds"], service=body.get("service", ""), by=admin)
+    job = search.start_gathering(lineage=lineage, node_ids=body["seeds"], service=body.get("service", ""), by=curator)
     return started(job)
 
 
@@ -212,7 +209,7 @@ def gather(request: Request, lineage_id: int) -> Response:
 @api_view(["GET"])
 def candidates(request: Request, lineage_id: int) -> Response:
     """Undecided candidates, best first; rejected ones; and what each service's lists cover. `seed` is a paper id."""
-    outline = Outline(_load(request, lineage_id)[0])
+    outline = Outline(load_lineage(request, lineage_id)[0])
     wanted = request.query_params.get("node")
     nodes = [outline.node(whole_number(wanted) or 0)] if wanted else outline.nodes
     return Response(decisions.candidates_data(outline, [node.paper_id for node in nodes]))
@@ -222,7 +219,7 @@ def candidates(request: Request, lineage_id: int) -> Response:
 @api_view(["POST"])
 def decide(request: Request, lineage_id: int) -> Response:
     """`accept` adds the paper and links it to its seed, `add` leaves it unlinked, and `restore` undoes `reject`."""
-    lineage, admin = _load(request, lineage_id)
+    lineage, curator = load_lineage(request, lineage_id)
     body = _body(request, CandidateDecisionSerializer)
-    decisions.decide(lineage=lineage, candidate_id=body["candidate"], decision=body["decision"], by=admin)
+    decisions.decide(lineage=lineage, candidate_id=body["candidate"], decision=body["decision"], by=curator)
     return Response(lineage_data(lineage))

@@ -81,10 +81,10 @@ def _paper_operation(name: str, body: Any, method: str | None = None) -> Callabl
     return operation(name, replies, body=body, method=method, parameters=[PREVIEW])
 
 
-def _correct_paper(request: Request, admin: Member, correct: Callable[..., Paper], **given: Any) -> Response:
+def _correct_paper(request: Request, curator: Member, correct: Callable[..., Paper], **given: Any) -> Response:
     """The paper is described inside the correction, since a preview leaves no trace of it."""
     described: list[PaperData] = []
-    report = make_correction(request, admin, lambda **by: described.extend(describe_papers([correct(**by, **given)])))
+    report = make_correction(request, curator, lambda **by: described.extend(describe_papers([correct(**by, **given)])))
     return Response({**described[0], **report})
 
 
@@ -114,8 +114,10 @@ def papers(request: Request, slug: str) -> Response:
 @api_view(["POST"])
 def add(request: Request, slug: str) -> Response:
     """Add a paper by hand (curator). `effects` names the papers of which it may be a duplicate."""
-    admin = access.member_of(request, slug, Role.CURATOR)
-    return _correct_paper(request, admin, add_paper, project=admin.project, **read_body(request, NewPaperSerializer))
+    curator = access.member_of(request, slug, Role.CURATOR)
+    return _correct_paper(
+        request, curator, add_paper, project=curator.project, **read_body(request, NewPaperSerializer)
+    )
 
 
 @operation("get_paper", PaperData, method="GET")
@@ -147,18 +149,18 @@ def paper(request: Request, paper_id: int) -> Response:
 @api_view(["POST"])
 def merge(request: Request, paper_id: int) -> Response:
     """Merge this paper into another, which gains all the work on it (curator). The reply is the paper that stays."""
-    paper, admin = access.load(request, Paper.objects.all(), paper_id, Role.CURATOR)
+    paper, curator = access.load(request, Paper.objects.all(), paper_id, Role.CURATOR)
     body = read_body(request, MergeSerializer)
-    if (into := admin.project.papers.filter(pk=body.pop("into")).first()) is None:
-        raise Invalid({"into": [f"{admin.project} has no paper with this id."]})
-    return _correct_paper(request, admin, merge_into, paper=paper, into=into, **body)
+    if (into := curator.project.papers.filter(pk=body.pop("into")).first()) is None:
+        raise Invalid({"into": [f"{curator.project} has no paper with this id."]})
+    return _correct_paper(request, curator, merge_into, paper=paper, into=into, **body)
 
 
 def _correct_many(request: Request, slug: str, correct: Callable[..., None]) -> Response:
-    admin = access.member_of(request, slug, Role.CURATOR)
+    curator = access.member_of(request, slug, Role.CURATOR)
     body = read_body(request, ChosenPapersSerializer)
-    body["papers"] = get_papers(admin.project, body["papers"])
-    return Response(make_correction(request, admin, correct, project=admin.project, **body))
+    body["papers"] = get_papers(curator.project, body["papers"])
+    return Response(make_correction(request, curator, correct, project=curator.project, **body))
 
 
 @correction_operation("delete_papers", ChosenPapersSerializer)
@@ -186,9 +188,9 @@ def unarchive(request: Request, slug: str) -> Response:
 @api_view(["POST"])
 def paper_lookup(request: Request, slug: str) -> Response:
     """Start a job that adds papers by DOI or arXiv id. Its result has `found`, `present`, `unknown`, `unchecked`."""
-    admin = access.member_of(request, slug, Role.CURATOR)
+    curator = access.member_of(request, slug, Role.CURATOR)
     body = read_body(request, PastedIdsSerializer, ignore_unknown=True)
-    return started(start_lookup(text="\n".join(body["ids"]), by=admin))
+    return started(start_lookup(text="\n".join(body["ids"]), by=curator))
 
 
 @operation("list_duplicates", Page("pairs", DuplicateSerializer), method="GET")
@@ -196,7 +198,7 @@ def paper_lookup(request: Request, slug: str) -> Response:
 @api_view(["GET", "POST"])
 def duplicates(request: Request, slug: str) -> Response:
     """Papers that may be the same (curator). POST merges a pair into the one to `keep`, or keeps both."""
-    admin = access.member_of(request, slug, Role.CURATOR)
+    curator = access.member_of(request, slug, Role.CURATOR)
     if request.method == "POST":
-        return Response({"detail": decide_duplicate(by=admin, **read_body(request, DuplicateDecisionSerializer))})
-    return paged(request, still_open(admin.project, DUPLICATES.current_for(admin)), "pairs", DuplicateSerializer)
+        return Response({"detail": decide_duplicate(by=curator, **read_body(request, DuplicateDecisionSerializer))})
+    return paged(request, still_open(curator.project, DUPLICATES.current_for(curator)), "pairs", DuplicateSerializer)

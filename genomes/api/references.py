@@ -7,8 +7,9 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from genomes.access import load_reference
 from genomes.lineages.outline import LineageData, lineage_data
-from genomes.models import Paper, Reference
+from genomes.models import Paper
 from genomes.papers.catalog import get_papers
 from genomes.references.edits import add_as_parent, correct_reference, find_lineage_for
 from genomes.references.ranking import ReferencesData, references_data
@@ -18,7 +19,6 @@ from ideagene.api.corrections import PREVIEW, ReasonSerializer, correction_opera
 from ideagene.api.schema import operation
 from ideagene.corrections.making import CorrectionReport, NoChange
 from ideagene.errors import Invalid
-from ideagene.models import Member, Role
 
 _ID = partial(serializers.IntegerField, min_value=1, max_value=2**62, required=False, allow_null=True)
 _TEXT = partial(serializers.CharField, required=False, allow_blank=True, allow_null=True)
@@ -44,10 +44,6 @@ class AddedParent(CorrectionReport):
     lineage: LineageData
 
 
-def _load(request: Request, reference_id: int) -> tuple[Reference, Member]:
-    return access.load(request, Reference.current(), reference_id, Role.CURATOR, via="citing__project")
-
-
 def _unchanged(refusal: NoChange) -> CorrectionReport:
     """A script may well send the same request twice."""
     return {"correction": None, "summary": str(refusal), "effects": [], "counts": {}}
@@ -69,16 +65,16 @@ def references(request: Request, paper_id: int) -> Response:
 @api_view(["POST"])
 def add(request: Request, reference_id: int) -> Response:
     """Link the reference to the citing paper as a parent (curator). A missing paper or lineage is made."""
-    reference, admin = _load(request, reference_id)
+    reference, curator = load_reference(request, reference_id)
     body = read_body(request, ParentToAddSerializer)
-    lineage = admin.project.lineages.filter(pk=body.get("lineage") or 0).first()
+    lineage = curator.project.lineages.filter(pk=body.get("lineage") or 0).first()
     if body.pop("lineage", None) and not lineage:
-        raise Invalid({"lineage": [f"{admin.project} has no lineage with this id."]})
+        raise Invalid({"lineage": [f"{curator.project} has no lineage with this id."]})
     # The lineage is described inside the correction, since a preview leaves no trace of it.
     described: list[LineageData] = []
     call = partial(add_as_parent, reference=reference, lineage=lineage, **body)
     try:
-        report = make_correction(request, admin, lambda by: described.append(lineage_data(call(by=by))))
+        report = make_correction(request, curator, lambda by: described.append(lineage_data(call(by=by))))
     except NoChange as refusal:
         report = _unchanged(refusal)
         described += [lineage_data(each) for each in [lineage or find_lineage_for(reference.citing)] if each]
@@ -89,11 +85,11 @@ def add(request: Request, reference_id: int) -> Response:
 @api_view(["PATCH"])
 def edit(request: Request, reference_id: int) -> Response:
     """Correct what was read of a reference, or the paper that it names (curator)."""
-    reference, admin = _load(request, reference_id)
+    reference, curator = load_reference(request, reference_id)
     body = read_body(request, ReferenceDetailsSerializer)
     if body.get("paper"):
-        [body["paper"]] = get_papers(admin.project, [body["paper"]])
+        [body["paper"]] = get_papers(curator.project, [body["paper"]])
     try:
-        return Response(make_correction(request, admin, correct_reference, reference=reference, **body))
+        return Response(make_correction(request, curator, correct_reference, reference=reference, **body))
     except NoChange as refusal:
         return Response(_unchanged(refusal))

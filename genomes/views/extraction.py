@@ -19,25 +19,25 @@ from ideagene.views.runs import RunPages, run_list_context, start_or_estimate
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def drafts(request: HttpRequest, slug: str) -> HttpResponse:
-    admin = access.member_of(request, slug, Role.CURATOR)
+    curator = access.member_of(request, slug, Role.CURATOR)
     kind = "diffs" if request.GET.get("kind") == "diffs" else "genomes"
-    counts = _counts(admin.project, kind)
-    form = StartDraftingForm(request.POST if request.method == "POST" else None, admin.project, kind, counts)
+    counts = _counts(curator.project, kind)
+    form = StartDraftingForm(request.POST if request.method == "POST" else None, curator.project, kind, counts)
     # A comparison's rows lead here with their choice.
     chosen = {"model": request.GET.get("model"), "prompt_version": request.GET.get("version")}
     form.initial = {name: value for name, value in chosen.items() if value}
 
     def start() -> ModelRun:
         given: Any = {name: form.cleaned_data.get(name) for name in ("model", "budget", "prompt_version")}
-        return runs.start_drafting(project=admin.project, kind=kind, choice=form.choice(), by=admin, **given)
+        return runs.start_drafting(project=curator.project, kind=kind, choice=form.choice(), by=curator, **given)
 
     if response := start_or_estimate(request, form, start, then=lambda run: redirect(DRAFTING.url(run))):
         return response
-    context = run_list_context(request, DRAFTING, admin.project) | {
+    context = run_list_context(request, DRAFTING, curator.project) | {
         "kind": kind,
         "form": form,
         "counts": counts,
-        "default_version": get_version(admin.project, kind),
+        "default_version": get_version(curator.project, kind),
         "demo_folder": settings.DATA_DIR if settings.DEMO else None,
     }
     return render(request, "genomes/extraction/drafts.html", context, status=status_of(form))

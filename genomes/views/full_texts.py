@@ -21,13 +21,13 @@ from ideagene.web.corrections import correction_page
 @require_http_methods(["GET", "POST"])
 def attach(request: HttpRequest, paper_id: int) -> HttpResponse:
     """With `fetch`, the text is asked for from the services."""
-    paper, admin = access.load(request, Paper.objects.all(), paper_id, Role.CURATOR)
+    paper, curator = access.load(request, Paper.objects.all(), paper_id, Role.CURATOR)
     problem = ""
     if request.method == "POST":
         try:
             if "fetch" in request.POST:
-                return redirect(fetching.start_fetch(papers=[paper], by=admin))
-            return redirect(uploads.start_attaching(files=request.FILES.getlist("file"), paper=paper, by=admin))
+                return redirect(fetching.start_fetch(papers=[paper], by=curator))
+            return redirect(uploads.start_attaching(files=request.FILES.getlist("file"), paper=paper, by=curator))
         except Refusal as refusal:
             problem = str(refusal)
     context = {
@@ -42,22 +42,22 @@ def attach(request: HttpRequest, paper_id: int) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def remove(request: HttpRequest, text_id: int) -> HttpResponse:
-    text, admin = access.load(request, PaperText.objects.all(), text_id, Role.CURATOR, via="paper__project")
+    text, curator = access.load(request, PaperText.objects.all(), text_id, Role.CURATOR, via="paper__project")
     form, correct = CorrectionForm(request.POST), partial(remove_text, text=text)
-    return correction_page(request, admin, form, correct, title="Remove a text", back=text.paper.get_absolute_url())
+    return correction_page(request, curator, form, correct, title="Remove a text", back=text.paper.get_absolute_url())
 
 
 @require_http_methods(["GET", "POST"])
 def fetch(request: HttpRequest, slug: str) -> HttpResponse:
-    admin = access.member_of(request, slug, Role.CURATOR)
+    curator = access.member_of(request, slug, Role.CURATOR)
     problem = ""
     if request.method == "POST":
         try:
-            return redirect(fetching.start_fetch(by=admin))
+            return redirect(fetching.start_fetch(by=curator))
         except Refusal as refusal:
             problem = str(refusal)
     context = {
-        "lacking": fetching.papers_to_fetch(admin.project).count(),
+        "lacking": fetching.papers_to_fetch(curator.project).count(),
         "problem": problem,
         "switched_off": "" if lookups_are_on() else SWITCHED_OFF,
     }

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from genomes.blinding import require_genome
+from genomes.access import load_genome
 from genomes.forms import SaveGenomeForm
 from genomes.genes import versions
 from genomes.genes.boxes import Pdfs
@@ -35,29 +35,29 @@ def begin(request: HttpRequest, paper_id: int) -> HttpResponse:
 @require_POST
 def use_in_lineages(request: HttpRequest, genome_id: int) -> HttpResponse:
     """Make the change at once if it touches no label and no campaign. Otherwise it is previewed."""
-    _, admin = access.load(request, Genome.objects.all(), genome_id, Role.CURATOR, via="paper__project")
-    genome = require_genome(admin, genome_id)
+    genome, curator = load_genome(request, genome_id)
     use, back = partial(versions.use_in_lineages, genome=genome), genome.paper.get_absolute_url()
     if "confirmed" not in request.POST:
-        report = try_correction(admin.project, admin, partial(use, by=admin), keep=lambda found: not found["effects"])
+        report = try_correction(
+            curator.project, curator, partial(use, by=curator), keep=lambda found: not found["effects"]
+        )
         if report["correction"]:
             announce(request, report)
             return redirect(back)
     title = f"Use this genome in the lineages of “{genome.paper}”"
-    return correction_page(request, admin, CorrectionForm(request.POST), use, title=title, back=back)
+    return correction_page(request, curator, CorrectionForm(request.POST), use, title=title, back=back)
 
 
 @require_http_methods(["GET", "POST"])
 @editor.shows_problems
 def edit(request: HttpRequest, genome_id: int) -> HttpResponse:
-    _, admin = access.load(request, Genome.objects.all(), genome_id, Role.CURATOR, via="paper__project")
-    genome = require_genome(admin, genome_id)
+    genome, curator = load_genome(request, genome_id)
     if request.method == "POST":
-        return _save(request, genome, admin)
+        return _save(request, genome, curator)
     text = versions.text_to_read(genome)
     cards = [{"key": str(gene.pk), "verdict": "keep", **gene_json(gene)} for gene in genome.genes.all()]
     notes = {str(gene.pk): {"doubts": describe_doubts(gene)} for gene in genome.genes.all()}
-    storage_key = editor.storage_key("genome", genome.series, text and text.pk, admin.pk, admin.project.created_at)
+    storage_key = editor.storage_key("genome", genome.series, text and text.pk, curator.pk, curator.project.created_at)
     context = editor_context(genome.paper, text, cards, notes, genome.contribution_type) | {
         "genome": genome,
         "offers": [offer_for(genome)],
@@ -68,7 +68,7 @@ def edit(request: HttpRequest, genome_id: int) -> HttpResponse:
     return render(request, "genomes/genome_editor.html", context)
 
 
-def _save(request: HttpRequest, genome: Genome, admin: Member) -> HttpResponse:
+def _save(request: HttpRequest, genome: Genome, curator: Member) -> HttpResponse:
     """Save at once if that touches nothing else. Otherwise the editor opens the preview in a dialog."""
     # The text that the page showed, even if a better one has arrived since.
     text = genome.paper.texts.filter(pk=whole_number(request.POST.get("text")) or 0).first()
@@ -81,12 +81,14 @@ def _save(request: HttpRequest, genome: Genome, admin: Member) -> HttpResponse:
         save_genome(genome=genome, raw=raw | {"wording_only": list(wording_only)}, by=by, reason=reason)
 
     if "reason" not in request.POST:
-        report = try_correction(admin.project, admin, partial(save, by=admin), keep=lambda found: not found["effects"])
+        report = try_correction(
+            curator.project, curator, partial(save, by=curator), keep=lambda found: not found["effects"]
+        )
         if report["correction"]:
             announce(request, report | {"effects": [f"Saved as version {genome.version + 1}."]})
             return editor.go_to(request, back)
     form = SaveGenomeForm(request.POST, versions.reworded_genes(genome, clean_genes(genes, content, pdfs)))
-    page = partial(correction_page, request, admin, form, save, title=f"Save the genome of {genome.paper}", back=back)
+    page = partial(correction_page, request, curator, form, save, title=f"Save the genome of {genome.paper}", back=back)
     if not is_fragment(request):
         return page()
     response = page(template="genomes/genome_preview.html")

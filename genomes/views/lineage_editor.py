@@ -18,6 +18,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
+from genomes.access import load_lineage
 from genomes.candidates import decisions
 from genomes.candidates.search import search_jobs, start_gathering
 from genomes.forms import LineageChangeForm, LineageForm
@@ -47,10 +48,6 @@ CANDIDATES_A_PAGE = 15
 CAPTION_CHARACTERS = 58
 
 
-def _load(request: HttpRequest, lineage_id: int) -> tuple[Lineage, Member]:
-    return access.load(request, Lineage.objects.all(), lineage_id, Role.CURATOR)
-
-
 def _posted_id(request: HttpRequest, name: str) -> int:
     return whole_number(request.POST.get(name)) or 0
 
@@ -66,18 +63,18 @@ def _back_to_editor(request: HttpRequest, lineage: Lineage, **changes: object) -
 
 @require_http_methods(["GET", "POST"])
 def new(request: HttpRequest, slug: str) -> HttpResponse:
-    admin = access.member_of(request, slug, Role.CURATOR)
+    curator = access.member_of(request, slug, Role.CURATOR)
     form = LineageForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         with refusals_shown_in(form):
-            lineage = edits.create_lineage(project=admin.project, by=admin, **form.cleaned_data)
+            lineage = edits.create_lineage(project=curator.project, by=curator, **form.cleaned_data)
             return redirect("lineage-edit", lineage.pk)
     return render(request, "genomes/lineage_editor/new.html", {"form": form}, status=status_of(form))
 
 
 @require_safe
 def edit(request: HttpRequest, lineage_id: int) -> HttpResponse:
-    lineage, _ = _load(request, lineage_id)
+    lineage, _ = load_lineage(request, lineage_id)
     # A long lineage's papers are fetched only when someone wants to choose parents among them.
     if target := whole_number(request.GET.get("parents_of")):
         others = lineage.nodes.exclude(pk=target).values_list("pk", "paper__title", "paper__year")
@@ -87,12 +84,14 @@ def edit(request: HttpRequest, lineage_id: int) -> HttpResponse:
 
 @require_safe
 def search(request: HttpRequest, lineage_id: int) -> HttpResponse:
-    return render(request, "genomes/lineage_editor/found.html", search_context(request, _load(request, lineage_id)[0]))
+    return render(
+        request, "genomes/lineage_editor/found.html", search_context(request, load_lineage(request, lineage_id)[0])
+    )
 
 
 @require_safe
 def progress(request: HttpRequest, lineage_id: int) -> HttpResponse:
-    lineage, _ = _load(request, lineage_id)
+    lineage, _ = load_lineage(request, lineage_id)
     job = progress_context(lineage)["job"]
     response = render(request, "genomes/lineage_editor/progress.html", {"lineage": lineage, "job": job})
     if not (job and job.is_unfinished):
@@ -102,8 +101,10 @@ def progress(request: HttpRequest, lineage_id: int) -> HttpResponse:
 
 @require_POST
 def describe(request: HttpRequest, lineage_id: int) -> HttpResponse:
-    lineage, admin = _load(request, lineage_id)
-    edits.update_lineage(lineage=lineage, by=admin, **{name: request.POST.get(name, "") for name in edits.MAX_LENGTHS})
+    lineage, curator = load_lineage(request, lineage_id)
+    edits.update_lineage(
+        lineage=lineage, by=curator, **{name: request.POST.get(name, "") for name in edits.MAX_LENGTHS}
+    )
     return _back_to_editor(request, lineage)
 
 
@@ -114,20 +115,20 @@ def delete(request: HttpRequest, lineage_id: int) -> HttpResponse:
 
 @require_POST
 def add(request: HttpRequest, lineage_id: int) -> HttpResponse:
-    lineage, admin = _load(request, lineage_id)
-    paper = admin.project.papers.filter(pk=_posted_id(request, "paper")).first()
+    lineage, curator = load_lineage(request, lineage_id)
+    paper = curator.project.papers.filter(pk=_posted_id(request, "paper")).first()
     if paper is None:
         raise Refusal("That paper is not in this project.")
-    return _back_to_editor(request, lineage, node=edits.add_paper(lineage=lineage, paper=paper, by=admin).pk)
+    return _back_to_editor(request, lineage, node=edits.add_paper(lineage=lineage, paper=paper, by=curator).pk)
 
 
 @require_POST
 def add_reference(request: HttpRequest, lineage_id: int) -> HttpResponse:
-    lineage, admin = _load(request, lineage_id)
+    lineage, curator = load_lineage(request, lineage_id)
     references = Reference.current().filter(citing__nodes__lineage=lineage)
     if (reference := references.filter(pk=_posted_id(request, "reference")).first()) is None:
         raise Outdated("No paper of this lineage has that reference. Someone may have removed it.")
-    add_and_announce(request, admin, reference, lineage)
+    add_and_announce(request, curator, reference, lineage)
     return _back_to_editor(request, lineage)
 
 
@@ -166,44 +167,44 @@ def _change(lineage: Lineage, *, by: Member, action: str, reason: str = "", **id
 
 def _change_or_preview(request: HttpRequest, lineage_id: int, action: str) -> HttpResponse:
     """Make a change that touches no campaign at once. Any other goes to its preview."""
-    lineage, admin = _load(request, lineage_id)
+    lineage, curator = load_lineage(request, lineage_id)
     ids: dict[str, Any] = {name: request.POST.get(name, "") for name in ("source", "target", "node")}
     ids["sources"] = request.POST.getlist("sources")
     with suppress(NoChange):
-        correct = partial(_change, lineage, by=admin, action=action, **ids)
-        report = try_correction(admin.project, admin, correct, keep=lambda found: not found["effects"])
+        correct = partial(_change, lineage, by=curator, action=action, **ids)
+        report = try_correction(curator.project, curator, correct, keep=lambda found: not found["effects"])
         if not report["correction"]:
             query = urlencode({"action": action} | {name: value for name, value in ids.items() if value}, doseq=True)
             url = f"{reverse('lineage-change', args=[lineage.pk])}?{query}"
             return HttpResponseClientRedirect(url) if "HX-Request" in request.headers else redirect(url)
         if action == "delete":
             announce(request, report)
-            return redirect("lineages", admin.project.slug)
+            return redirect("lineages", curator.project.slug)
     return redirect("lineage-edit", lineage.pk) if action == "remove" else _back_to_editor(request, lineage)
 
 
 @require_http_methods(["GET", "POST"])
 def change(request: HttpRequest, lineage_id: int) -> HttpResponse:
-    lineage, admin = _load(request, lineage_id)
+    lineage, curator = load_lineage(request, lineage_id)
     form = LineageChangeForm(request.POST or request.GET)
     back = f"{reverse('lineage-edit', args=[lineage.pk])}?{urlencode({'node': form.data.get('target', '')})}"
     if "action" in form.errors:
         raise Refusal("Choose the change in the lineage's editor.")
-    onward = reverse("lineages", args=[admin.project.slug]) if form.data["action"] == "delete" else back
+    onward = reverse("lineages", args=[curator.project.slug]) if form.data["action"] == "delete" else back
     lead = "A campaign asks about this lineage. Work that is already done is kept wherever it still holds."
     correct = partial(_change, lineage)
     return correction_page(
-        request, admin, form, correct, title=f"Change {lineage}", back=back, onward=onward, lead=lead
+        request, curator, form, correct, title=f"Change {lineage}", back=back, onward=onward, lead=lead
     )
 
 
 @require_POST
 def order(request: HttpRequest, lineage_id: int) -> HttpResponse:
-    lineage, admin = _load(request, lineage_id)
+    lineage, curator = load_lineage(request, lineage_id)
     if (move := request.POST.get("move")) in ("up", "down"):
-        edits.move_paper(lineage=lineage, node_id=_posted_id(request, "node"), is_up=move == "up", by=admin)
+        edits.move_paper(lineage=lineage, node_id=_posted_id(request, "node"), is_up=move == "up", by=curator)
     elif move == "year":
-        edits.order_by_year(lineage=lineage, by=admin)
+        edits.order_by_year(lineage=lineage, by=curator)
     else:
         raise Refusal("Move a paper up or down, or order all by year.")
     return _back_to_editor(request, lineage)
@@ -211,18 +212,18 @@ def order(request: HttpRequest, lineage_id: int) -> HttpResponse:
 
 @require_POST
 def gather(request: HttpRequest, lineage_id: int) -> HttpResponse:
-    lineage, admin = _load(request, lineage_id)
+    lineage, curator = load_lineage(request, lineage_id)
     service = request.POST.get("service", "")
-    start_gathering(lineage=lineage, node_ids=_posted_ids(request, "seeds"), service=service, by=admin)
+    start_gathering(lineage=lineage, node_ids=_posted_ids(request, "seeds"), service=service, by=curator)
     show = request.GET.get("show", "references")
     return _back_to_editor(request, lineage, show=Kinship.PARENT.value if show == "references" else show)
 
 
 @require_POST
 def decide(request: HttpRequest, lineage_id: int) -> HttpResponse:
-    lineage, admin = _load(request, lineage_id)
+    lineage, curator = load_lineage(request, lineage_id)
     candidate_id, decision = _posted_id(request, "candidate"), request.POST.get("decision", "")
-    candidate = decisions.decide(lineage=lineage, candidate_id=candidate_id, decision=decision, by=admin)
+    candidate = decisions.decide(lineage=lineage, candidate_id=candidate_id, decision=decision, by=curator)
     messages.success(request, f"{DECIDED[decision]}: {shorten(candidate.record['title'], 90)}")
     return _back_to_editor(request, lineage)
 

@@ -5,28 +5,21 @@ from functools import partial
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_http_methods
 
+from genomes.access import load_genome
 from genomes.blinding import require_genome
 from genomes.forms import UseDraftForm
 from genomes.genes import offers
-from genomes.models import Genome
-from ideagene import access
 from ideagene.errors import Outdated
 from ideagene.forms import CorrectionForm
-from ideagene.models import Member, Role
 from ideagene.web.corrections import correction_page
-
-
-def _load(request: HttpRequest, genome_id: int) -> tuple[Genome, Member]:
-    _, admin = access.load(request, Genome.objects.all(), genome_id, Role.CURATOR, via="paper__project")
-    return require_genome(admin, genome_id), admin
 
 
 @require_http_methods(["GET", "POST"])
 def newer_text(request: HttpRequest, genome_id: int) -> HttpResponse:
-    genome, admin = _load(request, genome_id)
+    genome, curator = load_genome(request, genome_id)
     return correction_page(
         request,
-        admin,
+        curator,
         CorrectionForm(request.POST),
         partial(offers.move_to_newer_text, genome=genome),
         title=f"A newer text for “{genome.paper}”",
@@ -37,13 +30,13 @@ def newer_text(request: HttpRequest, genome_id: int) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def use_draft(request: HttpRequest, genome_id: int) -> HttpResponse:
-    genome, admin = _load(request, genome_id)
+    genome, curator = load_genome(request, genome_id)
     if not (draft_id := offers.unused_draft(genome)):
         raise Outdated("The paper has no draft that is not in use already.")
-    draft = require_genome(admin, draft_id)
+    draft = require_genome(curator, draft_id)
     return correction_page(
         request,
-        admin,
+        curator,
         UseDraftForm(request.POST if request.method == "POST" else None, genome=genome, draft=draft),
         partial(offers.use_draft, genome=genome),
         title=f"A model's draft for “{genome.paper}”",

@@ -26,39 +26,39 @@ MAX_OFFERED = 20
 
 @require_http_methods(["GET", "POST"])
 def add(request: HttpRequest, slug: str) -> HttpResponse:
-    admin = access.member_of(request, slug, Role.CURATOR)
+    curator = access.member_of(request, slug, Role.CURATOR)
     form = PaperForm(request.POST if request.method == "POST" else None)
-    correct = partial(edits.add_paper, project=admin.project)
+    correct = partial(edits.add_paper, project=curator.project)
     onward = f"{reverse('papers', args=[slug])}?{urlencode({'q': request.POST.get('title', '')[:300]})}"
     return correction_page(
-        request, admin, form, correct, title="Add a paper", back=reverse("papers", args=[slug]), onward=onward
+        request, curator, form, correct, title="Add a paper", back=reverse("papers", args=[slug]), onward=onward
     )
 
 
 @require_http_methods(["GET", "POST"])
 def edit(request: HttpRequest, paper_id: int) -> HttpResponse:
-    paper, admin = access.load(request, Paper.objects.all(), paper_id, Role.CURATOR)
+    paper, curator = access.load(request, Paper.objects.all(), paper_id, Role.CURATOR)
     initial = edits.details_of(paper) | {"authors": "\n".join(paper.authors)}
     form = PaperForm(request.POST if request.method == "POST" else None, initial=initial)
     correct = partial(edits.edit_paper, paper=paper)
-    return correction_page(request, admin, form, correct, title=f"Edit “{paper}”", back=paper.get_absolute_url())
+    return correction_page(request, curator, form, correct, title=f"Edit “{paper}”", back=paper.get_absolute_url())
 
 
 @require_http_methods(["GET", "POST"])
 def merge(request: HttpRequest, paper_id: int) -> HttpResponse:
     """First the other paper is chosen. With `into`, the page shows what merging into that one touches."""
-    paper, admin = access.load(request, Paper.objects.all(), paper_id, Role.CURATOR)
+    paper, curator = access.load(request, Paper.objects.all(), paper_id, Role.CURATOR)
     given = request.POST if request.method == "POST" else request.GET
     if (into_id := whole_number(given.get("into"))) is None:
         query = request.GET.get("q", "")[:300]
-        found = search_by_details(admin.project_id, query).exclude(pk=paper.pk)[:MAX_OFFERED]
+        found = search_by_details(curator.project_id, query).exclude(pk=paper.pk)[:MAX_OFFERED]
         offered = [(other, "") for other in found] if query else find_lookalikes(paper)[:MAX_OFFERED]
         return render(request, "genomes/merge_choice.html", {"paper": paper, "query": query, "offered": offered})
-    into = get_object_or_404(admin.project.papers, pk=into_id)
-    origin = reverse("duplicates", args=[admin.project.slug]) if given.get("from") == "duplicates" else ""
+    into = get_object_or_404(curator.project.papers, pk=into_id)
+    origin = reverse("duplicates", args=[curator.project.slug]) if given.get("from") == "duplicates" else ""
     return correction_page(
         request,
-        admin,
+        curator,
         CorrectionForm(request.POST),
         partial(merge_into, paper=paper, into=into),
         title="Merge two papers",
@@ -68,20 +68,20 @@ def merge(request: HttpRequest, paper_id: int) -> HttpResponse:
         paper=paper,
         into=into,
         is_from_duplicates=bool(origin),
-        shared_lineages=admin.project.lineages.filter(nodes__paper=paper).filter(nodes__paper=into).distinct(),
+        shared_lineages=curator.project.lineages.filter(nodes__paper=paper).filter(nodes__paper=into).distinct(),
     )
 
 
 def _correct_chosen(request: HttpRequest, slug: str, correct: Callable[..., None], verb: str) -> HttpResponse:
-    admin = access.member_of(request, slug, Role.CURATOR)
-    form = ChosenPapersForm(request.POST if request.method == "POST" else request.GET, admin.project)
+    curator = access.member_of(request, slug, Role.CURATOR)
+    form = ChosenPapersForm(request.POST if request.method == "POST" else request.GET, curator.project)
     listing = reverse("papers", args=[slug])
     back = form.chosen[0].get_absolute_url() if form.is_valid() and len(form.chosen) == 1 else listing
     return correction_page(
         request,
-        admin,
+        curator,
         form,
-        partial(correct, project=admin.project),
+        partial(correct, project=curator.project),
         title=f"{verb} {'a paper' if len(form.chosen) == 1 else 'papers'}",
         back=back,
         onward=listing if verb == "Delete" else back,

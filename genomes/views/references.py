@@ -9,14 +9,14 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
+from genomes.access import load_reference
 from genomes.forms import ReferenceForm
 from genomes.models import Lineage, Paper, Reference
 from genomes.references.edits import DETAILS, add_as_parent, correct_reference, find_cited
 from genomes.references.ranking import explain_missing_list, lineages_of, rank_references
-from ideagene import access
 from ideagene.corrections.making import NoChange, try_correction
 from ideagene.errors import Outdated, Refusal
-from ideagene.models import Member, Role
+from ideagene.models import Member
 from ideagene.text import whole_number
 from ideagene.web.corrections import announce, correction_page
 
@@ -42,27 +42,23 @@ def references_context(request: HttpRequest, paper: Paper) -> dict[str, Any]:
     }
 
 
-def _load(request: HttpRequest, reference_id: int) -> tuple[Reference, Member]:
-    return access.load(request, Reference.current(), reference_id, Role.CURATOR, via="citing__project")
-
-
-def add_and_announce(request: HttpRequest, admin: Member, reference: Reference, lineage: Lineage | None) -> None:
-    add = partial(add_as_parent, reference=reference, lineage=lineage, by=admin)
+def add_and_announce(request: HttpRequest, curator: Member, reference: Reference, lineage: Lineage | None) -> None:
+    add = partial(add_as_parent, reference=reference, lineage=lineage, by=curator)
     try:
-        announce(request, try_correction(admin.project, admin, add, keep=lambda _: True))
+        announce(request, try_correction(curator.project, curator, add, keep=lambda _: True))
     except NoChange:
         messages.info(request, "It is a parent in this lineage already.")
 
 
 @require_POST
 def add(request: HttpRequest, reference_id: int) -> HttpResponse:
-    reference, admin = _load(request, reference_id)
+    reference, curator = load_reference(request, reference_id)
     lineage_id = whole_number(request.POST.get("lineage"))
     try:
-        lineage = admin.project.lineages.filter(pk=lineage_id or 0).first()
+        lineage = curator.project.lineages.filter(pk=lineage_id or 0).first()
         if lineage_id and not lineage:
             raise Outdated("This lineage was deleted.")
-        add_and_announce(request, admin, reference, lineage)
+        add_and_announce(request, curator, reference, lineage)
     except Refusal as refusal:
         messages.error(request, str(refusal))
     return redirect(_place_on_page(reference, f"?lineage={lineage_id}" if lineage_id else ""))
@@ -70,13 +66,13 @@ def add(request: HttpRequest, reference_id: int) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def edit(request: HttpRequest, reference_id: int) -> HttpResponse:
-    reference, admin = _load(request, reference_id)
+    reference, curator = load_reference(request, reference_id)
     initial = {name: getattr(reference, name) for name in DETAILS} | {"authors": "\n".join(reference.authors)}
     data = request.POST if request.method == "POST" else None
-    form = ReferenceForm(data, initial=initial, project=admin.project, cited=find_cited(reference))
+    form = ReferenceForm(data, initial=initial, project=curator.project, cited=find_cited(reference))
     correct, lead = partial(correct_reference, reference=reference), f"“{reference.citing}” prints: {reference.printed}"
     return correction_page(
-        request, admin, form, correct, title="Correct a reference", back=_place_on_page(reference), lead=lead
+        request, curator, form, correct, title="Correct a reference", back=_place_on_page(reference), lead=lead
     )
 
 
