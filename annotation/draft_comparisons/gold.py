@@ -60,7 +60,10 @@ def load_gold(items: Sequence[Item]) -> list[Gold]:
 
 
 def _models_seen(items: Sequence[Item]) -> dict[int, frozenset[str]]:
-    """By item. Where the record does not say whose draft was seen, it may have been any that is stored."""
+    """By item. Where the record does not say whose draft was seen, it may have been any that is stored.
+
+    A draft that an adjudicator saw in the library does not count, since a `Sighting` has no time.
+    """
     seen = {}
     for some in batches(items, 200):
         earlier = Item.objects.defer("gold", "suggestion").in_bulk({pk for item in some for pk in item.earlier})

@@ -132,6 +132,7 @@ def diff_schema(sources: list[str], targets: list[str]) -> Any:
         targets=(LIST[target], Field(min_length=1, json_schema_extra={**most})),
         addressed_by=addressed_by,
     )
+    # This has no quote, since the model sees no text.
     unlisted = create_model("Unlisted", fate=kept_fate, unlisted=(Literal[True], ...), addressed_by=addressed_by)
     lost = create_model("Lost", fate=_code([Fate.LOST.value]), addressed_by=addressed_by)
     fates: dict[str, Any] = dict.fromkeys(sources, (kept | unlisted | lost, ...))

@@ -1,4 +1,7 @@
-"""Evidence as a box round a figure, table or equation on a page of a PDF."""
+"""Evidence as a box round a figure, table or equation on a page of a PDF.
+
+Its picture is for people and releases. Models and exams get a gene's words, and never a picture or its label.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field

@@ -1,6 +1,6 @@
 """Where the records of an import disagree with what the project has.
 
-Every admin can read a job's result, so a difference never holds a gene or a label. It only says that they differ.
+Every curator can read a job's result, so a difference never holds a gene or a label. It only says that they differ.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""Bringing a stored lineage into line with its corrected file, by the corrections that an admin would make."""
+"""Bringing a stored lineage into line with its corrected file, by the corrections that a curator would make."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -172,7 +172,7 @@ class Reading:
     """Everything that a reader found in one file."""
 
     lineages: list[LineageRecord] = field(default_factory=list)
-    # Each names the place in the file and the cause. None may quote a label: an admin who annotates reads them.
+    # Each names the place in the file and the cause. None may quote a label: a curator who annotates reads them.
     warnings: list[str] = field(default_factory=list)
     source: Source = Source.IMPORT
     # The papers outside any lineage.

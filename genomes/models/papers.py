@@ -81,7 +81,7 @@ class Paper(ImportedRow):
     genome = models.ForeignKey("Genome", models.SET_NULL, null=True, related_name="+")
     # The work on an archived paper stays, but nothing new is asked about it, and releases leave it out.
     is_archived = models.BooleanField(default=False)
-    # The values that an admin removed, by field, so that importing the old file again does not put them back.
+    # The values that a curator removed, by field, so that importing the old file again does not put them back.
     removed_details = models.JSONField(default=dict)
     # The `url` at which a service said that the paper is open, with the `doi` that it was asked about.
     open_copy = models.JSONField(default=dict)
@@ -177,7 +177,7 @@ class Alias(ImportedRow):
 
 
 class Distinction(models.Model):
-    """An admin's decision that two papers which look alike are different."""
+    """A curator's decision that two papers which look alike are different."""
 
     first = models.ForeignKey(Paper, models.CASCADE, related_name="+")
     second = models.ForeignKey(Paper, models.CASCADE, related_name="+")
@@ -190,7 +190,7 @@ class Distinction(models.Model):
 
 
 class Merge(models.Model):
-    """The details of a duplicate that an admin merged into `paper`, as they were."""
+    """The details of a duplicate that a curator merged into `paper`, as they were."""
 
     paper = models.ForeignKey(Paper, models.CASCADE, related_name="merges")
     details = models.JSONField()

@@ -40,6 +40,7 @@ class PromptVersion(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     # From 1 for each kind. The built-in prompts are version 0, which has no row.
     number = models.PositiveIntegerField()
+    # Unlike the examples, these are not blinded, and a release publishes them.
     instructions = models.TextField(blank=True)
     # A list of `Example`. They are gold labels, so a page reads them through `show_examples`.
     examples = models.JSONField(default=list)

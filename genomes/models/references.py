@@ -49,7 +49,7 @@ class Reference(ImportedRow):
 
 
 class ReferenceMatch(models.Model):
-    """An admin's decision that a reference names this paper, or that it does not. It overrides the rules."""
+    """A curator's decision that a reference names this paper, or that it does not. It overrides the rules."""
 
     reference = models.ForeignKey(Reference, models.CASCADE, related_name="matches")
     paper = models.ForeignKey(Paper, models.CASCADE, related_name="+")

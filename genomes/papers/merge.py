@@ -109,7 +109,7 @@ def _merge(correction: PendingCorrection, duplicate: Paper, kept: Paper) -> None
 
 
 def _describe(correction: PendingCorrection, duplicate: Paper, kept: Paper) -> None:
-    # Versions are not counted: one more of them would tell a blind admin that an audit has been settled.
+    # Versions are not counted: one more of them would tell a blind curator that an audit has been settled.
     correction.count("genomes_moved", duplicate.genomes.filter(first=None).count(), "genome moves", "genomes move")
     places = duplicate.nodes.filter(lineage__is_control=False).count()
     correction.count("places_moved", places, "place in a lineage moves", "places in lineages move")
@@ -125,7 +125,7 @@ def _describe(correction: PendingCorrection, duplicate: Paper, kept: Paper) -> N
 
 
 def _prepare_texts(correction: PendingCorrection, duplicate: Paper, kept: Paper) -> None:
-    """All texts move, since evidence may point into them. But the kept paper goes on showing its own."""
+    """All texts move, since evidence may point into them. The kept paper goes on showing its own abstract."""
     if kept.abstracts().exists():
         rows.update(correction, duplicate.abstracts(), is_replaced=True)
     same_pdf = duplicate.full_texts().filter(file__in=kept.full_texts().exclude(file="").values("file"))

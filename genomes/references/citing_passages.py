@@ -27,7 +27,7 @@ class CitingPassages:
 
 
 def find_citing_passages(paper: Paper, cited: Paper) -> CitingPassages:
-    texts = list(paper.full_texts().order_by("-pk"))
+    texts = list(paper.full_texts())
     for text in texts:
         if passages := _find_in_stored(text, cited):
             return CitingPassages(passages, "", text)

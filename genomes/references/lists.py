@@ -1,4 +1,8 @@
-"""Finding the list of references in a paper's text, and cutting it into entries. Nothing here needs Django."""
+"""Finding the list of references in a paper's text, and cutting it into entries. Nothing here needs Django.
+
+Of several numbered lists only the longest is read, unless their numbers run on. Lists without numbers may be read as
+one. Works that are cited only in footnotes are not found.
+"""
 
 import re
 from bisect import bisect_right

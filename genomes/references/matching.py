@@ -1,6 +1,6 @@
 """Finding the project's paper for each reference, and the references to given papers.
 
-No match is stored but an admin's own. Each is worked out from the papers as they are now, in a fixed number of
+No match is stored but a curator's own. Each is worked out from the papers as they are now, in a fixed number of
 queries for a list, so it follows every import, edit, merge and undo.
 """
 
@@ -53,13 +53,13 @@ def match_references(project_id: int, references: Sequence[Reference]) -> dict[i
             found[reference.pk] = paper
     for reference in _rivals([each for each in references if each.pk in found and not decided[each.pk]], found):
         del found[reference.pk]
-    # A merge can make an admin's match point at the citing paper itself.
+    # A merge can make a curator's match point at the citing paper itself.
     return {each.pk: found[each.pk] for each in references if each.pk in found and found[each.pk].pk != each.citing_id}
 
 
 def match_entries(project_id: int, entries: Sequence[ListedReference]) -> list[Paper | None]:
     """The paper that each entry names, in a list that is not stored."""
-    # No stored paper has the id 0, so no admin's decision applies.
+    # No stored paper has the id 0, so no curator's decision applies.
     references = [
         Reference(pk=place, citing_id=0, **entry, **reference_keys(entry["title"], entry["authors"], entry["year"]))
         for place, entry in enumerate(entries, 1)

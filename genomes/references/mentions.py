@@ -1,4 +1,7 @@
-"""Finding the marks in a paper's body that cite the entries of its list. Nothing here needs Django."""
+"""Finding the marks in a paper's body that cite the entries of its list. Nothing here needs Django.
+
+In a paper that cites by raised numbers, a footnote's number can pass for a mark.
+"""
 
 import re
 from bisect import bisect_right

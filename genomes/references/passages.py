@@ -20,6 +20,7 @@ WEIGHTS = {(False, False): 1.0, (True, False): 1.5, (False, True): 1.5, (True, T
 _SENTENCE_END = re.compile(r"(?<!\bal)(?<!\be\.g)(?<!\bi\.e)(?<!\bFig)(?<!\bcf)(?<!\b[A-Z])[.!?]\s+(?=[A-Z])|\n")
 # What may stand between the marks of one group, as in "[3], [7]" or "(Able, 1950; Baker, 1961)".
 _BETWEEN_MARKS = re.compile(r"[\s,;()\[\]–-]*(?:and |& )?[(\[]?")
+# The cues are English, so in another language only the marks count.
 _CUE = re.compile(
     r"\b(?:(?:inspired|motivated) (?:by|from)|(?<!-)based (?:up)?on|buil(?:ds?|t|ding) (?:up)?on"
     r"|(?:adapted|derived) from|(?:extension|variant|generali[sz]ation|modification) of|in the spirit of"

@@ -1,4 +1,7 @@
-"""Grouping a page's ordered lines into paragraphs, headings and captions, and mending hyphenated words."""
+"""Grouping a page's ordered lines into paragraphs, headings and captions, and mending hyphenated words.
+
+Headings are told by their type, so some are missed and some are false.
+"""
 
 import re
 from collections import Counter

@@ -42,6 +42,7 @@ def read(content: bytes, name: str) -> Reading | None:
     reading = Reading(format="PDF")
     parsed, pdf = _parse_or_recognise(content, reading.warnings)
     try:
+        # GROBID is the operator's own server, so it is asked even when look-ups are off.
         if answer := grobid.read_pdf(pdf):
             tei.take_reading(answer, parsed)
     except Refusal as refusal:
