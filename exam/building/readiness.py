@@ -1,4 +1,4 @@
-"""How near a project is to each task type, found by letting the generators try its labels, and then supposed ones."""
+"""How near a project is to each task type, found by letting the generators try its labels, and then made-up ones."""
 
 import random
 from collections import Counter
@@ -16,9 +16,9 @@ from annotation.models import Campaign
 from exam.blinding import is_blind
 from exam.building.generators import GENERATORS, Generator
 from exam.building.gold import UNLABELLED, Edge, GoldData, LineageData, PaperData, read_project, unverified_sources
+from exam.building.made_up_labels import LABEL_KINDS, MADE_UP, MadeUpLabels
 from exam.building.masking import Masker
 from exam.building.prompts import Question, Unsuitable
-from exam.building.suppositions import LABEL_KINDS, SUPPOSED, Supposition
 from exam.task_types import TASK_TYPES, TaskType
 from ideagene.jobs.reports import Progress, SlowReport
 from ideagene.models import Member, Project
@@ -79,17 +79,17 @@ def assess_readiness(
     tried = _most_promising(data.lines)
 
     @cache
-    def suppose(*kinds: str) -> GoldData:
-        supposition = Supposition(tried, kinds, keeps_unlabelled=include_imported)
-        return replace(data, lines=supposition.lines).material(masker)
+    def with_labels(*kinds: str) -> GoldData:
+        made_up = MadeUpLabels(tried, kinds, keeps_unlabelled=include_imported)
+        return replace(data, lines=made_up.lines).material(masker)
 
     def assess(task: TaskType) -> TypeReadiness:
         generator = GENERATORS[task.code]
 
         def first_question(kinds: list[str]) -> Question | None:
-            return next(_questions(generator, suppose(*kinds)), None)
+            return next(_questions(generator, with_labels(*kinds)), None)
 
-        number = len(list(islice(_questions(generator, suppose()), ENOUGH)))
+        number = len(list(islice(_questions(generator, with_labels()), ENOUGH)))
         row: TypeReadiness = {
             "task_type": task.name,
             "title": task.title,
@@ -106,7 +106,7 @@ def assess_readiness(
                 fewer = [other for other in kinds if other != kind]
                 if fewer and (found := first_question(fewer)):
                     kinds, question = fewer, found
-            row["missing"], row["labels"] = kinds, _count_new_labels(question, suppose())
+            row["missing"], row["labels"] = kinds, _count_new_labels(question, with_labels())
         return row
 
     types: list[TypeReadiness] = []
@@ -114,7 +114,7 @@ def assess_readiness(
         if progress:
             progress(len(types), len(TASK_TYPES))
         types.append(assess(task))
-    lacking = Supposition(data.lines, LABEL_KINDS, keeps_unlabelled=True).lacking
+    lacking = MadeUpLabels(data.lines, LABEL_KINDS, keeps_unlabelled=True).lacking
     advice = [_advise(project, kind, types, len(lacking[kind])) for kind in [*LABEL_KINDS, LINEAGES]]
     advice.sort(key=lambda each: (-len(each["unlocks"]), -len(each["helps"])))
     return {
@@ -136,7 +136,7 @@ READINESS = SlowReport("exam readiness", "Find the task types that are ready", _
 
 def _count_new_labels(question: Question, present: GoldData) -> int:
     """Those that the key rests on, and one in each lineage that gives distractors and has no label yet."""
-    new = {basis for some in question.bases.values() for basis in some if basis.source.startswith(SUPPOSED)}
+    new = {basis for some in question.bases.values() for basis in some if basis.source.startswith(MADE_UP)}
     labelled = {work.paper for line in present.lines for work in line.versions}
     further = {work.line for work in question.works if work.paper not in labelled}
     further -= {edge.source.line for edge in question.edges}

@@ -14,7 +14,7 @@ from ideagene.text import clean_line, count_of, shorten
 from ideation.paper_drafts.files import MAX_PDF_BYTES, DraftText, read_draft
 from ideation.paper_drafts.parents import PARENTS_SHOWN, Parent, Ranking, rank_parents
 from ideation.paper_drafts.reading.library import Library
-from ideation.paper_drafts.reading.lines import describe_reading
+from ideation.paper_drafts.reading.plain_text import describe_reading
 from ideation.paper_drafts.reading.report import ReadingReport, report_on_reading
 from ideation.paper_drafts.reading.runs import read_without_storing
 

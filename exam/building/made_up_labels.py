@@ -1,6 +1,6 @@
 """The kinds of label that a project can still get, and its lineages as they would be with them.
 
-The supposed labels are made up. They only show which generators would have something to ask, and are never stored.
+The made-up labels only show which generators would have something to ask, and are never stored.
 """
 
 from collections import defaultdict
@@ -11,7 +11,7 @@ from itertools import count
 from exam.building.gold import UNLABELLED, Edge, GeneData, LabelSource, LineageData, PaperData
 from genomes.vocabulary import CitationRelation, ContributionType, Driver, Dynamics, Fate, GeneRole
 
-SUPPOSED = "supposed"
+MADE_UP = "made up"
 _DYNAMICS = [Dynamics.MUTATION, Dynamics.SPECIATION, Dynamics.MUTATION, Dynamics.HYBRIDIZATION]
 
 
@@ -42,7 +42,7 @@ LABEL_KINDS = {
 }
 
 
-class Supposition:
+class MadeUpLabels:
     """`lines` are copies that have every missing label of `kinds`. `lacking` has the papers or steps that got each."""
 
     def __init__(self, lines: list[LineageData], kinds: Collection[str], *, keeps_unlabelled: bool) -> None:
@@ -70,7 +70,7 @@ class Supposition:
     def _copy_paper(self, work: PaperData, line: LineageData) -> PaperData:
         copy = replace(work, line=line)
         if self._supposes("genomes", work.paper, not (work.basis and work.basis.item and work.contribution)):
-            copy.basis = LabelSource(-work.paper, SUPPOSED)
+            copy.basis = LabelSource(-work.paper, MADE_UP)
             copy.contribution = work.contribution or ContributionType.values[work.place % len(ContributionType.values)]
         missing = [role for role in GeneRole.values if not work.with_role(role)]
         if self._supposes("roles", work.paper, missing):
@@ -96,7 +96,7 @@ class Supposition:
                 [work.genes[0].content for work in (source, target)],
             )
         if any(edge.topic in topics for topics in self.lacking.values()):
-            edge.basis = LabelSource(next(self._ids), f"{SUPPOSED} step")
+            edge.basis = LabelSource(next(self._ids), f"{MADE_UP} step")
 
 
 def _suppose_fates(edge: Edge) -> None:
