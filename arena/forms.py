@@ -18,7 +18,7 @@ from arena.models import Proposal, Question, Setting, System
 from arena.proposals import generation, imports, questions, submissions
 from genomes.importing.readers import MAX_TITLE
 from ideagene.errors import Invalid, Refusal, refusals_about
-from ideagene.forms import BudgetField, CorrectionForm, LineField, StartRunForm, TextField, model_choices
+from ideagene.forms import BudgetField, CorrectionForm, LineField, LongSelect, StartRunForm, TextField, model_choices
 from ideagene.language import translated
 from ideagene.llm.config import Model
 from ideagene.models import Member, Project
@@ -83,7 +83,7 @@ class QuestionForm(WordingForm):
     lineage: forms.Field = forms.ModelChoiceField(
         None,
         required=False,
-        empty_label="None: it stands alone",
+        widget=LongSelect,
         help_text="The library and lineage settings need one.",
     )
     key = LineField(
@@ -94,6 +94,7 @@ class QuestionForm(WordingForm):
         super().__init__(data)
         lineages = project.lineages.order_by("title", "pk").only("project", "title")
         cast(forms.ModelChoiceField, self.fields["lineage"]).queryset = lineages
+        self.fields["lineage"].widget.choices = [("", "None: it stands alone"), *lineages.values_list("pk", "title")]
 
 
 class PromptsForm(forms.Form):

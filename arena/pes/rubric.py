@@ -87,7 +87,7 @@ class Vote:
 
 
 def dimensions_of(subscores: Mapping[str, float]) -> dict[str, float]:
-    return {dimension: fmean(subscores[name] for name in names) for dimension, names in DIMENSIONS.items()}
+    return {dimension: fmean([subscores[name] for name in names]) for dimension, names in DIMENSIONS.items()}
 
 
 def caps_for(codes: Collection[str]) -> list[Cap]:

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from statistics import fmean
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext_noop
 
-from arena.models import PesJudgment, PesPacket, Proposal, Setting
+from arena.models import PesJudgment, PesPacket, Proposal, Setting, System
 from arena.pes import rubric
 from arena.pes.schemas import JudgeJson, ScoreJson
 from ideagene.errors import Invalid
@@ -18,6 +19,17 @@ from ideagene.stats.means import Mean, clustered_mean
 from ideagene.text import name_key
 
 FIGURES = ("pes", "capped", *rubric.DIMENSIONS)
+_JUDGMENT_COLUMNS = [
+    "model_id",
+    "subscores",
+    "is_parent_plausible",
+    "verdict",
+    "is_abridged",
+    "share_read",
+    "is_simulated",
+]
+_PACKET_COLUMNS = ["pk", "proposal", "panel", "gates", "dynamics"]
+_PACKET_COLUMNS += [f"proposal__{name}" for name in ("question", "system", "setting", "question__domain")]
 
 
 @dataclass(frozen=True)
@@ -97,13 +109,19 @@ def load_scores(proposals: QuerySet[Proposal]) -> dict[int, Score]:
     """The scores by proposal id. A proposal that no judge of its panel has scored is left out."""
     ids = proposals.order_by().values("pk")
     packets = PesPacket.objects.filter(proposal__in=ids, is_current=True)
-    judgments: defaultdict[int, dict[str, PesJudgment]] = defaultdict(dict)
-    for judgment in PesJudgment.objects.filter(packet__proposal__in=ids, packet__is_current=True).defer("reason"):
-        judgments[judgment.packet_id][judgment.model_id] = judgment
-    loaded = packets.select_related("proposal__question", "proposal__system").order_by("proposal")
+    # Rows are read as tuples, since making instances would take most of the time.
+    judged = PesJudgment.objects.filter(packet__proposal__in=ids, packet__is_current=True)
+    judgments: defaultdict[int, dict[str, Any]] = defaultdict(dict)
+    for judgment in judged.values_list("packet", *_JUDGMENT_COLUMNS, named=True):
+        judgments[judgment.packet][judgment.model_id] = judgment
+    rows = list(packets.order_by("proposal").values_list(*_PACKET_COLUMNS, named=True))
+    systems = System.with_removed.in_bulk({packet.proposal__system for packet in rows})
+    own = {pk: set(map(_without_maker, [system.model_id, *system.names])) for pk, system in systems.items()}
     return {
-        packet.proposal_id: _panel_score(packet, judgments[packet.pk])
-        for packet in loaded.defer("material", "proposal__content", "proposal__text", "proposal__question__text")
+        packet.proposal: _panel_score(
+            packet, judgments[packet.pk], systems[packet.proposal__system], own[packet.proposal__system]
+        )
+        for packet in rows
         if judgments[packet.pk].keys() & set(packet.panel)
     }
 
@@ -139,13 +157,11 @@ def mean_of(scores: Iterable[Score], figure: str = "pes") -> Mean:
     return clustered_mean((score.question_id, score.setting, getattr(score, figure)) for score in scores)
 
 
-def _panel_score(packet: PesPacket, judgments: dict[str, PesJudgment]) -> Score:
-    proposal = packet.proposal
-    own = set(map(_without_maker, [proposal.system.model_id, *proposal.system.names]))
+def _panel_score(packet: Any, judgments: dict[str, Any], system: System, own: set[str]) -> Score:
     judges = [
         _judge_scores(judgments[model], _without_maker(model) in own) for model in packet.panel if model in judgments
     ]
-    subscores = {name: fmean(judge.subscores[name] for judge in judges) for name in rubric.SUBSCORES}
+    subscores = {name: fmean([judge.subscores[name] for judge in judges]) for name in rubric.SUBSCORES}
     dimensions = rubric.dimensions_of(subscores)
     parents = rubric.Vote.of((judge.parents for judge in judges), rubric.PARENT_OUTCOMES)
     verdict = rubric.Vote.of((judge.verdict for judge in judges), rubric.VERDICTS)
@@ -161,15 +177,15 @@ def _panel_score(packet: PesPacket, judgments: dict[str, PesJudgment]) -> Score:
         parents=parents,
         verdict=verdict,
         dynamics=packet.dynamics,
-        question_id=proposal.question_id,
-        system_id=proposal.system_id,
-        system=proposal.system.name,
-        setting=proposal.setting,
-        domain=proposal.question.domain,
+        question_id=packet.proposal__question,
+        system_id=system.pk,
+        system=system.name,
+        setting=packet.proposal__setting,
+        domain=packet.proposal__question__domain,
     )
 
 
-def _judge_scores(judgment: PesJudgment, is_own: bool) -> JudgeScores:
+def _judge_scores(judgment: Any, is_own: bool) -> JudgeScores:
     dimensions = rubric.dimensions_of(judgment.subscores)
     return JudgeScores(
         model=judgment.model_id,
@@ -184,6 +200,7 @@ def _judge_scores(judgment: PesJudgment, is_own: bool) -> JudgeScores:
     )
 
 
+@lru_cache(maxsize=1_000)
 def _without_maker(model: str) -> str:
     """Gateways put the maker's name before the model's."""
     return name_key(model).rpartition("/")[2]

@@ -6,7 +6,8 @@ vote, and a length would give a side away.
 
 import json
 import random
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, TypedDict
 
 from django.db import transaction
@@ -17,10 +18,12 @@ from arena.blinding import require_texts
 from arena.models import Commission, Proposal, Question, Setting, System
 from arena.proposals.submissions import add_proposal, get_or_create_system
 from genomes.blinding import show_diffs, show_genomes, visible_steps
-from genomes.models import Diff, Node, PaperText, Step
+from genomes.models import Diff, Genome, Node, PaperText, Step
 from genomes.models.genes import load_genomes
+from ideagene.db.transactions import batches
 from ideagene.errors import Forbidden, Invalid, Refusal
 from ideagene.files.archives import write_zip
+from ideagene.grouping import group_by
 from ideagene.jobs.worker import Attempt, Commit
 from ideagene.llm import config, runs
 from ideagene.llm.jobs import Store
@@ -55,28 +58,66 @@ class PromptJson(TypedDict):
 
 def prompt_values(question: Question, setting: str, seed: int) -> dict[str, str]:
     """The values for `PROMPT`. The lineage setting holds labels, so give people `export_prompts` instead."""
-    material = ""
-    if setting != Setting.QUESTION:
-        nodes = list(Node.objects.filter(lineage=question.lineage_id).select_related("paper"))
-        lines = _library_lines(nodes, f"{seed}:{question.key}") if setting == Setting.LIBRARY else _lineage_lines(nodes)
-        material = "\n" + "\n".join(lines) + "\n" if nodes else ""
-    field = "; ".join(filter(None, [question.domain, question.title]))
-    return {"field": field, "question": question.text, "material": material}
+    return next(_values_for([(question, setting)], seed))
 
 
-def _summaries(nodes: list[Node]) -> dict[int, str]:
-    """By node id: the summary that came with this lineage, or else any short text of the paper."""
-    shown = PaperText.objects.filter(paper__in=[node.paper_id for node in nodes], is_replaced=False)
-    texts = shown.exclude(kind=PaperText.Kind.FULL)
-    any_text = dict(texts.order_by("kind", "-pk").values_list("paper", "content"))
-    own = Node.objects.filter(lineage=nodes[0].lineage_id, genome__text__in=texts)
-    own_text = dict(own.values_list("pk", "genome__text__content"))
-    return {n.pk: shorten(clean_line(own_text.get(n.pk) or any_text.get(n.paper_id, "")), SUMMARY_WIDTH) for n in nodes}
+def _values_for(places: Sequence[QuestionSetting], seed: int) -> Iterator[dict[str, str]]:
+    for some in batches(places, 100):
+        lineages = _Lineages({question.lineage_id for question, setting in some if setting != Setting.QUESTION})
+        for question, setting in some:
+            material = ""
+            if setting != Setting.QUESTION and (nodes := lineages.nodes[question.lineage_id]):
+                is_library = setting == Setting.LIBRARY
+                lines = (
+                    _library_lines(nodes, lineages.summaries, f"{seed}:{question.key}")
+                    if is_library
+                    else _lineage_lines(nodes, lineages)
+                )
+                material = "\n" + "\n".join(lines) + "\n"
+            field = "; ".join(filter(None, [question.domain, question.title]))
+            yield {"field": field, "question": question.text, "material": material}
 
 
-def _library_lines(nodes: list[Node], seed: str) -> Iterator[str]:
+class _Lineages:
+    """What prompts show of some lineages. Each part is read for all of them, when it is first needed."""
+
+    def __init__(self, ids: set[int | None]) -> None:
+        self.ids = ids
+        self.all_nodes = list(Node.objects.filter(lineage__in=ids).select_related("paper"))
+        self.nodes: Mapping[int | None, list[Node]] = group_by(self.all_nodes, lambda node: node.lineage_id)
+
+    @cached_property
+    def summaries(self) -> dict[int, str]:
+        """By node id: the summary that came with its lineage, or else any short text of the paper."""
+        nodes = Node.objects.filter(lineage__in=self.ids)
+        shown = PaperText.objects.filter(paper__in=nodes.values("paper"), is_replaced=False)
+        texts = shown.exclude(kind=PaperText.Kind.FULL)
+        any_text = dict(texts.order_by("kind", "-pk").values_list("paper", "content"))
+        own = dict(nodes.filter(genome__text__in=texts).values_list("pk", "genome__text__content"))
+        return {
+            node.pk: shorten(clean_line(own.get(node.pk) or any_text.get(node.paper_id, "")), SUMMARY_WIDTH)
+            for node in self.all_nodes
+        }
+
+    @cached_property
+    def genomes(self) -> dict[int, Genome]:
+        return load_genomes(node.genome_id for node in self.all_nodes)
+
+    @cached_property
+    def steps_to(self) -> dict[int, list[Step]]:
+        steps = Step.objects.filter(lineage__in=self.ids).prefetch_related("sources").order_by("pk")
+        return group_by(steps, lambda step: step.target_id)
+
+    @cached_property
+    def diffs(self) -> dict[int, Diff]:
+        """Each step keeps its last diff in this order: the newest gold, or else the imported label."""
+        labels = Diff.objects.filter(Q(gold_of__isnull=False) | Q(source=Source.IMPORT), step__lineage__in=self.ids)
+        labels = labels.prefetch_related("fates", "origins")
+        return {diff.step_id: diff for diff in labels.order_by(F("gold_of").asc(nulls_first=True), "pk")}
+
+
+def _library_lines(nodes: list[Node], summaries: dict[int, str], seed: str) -> Iterator[str]:
     """The papers in shuffled order. Years are left out, since they would give the order back."""
-    summaries = _summaries(nodes)
     shuffled = sorted(nodes, key=lambda node: node.paper.title)
     random.Random(seed).shuffle(shuffled)
     yield "Papers from this field, in random order:"
@@ -84,14 +125,9 @@ def _library_lines(nodes: list[Node], seed: str) -> Iterator[str]:
         yield f"- {node.paper.title}" + (f": {summaries[node.pk]}" if summaries[node.pk] else "")
 
 
-def _lineage_lines(nodes: list[Node]) -> Iterator[str]:
-    summaries, genomes = _summaries(nodes), load_genomes(node.genome_id for node in nodes)
+def _lineage_lines(nodes: list[Node], lineages: _Lineages) -> Iterator[str]:
+    summaries, genomes, diffs = lineages.summaries, lineages.genomes, lineages.diffs
     numbers = {node.pk: number for number, node in enumerate(nodes, 1)}
-    steps = Step.objects.filter(lineage=nodes[0].lineage_id).prefetch_related("sources").order_by("pk")
-    labels = Diff.objects.filter(Q(gold_of__isnull=False) | Q(source=Source.IMPORT), step__in=steps)
-    labels = labels.prefetch_related("fates", "origins")
-    # Each step keeps its last diff in this order: the newest gold, or else the imported label.
-    diffs = {diff.step_id: diff for diff in labels.order_by(F("gold_of").asc(nulls_first=True), "pk")}
     names: dict[int, str] = {}
     yield "The line of work so far, parents before children. Each paper's genes are the ideas that it can pass on."
     for node in nodes:
@@ -102,7 +138,7 @@ def _lineage_lines(nodes: list[Node]) -> Iterator[str]:
             names[gene.pk] = f"{numbers[node.pk]}.{number}"
             condition = f" (when {gene.constraints})" if gene.constraints else ""
             yield f"- gene {names[gene.pk]}, {gene.role}: {gene.content}{condition}"
-        for step in (step for step in steps if step.target_id == node.pk):
+        for step in lineages.steps_to[node.pk]:
             yield f"It follows {' and '.join(f'paper {numbers[source.pk]}' for source in step.sources.all())}."
             if step.pk in diffs:
                 yield from _diff_lines(diffs[step.pk], names)
@@ -149,9 +185,9 @@ def export_prompts(places: list[QuestionSetting], seed: int, reader: Member | No
             "setting": Setting(setting),
             "seed": seed,
             "prompt_version": str(PROMPT),
-            "prompt": PROMPT.fill(**prompt_values(question, setting, seed)),
+            "prompt": PROMPT.fill(**values),
         }
-        for question, setting in places
+        for (question, setting), values in zip(places, _values_for(places, seed), strict=True)
     ]
 
 

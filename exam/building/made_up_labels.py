@@ -61,7 +61,7 @@ class MadeUpLabels:
         copy.edges = [edge for edge in edges if self.keeps_unlabelled or edge.basis.source != UNLABELLED]
         return copy
 
-    def _supposes(self, kind: str, subject: object, is_lacking: object) -> bool:
+    def _makes_up(self, kind: str, subject: object, is_lacking: object) -> bool:
         if is_lacking and kind in self.kinds:
             self.lacking[kind].add(subject)
             return True
@@ -69,28 +69,28 @@ class MadeUpLabels:
 
     def _copy_paper(self, work: PaperData, line: LineageData) -> PaperData:
         copy = replace(work, line=line)
-        if self._supposes("genomes", work.paper, not (work.basis and work.basis.item and work.contribution)):
+        if self._makes_up("genomes", work.paper, not (work.basis and work.basis.item and work.contribution)):
             copy.basis = LabelSource(-work.paper, MADE_UP)
             copy.contribution = work.contribution or ContributionType.values[work.place % len(ContributionType.values)]
         missing = [role for role in GeneRole.values if not work.with_role(role)]
-        if self._supposes("roles", work.paper, missing):
+        if self._makes_up("roles", work.paper, missing):
             copy.genes = [*work.genes, *(GeneData(next(self._ids), role, work.genes[0].content) for role in missing)]
         return copy
 
     def _label_step(self, edge: Edge, number: int) -> None:
-        if self._supposes("diffs", edge.topic, edge.basis.item is None):
+        if self._makes_up("diffs", edge.topic, edge.basis.item is None):
             edge.dynamics = edge.dynamics or _DYNAMICS[number % len(_DYNAMICS)].value
             edge.driver = edge.driver or Driver.values[number % len(Driver.values)]
-            _suppose_fates(edge)
+            _make_up_fates(edge)
         elif edge.basis.item is None:
             return
         source, target = edge.source, edge.target
-        if self._supposes("drivers", edge.topic, not (edge.driver_gene and edge.passenger_gene)):
+        if self._makes_up("drivers", edge.topic, not (edge.driver_gene and edge.passenger_gene)):
             edge.driver_gene, edge.passenger_gene = source.genes[0].id, source.genes[-1].id
-        if self._supposes("repairs", edge.topic, not edge.addressed_by):
+        if self._makes_up("repairs", edge.topic, not edge.addressed_by):
             deltas = [gene.id for gene in target.with_role("delta")]
             edge.addressed_by = {gene.id: deltas for gene in source.with_role("limitation")}
-        if self._supposes("relations", edge.topic, not (edge.relation and edge.passages)):
+        if self._makes_up("relations", edge.topic, not (edge.relation and edge.passages)):
             edge.relation, edge.passages = (
                 CitationRelation.values[0],
                 [work.genes[0].content for work in (source, target)],
@@ -99,7 +99,7 @@ class MadeUpLabels:
             edge.basis = LabelSource(next(self._ids), f"{MADE_UP} step")
 
 
-def _suppose_fates(edge: Edge) -> None:
+def _make_up_fates(edge: Edge) -> None:
     """A gene lives on in the first of its role, but for a limitation. One new gene is external."""
     heirs = {gene: edge.target.with_role(gene.role)[:1] for gene in edge.source.genes if gene.role != "limitation"}
     edge.links = {gene.id: [found[0].id] for gene, found in heirs.items() if found}

@@ -62,7 +62,7 @@ def test_the_report_takes_as_many_queries_for_any_number_of_proposals(lab, djang
     for proposal in fill(lab, questions=3):
         judged(proposal, 50, 60, 70)
 
-    with django_assert_num_queries(4):
+    with django_assert_num_queries(5):
         told()
 
 
