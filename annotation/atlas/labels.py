@@ -31,14 +31,16 @@ def read_labels(
     diffs = diffs.annotate(
         resolution=KT("extra__resolution"), has_fates=Exists(GeneFate.objects.filter(diff=OuterRef("pk")))
     )
-    gold = gold.filter(topic__in=topics)
-    chosen = [diffs.filter(gold_of__in=gold.values("pk"))]
+    # Which gold counts is a long query, so it runs once.
+    settled = dict(gold.filter(topic__in=topics).values_list("pk", "topic"))
+    columns = *_COLUMNS, "source_detail", "resolution", "has_fates", "step__topic"
+    rows = list(diffs.filter(gold_of__in=written_out(settled)).values_list(*columns, named=True))
     if include_imported:
         excluded = Item.objects.filter(campaign__in=gold_campaigns(project), state=Item.State.EXCLUDED)
-        imported = diffs.filter(source=Source.IMPORT).exclude(step__topic__in=gold.values("topic"))
-        chosen.insert(0, imported.exclude(step__topic__in=excluded.values("topic")))
-    columns = *_COLUMNS, "source_detail", "resolution", "has_fates"
-    return {row.step: row for some in chosen for row in some.values_list(*columns, named=True)}
+        judged = {*settled.values(), *excluded.values_list("topic", flat=True)}
+        imported = diffs.filter(source=Source.IMPORT).values_list(*columns, named=True)
+        rows = [*(row for row in imported if row.step__topic not in judged), *rows]
+    return {row.step: row for row in rows}
 
 
 class GeneLabels:

@@ -9,9 +9,10 @@ from annotation.atlas.loading import load_genes_of
 from annotation.atlas.records import Atlas, AtlasEvidence
 from genomes.blinding import papers_with_visible_genes
 from genomes.genes.json import name_evidence
-from genomes.models import Genome, Paper
-from genomes.papers.catalog import MAX_WORDS, papers_with_word
+from genomes.models import Paper
+from genomes.papers.catalog import MAX_WORDS, find_genomes
 from genomes.vocabulary import EvidenceKind
+from ideagene.db.conditions import written_out
 from ideagene.models import Member
 from ideagene.text import clean_line, fold
 
@@ -36,10 +37,10 @@ def papers_to_read(member: Member, query: str) -> QuerySet[Paper]:
     unindexed = fold(
         " ".join(name_evidence({"kind": kind, "label": "", "box": 1, "page": ""}) for kind in EvidenceKind.values)
     )
+    parts = [part for part in re.findall(r"[^\W\d]+", " ".join(_words_of(query))) if part not in unindexed]
     papers = papers_with_visible_genes(member)
-    for part in re.findall(r"[^\W\d]+", " ".join(_words_of(query)))[:MAX_WORDS]:
-        if part not in unindexed:
-            papers = papers.filter(pk__in=papers_with_word(Genome.objects.all(), part))
+    if found := [set(genomes.values()) for genomes in find_genomes(parts[:MAX_WORDS])]:
+        papers = papers.filter(pk__in=written_out(set.intersection(*found)))
     return papers
 
 

@@ -1,16 +1,16 @@
 """Searching a project's papers, and listing them for the API and the commands."""
 
 from collections.abc import Collection, Iterable
-from typing import Any, TypedDict
+from typing import TypedDict
 
-from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
+from django.db.models import Case, Exists, OuterRef, QuerySet, When
 from django.db.models.functions import Length
 
-from genomes.blinding import genome_ids_of, genomes_in_use, papers_with_visible_genes
+from genomes.blinding import genome_ids_of, visible_genomes
 from genomes.models import Gene, Genome, GenomeWords, Paper, PaperText
 from genomes.papers.identifiers import find_arxiv_id, find_doi
 from ideagene.db.conditions import written_out
-from ideagene.db.search import containing
+from ideagene.db.search import ids_containing
 from ideagene.db.transactions import batches
 from ideagene.errors import Outdated, Refusal
 from ideagene.models import Member, Project
@@ -26,18 +26,26 @@ def search_papers(member: Member, query: str, *, archived: bool = False) -> Quer
     papers = member.project.papers.filter(is_archived=archived).order_by("title_key", "pk")
     if not (words := clean_line(query).split()[:MAX_WORDS]):
         return papers
-    found, genomes = papers_with_visible_genes(member), genomes_in_use(member.project_id)
-    in_details = [containing(Paper, key) if (key := words_key(word)) else Q(pk__in=[]) for word in words]
-    for word, condition in zip(words, in_details, strict=True):
-        found = found.filter(condition | Q(pk__in=papers_with_word(genomes, fold(word))))
-    # The search runs once, however often the caller counts and lists what it found.
-    ids = papers.filter(*in_details).order_by().values_list("pk", flat=True).union(found.values("pk"))
-    return papers.filter(pk__in=written_out(ids))
+    in_details = [ids_containing(Paper, key) if (key := words_key(word)) else set() for word in words]
+    in_genes = find_genomes([fold(word) for word in words])
+    by_details = set.intersection(*in_details)
+    # The conditions of blinding are costly, so they meet only the papers that their genes could still bring in.
+    possible = set.intersection(
+        *(ids.union(genomes.values()) for ids, genomes in zip(in_details, in_genes, strict=True))
+    )
+    visible = set(
+        visible_genomes(member).filter(paper__in=written_out(possible - by_details)).values_list("pk", flat=True)
+    )
+    for ids, genomes in zip(in_details, in_genes, strict=True):
+        possible &= ids.union(genomes[pk] for pk in genomes.keys() & visible)
+    return papers.filter(pk__in=written_out(possible))
 
 
-def papers_with_word(genomes: QuerySet[Genome], word: str) -> QuerySet[Genome, Any]:
-    """The ids of the papers of those genomes whose genes or evidence have the folded word. This is not blinded."""
-    return genomes.filter(pk__in=GenomeWords.objects.filter(containing(GenomeWords, word)).values("pk")).values("paper")
+def find_genomes(words: Iterable[str]) -> list[dict[int, int]]:
+    """For each folded word, the genomes whose genes or evidence have it, with their papers. This is not blinded."""
+    found = [ids_containing(GenomeWords, word) for word in words]
+    papers = dict(Genome.objects.filter(pk__in=written_out(set().union(*found))).values_list("pk", "paper"))
+    return [{pk: papers[pk] for pk in ids if pk in papers} for ids in found]
 
 
 def search_by_details(project_id: int, query: str) -> QuerySet[Paper]:
@@ -48,8 +56,8 @@ def search_by_details(project_id: int, query: str) -> QuerySet[Paper]:
     if arxiv_id := find_arxiv_id(query):
         return papers.filter(arxiv_id=arxiv_id).order_by("pk")
     key = words_key(query)
-    for word in query.split()[:MAX_DETAIL_WORDS]:
-        papers = papers.filter(containing(Paper, words_key(word)))
+    if words := {words_key(word) for word in query.split()[:MAX_DETAIL_WORDS]} - {""}:
+        papers = papers.filter(pk__in=written_out(set.intersection(*(ids_containing(Paper, word) for word in words))))
     closeness = Case(When(title_key__startswith=key, then=0), When(title_key__contains=key, then=1), default=2)
     return papers.order_by(closeness, Length("title_key"), "pk") if key else papers.none()
 

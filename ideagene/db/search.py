@@ -12,8 +12,7 @@ from typing import Any, TypeVar
 
 from django.apps import apps
 from django.db import connection, transaction
-from django.db.models import Model, Q
-from django.db.models.expressions import RawSQL
+from django.db.models import Model
 
 M = TypeVar("M", bound=Model)
 
@@ -40,27 +39,40 @@ def searchable(model: type[M]) -> type[M]:
     return model
 
 
-def containing(model: type[Model], text: str) -> Q:
-    """A condition for the model's rows whose `search_key` contains the text, which is folded as the key is."""
-    parts = text.split()
+def ids_containing(model: type[Model], text: str) -> set[int]:
+    """The ids of all rows, of whichever project, whose `search_key` contains the text. Fold it as the key is folded.
+
+    This is a query of its own, since a planner cannot tell how many rows a word has. In a larger query PostgreSQL
+    takes a common word for a rare one, and compares every match with every row.
+    """
+    rows, values = _rows_to_read(model, text)
+    position = "instr" if connection.vendor == "sqlite" else "strpos"
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {_names(model)[1]} FROM {rows} WHERE {position}(search_key, %s) > 0", [*values, text])
+        return {pk for (pk,) in cursor.fetchall()}
+
+
+def _rows_to_read(model: type[Model], text: str) -> tuple[str, list[str]]:
+    """The SQL for the rows that have the text's trigrams, with its parameters."""
+    parts, (table, pk, index) = text.split(), _names(model)
     trigrams = [part[at : at + 3] for part in parts for at in [*range(0, len(part) - 3, 3), max(0, len(part) - 3)]]
     trigrams = [each for each in trigrams if len(each) == 3][:MOST_TRIGRAMS]
     # One or two Latin letters are in nearly every row, so an index would only be a detour.
     start = max((part for part in parts if not part.isascii()), key=len, default="")
-    exactly, (table, pk, index) = Q(search_key__contains=text), _names(model)
     if not (trigrams or start) or not _is_supported():
-        return exactly
+        return table, []
     if connection.vendor == "postgresql":
         quoted = ["'" + each.replace("\\", "\\\\").replace("'", "''") + "'" for each in trigrams or [start]]
-        # OFFSET keeps the planner from joining this in, and working out the trigrams of each row that it meets.
-        sql = f"SELECT {pk} FROM {table} WHERE search_trigrams(search_key) @@ %s::tsquery OFFSET 0"
+        # OFFSET keeps the planner from reading every row first, and working out the trigrams of those that match.
+        condition = "search_trigrams(search_key) @@ %s::tsquery OFFSET 0"
         values = [" & ".join(quoted) + ("" if trigrams else ":*") + " | long"]
     elif trigrams:
-        sql = f"SELECT rowid FROM {index} WHERE {index} MATCH %s"
+        condition = f"{pk} IN (SELECT rowid FROM {index} WHERE {index} MATCH %s)"
         values = [" AND ".join('"' + each.replace('"', '""') + '"' for each in trigrams)]
     else:
-        sql, values = f"SELECT doc FROM {index}_terms WHERE term BETWEEN %s AND %s", [start, start + "\U0010ffff" * 2]
-    return Q(pk__in=RawSQL(sql, values)) & exactly
+        condition = f"{pk} IN (SELECT doc FROM {index}_terms WHERE term BETWEEN %s AND %s)"
+        values = [start, start + "\U0010ffff" * 2]
+    return f"(SELECT {pk}, search_key FROM {table} WHERE {condition}) candidates", values
 
 
 def install(**_signal: Any) -> None:

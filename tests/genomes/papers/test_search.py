@@ -15,11 +15,11 @@ from ideagene.text import words_key
 FOUND_BY_OWN_WORDS = """
 import json
 from genomes.models import Evidence, Gene, GenomeWords, Paper
-from ideagene.db.search import containing
+from ideagene.db.search import ids_containing
 from ideagene.text import fold
 def finds(model, rows):
     words = [(pk, max(fold(text).split(), key=len)) for pk, text in rows.order_by("pk")[:20]]
-    return list({model.objects.filter(containing(model, word), pk=pk).exists() for pk, word in words})
+    return list({pk in ids_containing(model, word) for pk, word in words})
 print(json.dumps([
     finds(Paper, Paper.objects.values_list("pk", "title_key")),
     finds(GenomeWords, Gene.objects.values_list("genome", "content")),
@@ -37,7 +37,7 @@ def add_paper(lab, title, *genes):
 
 
 def with_key(text):
-    return set(Paper.objects.filter(search.containing(Paper, text)))
+    return set(Paper.objects.filter(pk__in=search.ids_containing(Paper, text)))
 
 
 @pytest.mark.both_setups
@@ -82,8 +82,15 @@ def test_only_the_version_in_use_is_found(lab):
 @pytest.mark.parametrize("text", ["needle", "图"])
 @pytest.mark.both_setups
 def test_a_search_reads_the_index(lab, text):
-    plan = Paper.objects.filter(search.containing(Paper, text)).explain()
-    assert "genomes_paper_search" in plan, plan
+    def explained(execute, sql, *rest):
+        execute(f"{connection.ops.explain_prefix} {sql}", *rest)
+        plans.append(str(rest[-1]["cursor"].fetchall()))
+        return execute(sql, *rest)
+
+    plans = []
+    with connection.execute_wrapper(explained):
+        search.ids_containing(Paper, text)
+    assert "genomes_paper_search" in plans[0], plans
 
 
 def test_set_up_makes_a_missing_index_from_the_rows_that_are_there(committing_db, lab):
