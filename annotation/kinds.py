@@ -37,6 +37,10 @@ Label = tuple[str, str, Hashable]
 # The form that an editor screen posts.
 FormData = MultiValueDict[str, str]
 NO_ITEMS = Q(pk__in=[])
+# What someone is told whose items are all among the kind's `spoilers`.
+SPOILERS_WAIT = gettext_noop(
+    "The open items show genes that you are yet to write yourself. Do your genome campaign first."
+)
 
 
 class Remark(str):

@@ -6,7 +6,7 @@ from django.utils.crypto import salted_hmac
 from annotation.models import Assignment, Campaign, Item
 from annotation.models.training import KnownItem, Purpose, Training, Trial, unseen_known_items
 from annotation.routing import in_domains
-from annotation.training.known_items import first_unseen, hand_out
+from annotation.training.known_items import first_unseen, hand_out, spoiling_known_items
 from ideagene.models import Member
 
 # A check waits for the end of a lineage, where a change of subject is no surprise, until this many are owed.
@@ -48,6 +48,7 @@ def is_open_as_real_work(campaign: Campaign) -> Exists:
 def _available_checks(campaign: Campaign, member: Member) -> QuerySet[KnownItem]:
     """The checks that the member could get. One from outside their domains would stand out."""
     checks = unseen_known_items(member).filter(campaign=campaign, purpose=Purpose.CHECK)
+    checks = checks.exclude(pk__in=spoiling_known_items(campaign, member))
     return checks.filter(~is_open_as_real_work(campaign), in_domains(member, campaign, "item__group"))
 
 

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from annotation.carried import carry
 from annotation.guidelines import current_guideline
-from annotation.kinds import Data, get_kind, get_settling_kind
+from annotation.kinds import NO_ITEMS, Data, get_kind, get_settling_kind
 from annotation.models import Assignment, Campaign, Item
 from annotation.models.training import KnownItem, Purpose, Trial
 from genomes.models import Sighting
@@ -33,6 +33,13 @@ def has_met_gold(member: Member, item: Item) -> bool:
     unaided = copy(item)
     unaided.is_assisted = False
     return get_kind(item.campaign).has_met_label(member, unaided)
+
+
+def spoiling_known_items(campaign: Campaign, member: Member) -> list[int]:
+    """The ids of the campaign's known items that would show the member what another campaign is hiding from them."""
+    if (spoilers := get_kind(campaign).spoilers(member)) == NO_ITEMS:
+        return []
+    return list(campaign.known_items.filter(item__in=Item.objects.filter(spoilers)).values_list("pk", flat=True))
 
 
 def first_unseen(known: QuerySet[KnownItem], member: Member) -> KnownItem | None:

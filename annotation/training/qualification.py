@@ -1,14 +1,14 @@
 """A person's way into a campaign: practice and the qualification test, with their feedback, and then real work."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from django.db.models import Count, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext
 
-from annotation.kinds import get_kind, values_differ
+from annotation.kinds import SPOILERS_WAIT, get_kind, values_differ
 from annotation.models import Assignment, Campaign, KnownItem, Trainee, Training, Trial
 from annotation.models.training import Purpose, unseen_known_items, unworked_known_items, usable_known_items
 from annotation.participants import annotators_of
@@ -18,6 +18,7 @@ from annotation.training.known_items import (
     first_unseen,
     grade,
     hand_out,
+    spoiling_known_items,
     trials_of,
 )
 from genomes.models import Sighting
@@ -42,7 +43,7 @@ class Stage(StrEnum):
 
 
 class NotAdmitted(Forbidden):
-    """The person failed the qualification test, or cannot take it."""
+    """The person failed the qualification test, or cannot practise or take the test now."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ class TrainingStatus:
     pass_mark: int
     # How many of this attempt's test items the person answered after having seen their label.
     seen_before: int = 0
+    # An item of this stage would show what another campaign is hiding from the person. `training_status` sets it.
+    has_spoilers: bool = False
 
     @property
     def may_work(self) -> bool:
@@ -73,6 +76,8 @@ class TrainingStatus:
 
     @property
     def in_words(self) -> str:
+        if self.has_spoilers:
+            return gettext(SPOILERS_WAIT)
         test = gettext("a qualification test of %(items)s") % {"items": translated_count(self.test_length, "item")}
         return {
             Stage.PRACTICE: gettext("Practice comes first: %(items)s left, with feedback")
@@ -119,7 +124,11 @@ def _repeatable(trainee: Trainee) -> QuerySet[KnownItem]:
 
 
 def training_status(campaign: Campaign, member: Member) -> TrainingStatus:
-    return training_statuses(campaign, [member.pk])[member.pk]
+    status = training_statuses(campaign, [member.pk])[member.pk]
+    if not (status.is_training and (spoiling := spoiling_known_items(campaign, member))):
+        return status
+    ahead = unseen_known_items(member) if status.stage == Stage.PRACTICE else unworked_known_items(member)
+    return replace(status, has_spoilers=ahead.filter(pk__in=spoiling, purpose=status.stage.value).exists())
 
 
 def training_statuses(campaign: Campaign, member_ids: Collection[int]) -> dict[int, TrainingStatus]:
@@ -204,7 +213,7 @@ def _record_outcome(trainee: Trainee) -> TrainingStatus:
 def next_lesson(campaign: Campaign, member: Member) -> Assignment | None:
     """The next practice or test item, or None if the member may do real work. The caller holds the campaign's lock."""
     trainee = trainee_of(campaign, member)
-    while (status := _record_outcome(trainee)).is_training:
+    while (status := _record_outcome(trainee)).is_training and not status.has_spoilers:
         purpose = status.stage.value
         if begun := _lessons(trainee).filter(purpose=purpose, assignment__state__in=UNFINISHED).first():
             return begun.assignment

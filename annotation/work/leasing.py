@@ -11,14 +11,14 @@ from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, Subquery
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Coalesce
 from django.utils import timezone
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext
 
 from annotation import places, routing
 from annotation.blinding import has_seen_answers, running_campaigns
 from annotation.carried import latest_of
 from annotation.consent import require_consent, why_withdrawn
 from annotation.guidelines import current_guideline, newest_guideline
-from annotation.kinds import NO_ITEMS, OpinionKind, get_kind
+from annotation.kinds import NO_ITEMS, SPOILERS_WAIT, OpinionKind, get_kind
 from annotation.models import Answer, Assignment, Campaign, Item
 from annotation.models.spot_checks import IS_REAL_WORK
 from annotation.models.training import IS_LESSON, Purpose
@@ -34,9 +34,6 @@ from ideagene.errors import Outdated
 from ideagene.models import Event, Member
 
 State = Assignment.State
-SPOILERS_WAIT = gettext_noop(
-    "The open items show genes that you are yet to write yourself. Do your genome campaign first."
-)
 
 
 class _Situation(NamedTuple):
