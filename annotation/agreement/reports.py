@@ -14,6 +14,7 @@ from annotation.campaigns.progress import counted_assignments, withdrawn_assignm
 from annotation.kinds import AnyKind, Data, get_kind
 from annotation.models import AgreementReport, Campaign, Item
 from annotation.models.campaigns import cell_key
+from annotation.models.work import ANSWERED_AT
 from ideagene.db.transactions import batches, snapshot
 from ideagene.grouping import group_by_key
 from ideagene.jobs import queue
@@ -27,9 +28,9 @@ TASK = "agreement"
 
 class CountedAnswer(NamedTuple):
     author: str
+    at: datetime
     data: Data
     guideline: int
-    at: datetime
     source: str
     suggestion_shown: bool
     saw_earlier_label: bool
@@ -128,9 +129,11 @@ def _test_suggestions(
 
 
 def _answered_items(campaign: Campaign) -> Iterator[tuple[Item, list[CountedAnswer]]]:
-    columns = ["data", "guideline__version", "created_at", "source", "suggestion_shown", "saw_earlier_label"]
+    columns = ["data", "guideline__version", "source", "suggestion_shown", "saw_earlier_label"]
     answers = counted_assignments(campaign).order_by("pk")
-    rows = answers.values_list("item", "member__user__username", *(f"answer__{column}" for column in columns))
+    rows = answers.values_list(
+        "item", "member__user__username", ANSWERED_AT, *(f"answer__{column}" for column in columns)
+    )
     for ids in batches(sorted(set(answers.values_list("item", flat=True)))):
         given = group_by_key((item_id, CountedAnswer(*row)) for item_id, *row in rows.filter(item__in=ids))
         yield from ((item, given[item.pk]) for item in campaign.items.filter(pk__in=ids).order_by("pk"))

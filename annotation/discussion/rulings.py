@@ -12,6 +12,7 @@ from django.utils.translation import ngettext
 from annotation.blinding import may_read_ruling, rulings_are_shown
 from annotation.campaigns.progress import counted_assignments
 from annotation.models import Assignment, Campaign, Comment, Item, Ruling, RulingLook
+from annotation.models.work import ANSWERED_AT
 from annotation.work.settling import RULED, rulings_in_force
 from genomes.models import Sighting
 from ideagene.db.transactions import batches
@@ -112,5 +113,5 @@ def news_of_rulings(member: Member, since: datetime) -> Iterator[News]:
 def answers_after_feedback(campaign: Campaign) -> QuerySet[Assignment]:
     """The counted answers that someone gave after they had read one of the campaign's rulings."""
     looks = RulingLook.objects.filter(member=OuterRef("member"), ruling__conflict__item__campaign=campaign)
-    answers = counted_assignments(campaign).alias(given_at=Coalesce("answer__origin__created_at", "answer__created_at"))
+    answers = counted_assignments(campaign).alias(given_at=ANSWERED_AT)
     return answers.filter(Exists(looks.filter(created_at__lt=OuterRef("given_at"))))

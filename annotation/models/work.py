@@ -2,6 +2,7 @@
 
 from django.db import models
 from django.db.models import F, Q
+from django.db.models.functions import Coalesce
 from django.urls import reverse
 
 from annotation.models.campaigns import Campaign, Guideline, Item
@@ -115,6 +116,8 @@ HOLDING = [Assignment.State.LEASED, Assignment.State.RESERVED]
 IS_UNFINISHED = Q(earlier_answer__isnull=False) & (Q(withdrawn_answer=None) | Q(withdrawn_answer=F("earlier_answer")))
 # The states of an assignment whose annotator has done the work, whether or not it still counts.
 GIVEN = [Assignment.State.ANSWERED, Assignment.State.WITHDRAWN]
+# When an assignment's counted answer was given. The `created_at` of a carried-over copy is the time of the correction.
+ANSWERED_AT = Coalesce("answer__origin__created_at", "answer__created_at")
 
 
 @guards.append_only

@@ -15,6 +15,7 @@ from annotation.work.leasing import skip
 from ideagene.jobs.worker import run_due
 from ideagene.models import Member
 from tests.support import samples
+from tests.support.carrying import reword
 from tests.support.lab import Lab, answer, item_of, lease, signed_in, with_token
 
 
@@ -74,6 +75,19 @@ def test_agreement_is_compared_with_that_before_the_latest_week(lab, before, lat
     assert (found["standing"], found["field"], found["is_computing"]) == (standing, "driver", False)
     assert (found["before"], found["lately"]) == pytest.approx((1 - before / 10, 1 - lately / 10))
     assert f">{standing}<" in signed_in(lab.lead).get(lab.project.get_absolute_url()).text
+
+
+def test_an_answer_that_a_correction_carried_over_keeps_its_day(lab):
+    with days_ago(10):
+        campaign = lab.campaign(steps=2)
+        answer_pairs(lab, campaign, 1)
+    answer_pairs(lab, campaign, 1)
+    before = measure_campaign(campaign).details["fields"]["driver"]["breakdowns"]
+
+    reword(lab, 0, wording_only=True)
+
+    assert campaign.items.filter(state="superseded").count() == 1
+    assert measure_campaign(campaign).details["fields"]["driver"]["breakdowns"] == before
 
 
 def test_home_does_not_keep_starting_a_report_that_failed(lab):
