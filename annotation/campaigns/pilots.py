@@ -105,7 +105,7 @@ class ConflictForecast:
 
 @dataclass(frozen=True)
 class AnswerSplit:
-    """An item's number of answers, and the size of each camp of matching ones. "Cannot tell" is in no camp."""
+    """An item's number of answers, and the size of each camp: matching answers that need no ruling."""
 
     answers: int
     camps: Sequence[int]
@@ -116,7 +116,12 @@ class AnswerSplit:
 
 
 def _split_answers(item: Item, answers: Sequence[Data], must_match: Collection[str]) -> AnswerSplit:
-    decisive = get_settling_kind(item.campaign).must_match(item, must_match)
+    """An answer joins the first camp whose first answer it matches.
+
+    Genes are matched by overlap, so for genomes this can differ slightly from comparing each set of answers anew.
+    """
+    kind = get_settling_kind(item.campaign)
+    decisive = kind.must_match(item, must_match)
     camps: list[list[Data]] = []
     for answer in answers:
         if "unsure" not in answer:
@@ -125,7 +130,7 @@ def _split_answers(item: Item, answers: Sequence[Data], must_match: Collection[s
                 camp.append(answer)
             else:
                 camps.append([answer])
-    return AnswerSplit(len(answers), [len(camp) for camp in camps])
+    return AnswerSplit(len(answers), [len(camp) for camp in camps if not kind.why_ruling_needed(item, camp)])
 
 
 def splits_of(pilot: Campaign, must_match: Collection[str]) -> list[AnswerSplit]:

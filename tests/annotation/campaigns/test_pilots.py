@@ -157,6 +157,18 @@ def test_a_genome_pilot_leaves_the_genome_alone(lab):
     assert forecasts(pilot)[0].share == 0
 
 
+def test_the_forecast_counts_matching_answers_that_need_a_ruling_all_the_same(lab):
+    drafted(paper_with_text(lab.project))
+    pilot = open_pilot(project=lab.project, kind="genome", annotators=[lab.ann, lab.bob])
+    pilot.items.update(is_assisted=True)
+    for member in (lab.ann, lab.bob):
+        held = lease(pilot, member)
+        # The third gene has no evidence.
+        submit_answer(assignment=held, raw=audit(get_kind(pilot).payload(held.item), "keep", "keep", "keep"))
+
+    assert (pilot.items.get().state, forecasts(pilot)[0].share) == ("conflict", 1)
+
+
 def test_a_pilot_that_opens_beside_a_running_campaign_takes_other_items_and_can_be_discussed(lab):
     lab.ingest(samples.lineage("running", steps=12), samples.lineage("free", steps=2))
     running = lab.campaign(groups=[lab.project.lineages.get(key="running").pk])
