@@ -18,14 +18,16 @@ from django.utils.translation import gettext as _
 from annotation import places
 from annotation.models import Assignment, Campaign, Consent, ConsentText, Item
 from annotation.models.spot_checks import IS_REAL_WORK
-from ideagene.errors import Forbidden, Invalid, Outdated, Refusal
+from annotation.validation import clean_note
+from ideagene.errors import Forbidden, Outdated, Refusal
 from ideagene.grouping import group_by, group_by_key
 from ideagene.models import Event, Member, Project
 from ideagene.projects.news import News
 from ideagene.projects.pages import Notice
-from ideagene.text import clean_text, shorten
+from ideagene.text import shorten
 
-MAX_LENGTHS = {"text": 100_000, "note": 2_000}
+MAX_TEXT = 100_000
+MAX_NOTE = 2_000
 # An admin may decide to keep the answers, so the notice ends by itself. The consent page and a release still tell.
 NOTICE_LASTS = timedelta(days=30)
 
@@ -90,19 +92,15 @@ def publish_text(
     *, project: Project, text: str, note: str = "", after_version: int | None = None, by: Member | None
 ) -> ConsentText:
     """Ask for a new version. The newest text, unchanged, is asked for again if that had been stopped."""
-    given = {"text": clean_text(text), "note": clean_text(note)}
-    if not given["text"]:
-        raise Invalid({"text": ["The consent text is empty."]})
-    for name, limit in MAX_LENGTHS.items():
-        if len(given[name]) > limit:
-            raise Invalid({name: [f"The {name} has {len(given[name]):,} characters, and the limit is {limit:,}."]})
+    text = clean_note(text, "text", required="The consent text is empty.", limit=MAX_TEXT)
+    note = clean_note(note, "note", limit=MAX_NOTE)
     _lock(project)
     newest = newest_text(project)
     version = newest.version if newest else 0
-    if newest is None or newest.text != given["text"]:
+    if newest is None or newest.text != text:
         if after_version not in (None, version):
             raise Outdated("Someone published a newer version meanwhile. Copy your text, then reload to see theirs.")
-        newest = project.consent_texts.create(version=version + 1, **given)
+        newest = project.consent_texts.create(version=version + 1, text=text, note=note)
     elif project.consent_version:
         raise Refusal(f"This is the text of version {version}, so nothing was changed.")
     _ask_for(project, newest.version)

@@ -13,10 +13,13 @@ from django.utils.translation import get_language
 
 from annotation.kinds import KINDS
 from annotation.models import Assignment, Drafted, Guideline, GuidelineLook, Hearing
+from annotation.validation import clean_note
 from ideagene.db.prepared import prepared
 from ideagene.errors import Outdated, Refusal
 from ideagene.models import Event, Member
 
+MAX_TEXT = 200_000
+MAX_NOTE = 2_000
 _HEADING = re.compile(r"#{1,6}\s+(.*)")
 _STARTS_A_PASSAGE = re.compile(r"(#{1,6}|[-*+]|\d+[.)])\s|\||```")
 # The time for a comparison grows with the product of the two lengths. Above this product, passages are shown whole.
@@ -76,8 +79,10 @@ def find_translation(guideline: Guideline) -> str:
 @transaction.atomic
 def publish_guideline(*, kind: str, text: str, after_version: int, note: str = "", by: Member) -> Guideline:
     """Work that is already handed out keeps the version that it was handed out with."""
+    text = clean_note(text, "text", required="The guidelines are empty.", limit=MAX_TEXT)
+    note = clean_note(note, "note", limit=MAX_NOTE)
     current = current_guideline(by.project_id, kind)
-    if text.strip() == current.text.strip():
+    if text == current.text.strip():
         raise Refusal("Nothing was changed.")
     if after_version == current.version:
         guideline, is_new = Guideline.objects.get_or_create(

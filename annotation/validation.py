@@ -16,20 +16,14 @@ from ideagene.text import clean_text
 MAX_NOTE = 10_000
 
 
-def clean_note(value: Any, field: str, *, required: str = "") -> str:
+def clean_note(value: Any, field: str, *, required: str = "", limit: int = MAX_NOTE) -> str:
     """Validate free text. If `required` is given, empty text is refused with that message."""
     if not isinstance(value, str | None):
         raise Invalid({field: [f"`{field}` must be text."]})
     note = clean_text(value or "")
-    if len(note) > MAX_NOTE:
-        raise Invalid(
-            {
-                field: [
-                    gettext("The text has %(number)s characters, and the limit is %(max_note)s.")
-                    % {"number": f"{len(note):,}", "max_note": f"{MAX_NOTE:,}"}
-                ]
-            }
-        )
+    if len(note) > limit:
+        message = gettext("The text has %(number)s characters, and the limit is %(max_note)s.")
+        raise Invalid({field: [message % {"number": f"{len(note):,}", "max_note": f"{limit:,}"}]})
     if required and not note:
         raise Invalid({field: [required]})
     return note

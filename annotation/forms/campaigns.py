@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 
+from annotation import guidelines
 from annotation.campaigns import lifecycle, pilots, spot_checks
 from annotation.forms.routing import plan_fields
 from annotation.kinds import AnyKind
@@ -196,11 +197,13 @@ class TrainingForm(forms.Form):
 
 
 class GuidelineForm(forms.Form):
-    text = TextField(label="Guidelines, in Markdown", max_length=200_000, widget=forms.Textarea({"rows": 28}))
+    text = TextField(
+        label="Guidelines, in Markdown", max_length=guidelines.MAX_TEXT, widget=forms.Textarea({"rows": 28})
+    )
     note = TextField(
         label="Note on this version",
         required=False,
-        max_length=2000,
+        max_length=guidelines.MAX_NOTE,
         widget=forms.Textarea({"rows": 2}),
         help_text="Optional. People read it above the changes. Quote no item that is still open.",
     )

@@ -8,6 +8,7 @@ from annotation.guidelines import changes_between, current_guideline, publish_gu
 from annotation.models import Guideline
 from annotation.work import adjudication
 from tests.support.editor import HTMX, page
+from tests.support.flags import call
 from tests.support.lab import answer, lease, signed_in, submit
 
 NOTICE = "The guidelines have changed since version"
@@ -143,3 +144,13 @@ def test_markup_in_guidelines_and_notes_stays_text_wherever_it_is_shown(lab):
         assert not markup & {"script", "img", "iframe", "style", "src", "onerror", "onclick"}
         assert not [link for link in markup if ":" in link]
         assert "&lt;script&gt;one()" in html
+
+
+def test_the_api_cleans_and_limits_guidelines_as_the_page_does(lab):
+    def post(status, **body):
+        return call(lab.lead, "projects/lab/guidelines/diff/", {"after_version": 1} | body, status)
+
+    assert "200,000" in str(post(400, text="x" * 200_001))
+    assert "2,000" in str(post(400, text="Read both.", note="x" * 2_001))
+    assert "empty" in str(post(400, text="\u200b"))
+    assert post(200, text="Read\r\nboth.\u202e")["text"] == "Read\nboth."
