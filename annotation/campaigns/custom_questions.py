@@ -67,7 +67,11 @@ def copy_questions(*, campaign: Campaign, source: Campaign, by: Member | None, r
         asked = {name_key(each.wording) for each in questions_of(campaign.lock()) if not each.is_retired}
         for question in questions_of(source):
             if not question.is_retired and name_key(question.wording) not in asked:
-                add_question(campaign=campaign, by=by, **replace(question, choices=question.offered).as_json())
+                # Two campaigns can give one code to different questions. An empty code is made anew.
+                code = "" if find_question(campaign.lock(), question.code) else question.code
+                add_question(
+                    campaign=campaign, by=by, **replace(question, code=code, choices=question.offered).as_json()
+                )
 
 
 def change_question(*, campaign: Campaign, code: str, by: Member | None, reason: str = "", **changes: Any) -> None:

@@ -6,7 +6,7 @@ import pytest
 from django.urls import reverse
 
 from annotation.campaigns import lifecycle
-from annotation.campaigns.custom_questions import add_question, change_question
+from annotation.campaigns.custom_questions import add_question, change_question, copy_questions
 from annotation.custom_questions.definitions import clean_question
 from annotation.models import Campaign
 from annotation.work import adjudication
@@ -114,6 +114,14 @@ def test_a_lead_adds_rewords_and_copies_on_the_pages(lab):
     later = lab.campaign()
     confirm(client, reverse("campaign-custom-questions-copy", args=[later.pk]), source=campaign.pk)
     assert stored(later)["bboldb"]["choices"] == stored(campaign)["bboldb"]["choices"]
+
+
+def test_a_copied_question_whose_code_is_taken_gets_another(lab):
+    pilot, campaign = (
+        lab.campaign(custom_questions=[{"wording": wording, "choices": ["是", "否"]}]) for wording in ("新吗", "难吗")
+    )
+    copy_questions(campaign=campaign, source=pilot, by=lab.lead)
+    assert {code: each["wording"] for code, each in stored(campaign).items()} == {"q1": "难吗", "q2": "新吗"}
 
 
 def test_a_question_that_nobody_answered_is_removed_and_comes_back_in_its_place(lab):
