@@ -183,9 +183,9 @@ def settings(request: Request, campaign_id: int) -> Response:
     given = {name: getattr(campaign, name) for name in ("name", "lease_minutes", "shows_rulings", "spot_check_share")}
     given |= read_body(request, SettingsSerializer)
     names = given.pop("annotators", None)
-    people = campaign.annotators.all() if names is None else [get_member(admin.project, name) for name in names]
-    lifecycle.change_settings(campaign=campaign, annotators=set(people), by=admin, **given)
-    return Response(given | {"annotators": sorted(map(str, people))})
+    people = None if names is None else {get_member(admin.project, name) for name in names}
+    lifecycle.change_settings(campaign=campaign, annotators=people, by=admin, **given)
+    return Response(given | {"annotators": sorted(map(str, campaign.annotators.all()))})
 
 
 @operation("extend_campaign", {200: ItemCount, 409: "It is closed."}, body=ExtensionSerializer)

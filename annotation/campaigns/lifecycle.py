@@ -246,23 +246,24 @@ def change_settings(
     campaign: Campaign,
     name: str,
     lease_minutes: int,
-    annotators: Collection[Member],
+    annotators: Collection[Member] | None = None,
     shows_rulings: bool | None = None,
     spot_check_share: int | None = None,
     by: Member | None,
 ) -> None:
-    """The overlap and the fields that must match cannot change, because items were settled by them."""
+    """A setting of None stays. The overlap and the fields that must match are fixed: items were settled by them."""
     campaign = _lock_unless_closed(campaign)
     campaign.name, campaign.lease_minutes = clean_line(name), lease_minutes
-    _check_settings(campaign.project_id, campaign.name, lease_minutes, annotators, campaign.most_overlap)
+    _check_settings(campaign.project_id, campaign.name, lease_minutes, annotators or (), campaign.most_overlap)
     if shows_rulings not in (None, campaign.shows_rulings):
         campaign.shows_rulings, campaign.rulings_shown_since = bool(shows_rulings), timezone.now()
     campaign.save(update_fields=["name", "lease_minutes", "shows_rulings", "rulings_shown_since"])
     if spot_check_share is not None and spot_check_share != campaign.spot_check_share:
         validate_share(get_kind(campaign), spot_check_share, is_pilot=campaign.is_pilot)
         draw_sample(campaign, spot_check_share)
-    campaign.annotators.set(annotators)
-    places.end_leases(campaign.assignments.exclude(member__in=annotators_of(campaign)))
+    if annotators is not None:
+        campaign.annotators.set(annotators)
+        places.end_leases(campaign.assignments.exclude(member__in=annotators_of(campaign)))
     Event.record(campaign.project_id, by, "campaign.changed", campaign=campaign.pk)
 
 

@@ -16,9 +16,10 @@ from annotation.work.answering import NotCounted
 from genomes.genes.versions import add_version, gene_records
 from genomes.models import Diff, Lineage, Step
 from ideagene.errors import Invalid, Refusal
-from ideagene.projects.membership import deactivate, remove
+from ideagene.projects.membership import deactivate, remove, set_roles
 from tests.support import samples
 from tests.support.editor import form_for, page, send
+from tests.support.flags import call
 from tests.support.lab import answer, item_of, lease, signed_in, submit
 
 
@@ -197,3 +198,12 @@ def test_guidelines_written_on_an_old_version_are_refused_and_the_text_is_kept(l
     assert "newer version" in response.text
     assert "My long text." in response.text
     assert Guideline.objects.count() == 2
+
+
+def test_other_settings_can_change_after_a_chosen_annotator_has_lost_the_role(lab):
+    campaign = lab.campaign(annotators=[lab.ann, lab.bob, lab.cat])
+    set_roles(member=lab.cat, roles=["viewer"], by=lab.lead)
+
+    reply = call(lab.lead, f"campaigns/{campaign.pk}/settings/", {"name": "Renamed"})
+
+    assert (reply["name"], reply["annotators"]) == ("Renamed", ["ann", "bob", "cat"])
