@@ -120,7 +120,7 @@ def stranded_items(campaign: Campaign) -> list[int]:
     """
     people = list(annotators_of(campaign))
     annotators = {member.pk for member in people}
-    items = campaign.items.filter(state=Item.State.OPEN)
+    items = campaign.items.filter(state=Item.State.OPEN, is_archived=False)
     skipped = campaign.assignments.filter(state__in=[State.SKIPPED, State.WITHDRAWN], item__in=items)
     seen = Sighting.objects.filter(of=Sighting.Of.ANSWERS, member__in=annotators, topic__in=items.values("topic"))
     by_kind: defaultdict[int, set[int]] = defaultdict(set)
@@ -162,7 +162,7 @@ def campaign_warnings(campaign: Campaign) -> list[str]:
         found.append("The project has no adjudicator yet, so conflicts will wait.")
     found += routing.staffing_warnings(campaign) + qualification.training_warnings(campaign)
     found += spot_checks.staffing_warnings(campaign)
-    topics = campaign.items.filter(state=Item.State.OPEN).values("topic")
+    topics = campaign.items.filter(state=Item.State.OPEN, is_archived=False).values("topic")
     seen = Sighting.objects.filter(of=Sighting.Of.LABEL, member__in=annotators, topic__in=topics)
     # Whoever read a reply to their flag had the item by then. Their marked answers are counted where they arrive.
     seen = seen.filter(~Exists(Flag.objects.filter(author=OuterRef("member"), item__topic=OuterRef("topic"))))

@@ -3,7 +3,8 @@
 import pytest
 
 from annotation.campaigns import lifecycle
-from annotation.work.leasing import queue_status
+from annotation.campaigns.progress import stranded_items
+from annotation.work.leasing import queue_status, skip
 from genomes.lineages import edits
 from genomes.papers.removal import archive_papers
 from tests.support.carrying import add_gene, edit_step, node_at
@@ -40,3 +41,13 @@ def test_taking_back_an_edit_restores_the_gold_of_an_archived_paper(lab, campaig
     set_archived(lab, False)
 
     assert campaign.live_items().get().state == "agreed"
+
+
+def test_an_archived_item_is_not_said_to_lack_people(lab, campaign):
+    for member in (lab.ann, lab.bob):
+        skip(assignment=lease(campaign, member))
+    assert len(stranded_items(campaign)) == 1
+
+    set_archived(lab, True)
+
+    assert stranded_items(campaign) == []
