@@ -379,15 +379,6 @@ class Kind(KindDefaults):
         """The genomes whose genes `describe` names by their marks, for a pilot's discussion and for feedback."""
         return []
 
-    def make_items_on(self, project: Project, papers: Collection[int]) -> Iterator[NewItem]:
-        raise Invalid({"papers": [f"{self.a_code.capitalize()} campaign cannot be opened over single papers."]})
-
-    def choose_items(
-        self, project: Project, groups: Collection[int] | None, papers: Collection[int]
-    ) -> Iterator[NewItem]:
-        """The items on the papers, if there are any, and else those of the groups."""
-        return self.make_items_on(project, papers) if papers else self.make_items(project, groups)
-
     def domains(self, project: Project) -> dict[int, str]:
         return dict(project.lineages.exclude(domain="").values_list("pk", "domain"))
 

@@ -18,8 +18,8 @@ from ideagene.text import clean_line, clean_text, shorten
 OPENING = 45
 # An option's key is the first letter of its name, so these names are shortened to start differently.
 SHORT_NAMES: dict[str, str] = {
-    Dynamics.ADAPTIVE_RADIATION: gettext_noop(gettext_noop("Radiation")),
-    Dynamics.NICHE_COMPETITION: gettext_noop(gettext_noop("Competition")),
+    Dynamics.ADAPTIVE_RADIATION: gettext_noop("Radiation"),
+    Dynamics.NICHE_COMPETITION: gettext_noop("Competition"),
 }
 
 

@@ -17,7 +17,6 @@ from ideagene.text import words_key
 # Dice's coefficient of two genes' word stems: from here on they say the same, and from here on they are related.
 SAME_WORDS = 0.5
 RELATED_WORDS = 0.2
-OUTCOMES = ("kept", "edited", "rejected", "missed")
 
 
 @dataclass(frozen=True)

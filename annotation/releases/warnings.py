@@ -7,7 +7,7 @@ from typing import Any
 from annotation.auditing.corpus import join_some
 from annotation.consent import who_withdrew
 from annotation.kinds import KINDS
-from annotation.member_names import name_finder, name_key, spellings_by_name
+from annotation.member_names import name_finder, spelling_key, spellings_by_name
 from annotation.models import Item, Release
 from annotation.models.releases import CASEBOOK_FILE, lines_of, rows_of
 from annotation.releases.archives import MANIFEST
@@ -149,7 +149,7 @@ def _warn_of_test_titles(release: Release) -> Iterator[str]:
         return
     in_test = _test_papers(private)
     papers = (row for row in rows_of(private, "papers.jsonl", "other_papers.jsonl") if row["id"] in in_test)
-    names = {name: [name_key(name)] for row in papers for name in (row["title"], row["short_name"]) if name}
+    names = {name: [spelling_key(name)] for row in papers for name in (row["title"], row["short_name"]) if name}
     find_names, files = name_finder(names), defaultdict[str, set[str]](set)
     for place, text in _free_text(release):
         files[place.partition(",")[0]].update(find_names(text))
