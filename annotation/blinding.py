@@ -63,6 +63,7 @@ def _is_blind_item(member: Member) -> Q:
     if not member.sees_running_results:
         return is_real | in_training
     # This ignores the member's roles, or an admin could drop the annotator role, look, and take the role back.
+    # An item freezes when an adjudicator takes it. The member can notice that they are then no longer blind.
     is_revisable = Q(is_frozen=False) & ~Q(state=Item.State.SUPERSEDED)
     could_revise = is_revisable & Q(Exists(_own_answer(member).filter(is_final=False)))
     return (is_real & (_could_be_given(member) | could_revise)) | in_training
@@ -157,7 +158,11 @@ def hidden_topics(member: Member) -> list[str]:
 
 
 def rulings_are_shown() -> Q:
-    """A condition for items whose campaign lets annotators read its rulings."""
+    """A condition for items whose campaign lets annotators read its rulings.
+
+    Each answer stays blind to the others on its item. But a ruling on one step can hint at the next in the lineage, and
+    a reader can guess that an old answer without a ruling was agreed.
+    """
     return ~_IS_LIVE | Q(campaign__shows_rulings=True, campaign__is_pilot=False)
 
 

@@ -207,6 +207,7 @@ def _notes(test: JudgeTest) -> Iterable[str]:
         yield gettext("Further items needed: about %(number)s.") % {"number": f"{test['more_items']:,}"}
     if test["aided"]:
         yield gettext("Answers left out because they were not unaided: %(number)s.") % {"number": f"{test['aided']:,}"}
+    # A judge that skips the hard items looks better than it is.
     if test["skipped"]:
         yield gettext("Items left out because the judge gave no label: %(number)s.") % {
             "number": f"{test['skipped']:,}"

@@ -156,7 +156,10 @@ def _require_one_question(rows: Sequence[Row], labels: Sequence[Label]) -> None:
 
 
 def _without_repeats(rows: Sequence[Row], labels: Sequence[Label], rule: str, warnings: list[str]) -> Iterable[Label]:
-    """Keep one label for each person and item, since a second one would pass for agreement."""
+    """Keep one label for each person and item, since a second one would pass for agreement.
+
+    Rows that were copied under another item id cannot be detected, and raise alpha. --where can leave them out.
+    """
     kept: dict[Hashable, tuple[int, Label]] = {}
     repeats = []
     for (number, _), label in zip(rows, labels, strict=True):

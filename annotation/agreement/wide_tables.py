@@ -132,7 +132,10 @@ def _is_named_as_rater(heading: str) -> bool:
 
 
 def _find_raters(values: Mapping[str, Values], first: str, rows: Sequence[Row]) -> list[str]:
-    """The columns that hold the same kind of values. `first` is the first heading, or empty if the items' is known."""
+    """The columns that hold the same kind of values. `first` is the first heading, or empty if the items' is known.
+
+    One person's scores on several criteria look the same, so `read_wide` names the chosen columns in a warning.
+    """
     possible = {heading: found for heading, found in values.items() if not _describes_item(heading)}
     if first in possible and not _is_named_as_rater(first) and _names_rows(first, possible, rows):
         del possible[first]

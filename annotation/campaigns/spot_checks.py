@@ -38,7 +38,11 @@ def validate_share(kind: AnyKind, share: int, *, is_pilot: bool = False) -> None
 
 
 def draw_sample(campaign: Campaign, share: int) -> None:
-    """Change the share. Checks that are begun go on, and stay in the figure. The caller holds the campaign's lock."""
+    """Change the share. Checks that are begun go on, and stay in the figure. The caller holds the campaign's lock.
+
+    A lower share drops the items that nobody was handed. If the team could check only some kind of item, the figure is
+    then about that kind.
+    """
     campaign.spot_check_share, campaign.has_spot_checks = share, campaign.has_spot_checks or bool(share)
     campaign.save(update_fields=["spot_check_share", "has_spot_checks"])
     campaign.items.filter(is_sampled=True).update(is_sampled=False)

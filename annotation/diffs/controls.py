@@ -1,7 +1,8 @@
 """Pairs of papers that no lineage joins, so that niche competition and isolation really occur in a campaign.
 
 Each pair is a step in a lineage that no page lists. Its item is queued among the real steps of its target's
-lineage, so that nothing on an annotator's screen sets it apart.
+lineage, so that nothing on an annotator's screen sets it apart. Someone who compares the item with the lineage's page
+can still see that its step is not drawn there.
 """
 
 import random

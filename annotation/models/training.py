@@ -87,7 +87,7 @@ class Trainee(models.Model):
 
 
 def usable_known_items() -> QuerySet[KnownItem]:
-    """The known items that have gold. A reopened item has none until it is ruled on again."""
+    """The known items that have gold. A reopened item has none until it is ruled on again. An archived one stays."""
     return KnownItem.objects.filter(item__state__in=WITH_GOLD)
 
 

@@ -1,7 +1,8 @@
 """Each person's monthly statement, worked out from the recorded work whenever it is read.
 
 A statement counts work that was done, whatever became of it. Hidden checks count as the campaign's other items do,
-and no line names an item, so it reveals neither a check nor whether others agreed."""
+and no line names an item, so it reveals neither a check nor whether others agreed. A revision adds no item, and an
+item that is asked again after a correction counts again."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator

@@ -1,6 +1,8 @@
 """The card's sections about people: their make-up in aggregate, their consent, and thanks to those who asked for it.
 
-Nothing here may let a reader tie a name or a background to a pseudonym, in one release or by comparing several."""
+Nothing here may let a reader tie a name or a background to a pseudonym, in one release or by comparing several.
+Two ways remain. A reader who knows a person may guess their number from the domain or the wording of answers. And
+someone who takes their name back just when their answers are withdrawn can be recognised by comparing releases."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

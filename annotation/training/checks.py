@@ -1,4 +1,6 @@
-"""Hidden check items: when one is due, and how people do on them."""
+"""Hidden check items: when one is due, and how people do on them.
+
+An admin who also annotates can tell a check afterwards, from the dashboard's counts."""
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils.crypto import salted_hmac

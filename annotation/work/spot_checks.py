@@ -184,7 +184,11 @@ def _judgment_behind(item: Item) -> Data:
 
 
 def _made_alike(sides: Sequence[Data]) -> list[Data]:
-    """Leave out what would tell a ruling from an answer: reasons, and custom questions that only one side answers."""
+    """Leave out what would tell a ruling from an answer: reasons, and custom questions that only one side answers.
+
+    An adjudicator can still tell the sides apart if the checker could not tell, if they remember the gold, or if they
+    are also an admin and look it up.
+    """
     values = [side.get(KEY, {}) for side in sides if "unsure" not in side]
 
     def stripped(side: Data) -> Data:
