@@ -60,6 +60,7 @@ def measure_models(ballots: Sequence[Ballot]) -> list[JudgeTest]:
     people: list[PersonsLabel] = []
     models: defaultdict[str, list[Label]] = defaultdict(list)
     for pair, ballot in _first_votes(ballots):
+        # Each pair is an item, so the test takes the battles on one question as independent.
         label = Label(pair, "", ballot.judge, ballot.winner)
         if ballot.is_model:
             models[ballot.judge or "unnamed model"].append(label)
