@@ -315,8 +315,8 @@ def require_releases_visible(member: Member, *releases: Release, of: Sighting.Of
     items = Item.objects.filter(pk__in=written_out(pk for ids, _ in held for pk in ids))
     genomes = Genome._base_manager.filter(pk__in=written_out(pk for _, ids in held for pk in ids))
     # A genome's paper is read afresh, since it may have been merged into another.
-    genomes = genomes.annotate(topic=Genome.topic_in_query("paper"))  # type: ignore[no-redef]
-    is_held = Q(topic__in=items.values("topic")) | Q(topic__in=genomes.values("topic"))
+    genome_topics = genomes.values_list(Genome.topic_in_query("paper"))
+    is_held = Q(topic__in=items.values("topic")) | Q(topic__in=genome_topics)
     if clashes := blind_items(member).filter(is_held).count():
         raise Forbidden(
             f"A release here holds labels or genes for {count_of(clashes, 'item')} that you could still answer or "
