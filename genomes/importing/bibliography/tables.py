@@ -10,6 +10,7 @@ from genomes.importing.bibliography.reference_lists import is_printed
 from genomes.importing.choices import FIELDS
 from genomes.importing.readers import MAX_RECORDS, UnknownColumns, UnknownFormat, unknown_format
 from genomes.importing.records import Reading
+from genomes.papers.identifiers import find_arxiv_id, find_doi
 from ideagene.files.tables import NoHeader, Table, heading_key, read_table
 from ideagene.text import shorten
 
@@ -91,7 +92,10 @@ def _is_prose(table: Table) -> bool:
 
 def _map_fields(cells: dict[str, str], columns: Mapping[str, str]) -> dict[str, Any]:
     printed = cells["references"] if is_printed(cells["references"]) else ""
-    listed = re.split(r"[;,|\n]", cells["references"]) if "key" in columns and not printed else []
+    listed = [] if printed else re.split(r"[;,|\n]", cells["references"])
+    if "key" not in columns:
+        # Anything else may be a count of references, or a database's own ids.
+        listed = [each for each in listed if find_doi(each) or find_arxiv_id(each)]
     authors = cells[_FULL_NAMES] or cells["authors"]
     if columns.get("doi") == "Item DOI" and not re.search("[,;]", authors):
         authors = _BETWEEN_JOINED_NAMES.sub(";", authors)

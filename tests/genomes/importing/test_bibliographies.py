@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from genomes.importing import readers
+from genomes.importing.bibliography import tables
 from genomes.importing.bibliography.authors import parse_authors
 from genomes.importing.bibliography.bibtex import latex_to_text
 from genomes.importing.readers import UnknownFormat, read_file
@@ -240,3 +241,8 @@ def test_limits_are_stated(read, monkeypatch):
     monkeypatch.setattr(readers, "MAX_FILE_BYTES", 10**6)
     with pytest.raises(Refusal, match="it has 2 MB, and the limit is 1 MB"):
         read(b"x" * 2_000_000)
+
+
+def test_a_table_without_keys_keeps_the_references_that_are_identifiers():
+    reading = tables.read(b"title,references\nTapes,10.1000/drums; arXiv:1406.4729; 34\n", "list.csv")
+    assert reading.papers[0].references == ["10.1000/drums", "arXiv:1406.4729"]
