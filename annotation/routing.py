@@ -52,7 +52,10 @@ def find_domain(name: str, known: dict[str, str], field: str) -> str:
 
 
 def keys_by_group(campaign: Campaign) -> dict[int, str]:
-    names = get_kind(campaign).domains(campaign.project)
+    return _keys_of(get_kind(campaign).domains(campaign.project))
+
+
+def _keys_of(names: dict[int, str]) -> dict[int, str]:
     keys = {name: name_key(name) for name in set(names.values())}
     return {group: keys[name] for group, name in names.items()}
 
@@ -194,7 +197,8 @@ class Domain:
 
 
 def campaign_domains(campaign: Campaign) -> list[Domain]:
-    keys, names = keys_by_group(campaign), names_by_key(get_kind(campaign).domains(campaign.project).values())
+    by_group = get_kind(campaign).domains(campaign.project)
+    keys, names = _keys_of(by_group), names_by_key(by_group.values())
     is_open = Q(state=Item.State.OPEN, is_archived=False)
     groups = campaign.live_items().values_list("group")
     totals = groups.annotate(
@@ -210,7 +214,7 @@ def campaign_domains(campaign: Campaign) -> list[Domain]:
     found: dict[str, Domain] = {}
     for group, size, unfinished, most, needed in totals:
         key = keys.get(group, "")
-        domain = found.setdefault(key, Domain(key, names.get(key, NO_DOMAIN)))
+        domain = found.get(key) or found.setdefault(key, Domain(key, names.get(key, NO_DOMAIN)))
         domain.groups.append(group)
         domain.items += size
         domain.open_items += unfinished

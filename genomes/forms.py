@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from django import forms
-from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
@@ -22,35 +22,21 @@ from genomes.models import Gene, Genome, Paper
 from genomes.papers import edits
 from genomes.papers.catalog import get_paper, get_papers
 from ideagene.errors import Refusal
-from ideagene.forms import CorrectionForm, LineField, StartRunForm, TextField, refusals_shown_in
+from ideagene.forms import Chooser, CorrectionForm, LineField, StartRunForm, TextField, refusals_shown_in
 from ideagene.models import Project
 from ideagene.text import shorten, whole_number
 
 EXAMPLE_IDS = "10.18653/v1/N18-3011\nhttps://arxiv.org/abs/1706.03762"
 
 
-class PaperChooser(forms.Widget):
-    """Chooses papers by searching and ticking. The ids travel in one field, so that thousands stay light."""
-
-    template_name = "genomes/paper_chooser.html"
-    use_fieldset = True
-    noun = "paper"
-
+class PaperChooser(Chooser):
     def __init__(self, project: Project, instead_of: Iterable[str]) -> None:
-        super().__init__()
-        self.project, self.instead_of = project, instead_of
-
-    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[str]:
-        return " ".join(map(str, data.getlist(name))).split()
+        super().__init__(things="papers", hint="Title, author, identifier or gene", instead_of=instead_of)
+        self.project = project
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        context = {"name": name, "ids": value or [], "project": self.project, "instead_of": self.instead_of}
-        scopes = list_scopes(self.project) if self.noun == "paper" else {}
-        return render_to_string(self.template_name, context | {"scopes": scopes, "noun": self.noun})
-
-
-class LineageChooser(PaperChooser):
-    noun = "lineage"
+        self.context |= {"url": reverse("paper-choices", args=[self.project.slug]), "scopes": list_scopes(self.project)}
+        return super().render(name, value, attrs, renderer)
 
 
 class LineagesField(forms.MultipleChoiceField):
@@ -58,7 +44,9 @@ class LineagesField(forms.MultipleChoiceField):
 
     def __init__(self, project: Project, **options: Any) -> None:
         listed = list(project.lineages.order_by("title", "pk").values_list("pk", "title")[: MOST_LINEAGES_LISTED + 1])
-        widget = LineageChooser(project, ()) if len(listed) > MOST_LINEAGES_LISTED else forms.CheckboxSelectMultiple
+        url = reverse("paper-choices", args=[project.slug], query={"of": "lineages"})
+        chooser = Chooser(url=url, things="lineages", hint="Title, domain or key")
+        widget = chooser if len(listed) > MOST_LINEAGES_LISTED else forms.CheckboxSelectMultiple
         super().__init__(choices=listed, widget=widget, required=False, **options)
         self.project = project
 

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.contrib.auth import password_validation
 from django.contrib.auth.forms import AuthenticationForm
 from django.forms.utils import flatatt
+from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext
@@ -282,3 +283,26 @@ class LongSelect(forms.Select):
         )
         attributes = flatatt(self.build_attrs(self.attrs, attrs))
         return format_html('<select name="{}"{}>{}</select>', name, attributes, SafeString(options))
+
+
+class Chooser(forms.Widget):
+    """Chooses rows by searching and ticking. The ids travel in one field, so that thousands stay light.
+
+    The `url` in its context is that of a view which returns `web.choosers.chooser_response`.
+    """
+
+    template_name = "parts/chooser.html"
+    use_fieldset = True
+
+    def __init__(self, **context: Any) -> None:
+        super().__init__()
+        self.context = context
+
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[str]:
+        return " ".join(map(str, data.getlist(name))).split()
+
+    def get_context(self, name: str, value: Any, attrs: Any) -> dict[str, Any]:
+        return {"widget": {"name": name, "value": " ".join(map(str, value or []))}, **self.context}
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        return render_to_string(self.template_name, self.get_context(name, value, attrs))

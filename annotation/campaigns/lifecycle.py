@@ -144,6 +144,13 @@ def item_warnings(campaign: Campaign) -> list[str]:
     return get_kind(campaign).warnings(campaign) + ([note] if left_out else [])
 
 
+def groups_to_extend(campaign: Campaign) -> list[tuple[int, str]]:
+    """The kind's groups, with a mark on those that the campaign has."""
+    included = set(campaign.items.values_list("group", flat=True).distinct())
+    groups = get_kind(campaign).groups(campaign.project)
+    return [(pk, f"{name} (included)" if pk in included else name) for pk, name in groups]
+
+
 def default_name(project: Project, kind: str) -> str:
     return f"{KINDS[kind].title} {project.campaigns.filter(kind=kind, is_pilot=False).count() + 1}"
 

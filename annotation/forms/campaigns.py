@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.urls import reverse
 
 from annotation import guidelines
 from annotation.campaigns import lifecycle, pilots, spot_checks
@@ -12,8 +13,10 @@ from annotation.models import Campaign
 from annotation.routing import Plan
 from genomes.forms import PapersField
 from genomes.vocabulary import GeneRole
-from ideagene.forms import LineField, TextField
+from ideagene.forms import Chooser, LineField, TextField
 from ideagene.models import Member, Project
+
+MOST_BOXES = 100
 
 
 class SettingsForm(forms.Form):
@@ -50,21 +53,36 @@ class SettingsForm(forms.Form):
         annotators.queryset = people.select_related("user").order_by("user__key")
 
 
-def groups_field(kind: AnyKind, choices: list[tuple[int, str]]) -> forms.Field:
-    return forms.TypedMultipleChoiceField(
+def groups_field(kind: AnyKind, choices: list[tuple[int, str]], url: str = "") -> forms.Field:
+    """A box for each group. Many groups are searched instead, through the view at `url`."""
+    is_searched = url and len(choices) > MOST_BOXES
+    chooser = Chooser(url=url, things=kind.groups_title.lower(), hint="Title")
+    return _IdsField(
+        {pk for pk, _ in choices},
         label=kind.groups_title,
-        choices=choices,
-        coerce=int,
-        widget=forms.CheckboxSelectMultiple,
+        choices=() if is_searched else choices,
+        widget=chooser if is_searched else forms.CheckboxSelectMultiple,
         error_messages={"required": "Choose at least one."},
     )
 
 
+class _IdsField(forms.TypedMultipleChoiceField):
+    """Django would go through all the choices for each ticked one."""
+
+    def __init__(self, ids: set[int], **options: Any) -> None:
+        super().__init__(coerce=int, **options)
+        self.ids = set(map(str, ids))
+
+    def valid_value(self, value: Any) -> bool:
+        return value in self.ids
+
+
 def scope_fields(
-    form: forms.Form, project: Project, kind: AnyKind, groups: list[tuple[int, str]]
+    form: forms.Form, project: Project, kind: AnyKind, groups: list[tuple[int, str]], url: str = ""
 ) -> dict[str, forms.Field]:
     """The fields that say what is asked about: groups or, if the kind takes them, single papers."""
-    fields = {"groups": groups_field(kind, groups)}
+    url = url or reverse("campaign-new-groups", args=[project.slug, kind.code])
+    fields = {"groups": groups_field(kind, groups, url)}
     if kind.takes_papers:
         fields["papers"] = PapersField(project, label="Single papers", instead_of=["groups"])
         fields["groups"].required = not form.data.get("papers")
@@ -167,9 +185,8 @@ class PilotForm(SettingsForm):
 class ExtendForm(forms.Form):
     def __init__(self, data: Any, campaign: Campaign, kind: AnyKind) -> None:
         super().__init__(data)
-        included = set(campaign.items.values_list("group", flat=True).distinct())
-        groups = [(pk, f"{name} (included)" if pk in included else name) for pk, name in kind.groups(campaign.project)]
-        self.fields.update(scope_fields(self, campaign.project, kind, groups))
+        url = reverse("campaign-extend-groups", args=[campaign.pk])
+        self.fields.update(scope_fields(self, campaign.project, kind, lifecycle.groups_to_extend(campaign), url))
         self.fields["groups"].help_text = "Tick one that is included to add the items that it has gained since."
 
 

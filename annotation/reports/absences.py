@@ -62,17 +62,18 @@ def find_absences(admin: Member, campaigns: Sequence[Any]) -> list[Absence]:
     since, worked = now - SILENCE, _last_worked(admin.project_id)
     # Someone who never signed in has a notice of their own, and someone who withdrew their consent owes no work.
     people = admin.project.members.active().exclude(NEVER_SIGNED_IN).exclude(pk__in=who_withdrew(admin.project))
-    rows = list(people.values_list("pk", "user__username", "reminded_at"))
-    names, reminded = {pk: name for pk, name, _ in rows}, {pk for pk, _, at in rows if at and at > since}
+    rows = list(people.values_list("pk", "user__username", "reminded_at", "is_adjudicator"))
+    names, reminded = {pk: name for pk, name, *_ in rows}, {pk for pk, _, at, _ in rows if at and at > since}
+    idle = {pk for pk in names if pk != admin.pk and (pk not in worked or worked[pk] < since)}
+    has_idle_adjudicator = any(pk in idle for pk, *_, is_adjudicator in rows if is_adjudicator)
     skipped = Assignment.objects.filter(campaign__in=campaigns, state=Assignment.State.SKIPPED, created_at__gte=since)
     skipping = set(skipped.values_list("member", flat=True))
 
     def reasons(campaign: Any) -> Iterator[tuple[int, Reason]]:
         yield from _barred(campaign)
-        may_rule = _with_conflicts(campaign, admin, since) if campaign.in_conflict else set()
-        for pk in _with_items(campaign, since) | may_rule:
-            if pk != admin.pk and (pk not in worked or worked[pk] < since):
-                yield pk, "skipping" if pk in skipping else "silent" if pk in worked else "not begun"
+        may_rule = _with_conflicts(campaign, admin, since) if campaign.in_conflict and has_idle_adjudicator else set()
+        for pk in idle & (_with_items(campaign, since) | may_rule):
+            yield pk, "skipping" if pk in skipping else "silent" if pk in worked else "not begun"
 
     def describe(pk: int, reason: Reason, campaign: Campaign) -> Absence:
         route = "training" if reason in _BARRED.values() else "campaign-workload" if reason == "skipping" else ""

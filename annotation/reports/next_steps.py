@@ -183,7 +183,10 @@ def _unfinished_checks(campaign: Campaign, admin: Member) -> int:
 
 def _hides_items_without_third_person(campaign: Campaign, admin: Member) -> bool:
     """Whether every adjudicator answered some finished item that the admin is blind to, be it agreed or not."""
-    if not admin.is_annotator:
+    if (
+        not admin.is_annotator
+        or adjudicators_of(campaign).exclude(pk__in=campaign.assignments.values("member")).exists()
+    ):
         return False
     answered = Assignment.objects.filter(item=OuterRef(OuterRef("pk")), member=OuterRef("pk"), state__in=GIVEN)
     finished = campaign.live_items().exclude(state=Item.State.OPEN).exclude(visible_to(admin))

@@ -28,7 +28,8 @@ from ideagene.access import member_of
 from ideagene.errors import Refusal
 from ideagene.forms import refusals_shown_in, status_of
 from ideagene.models import Member, Role, Source
-from ideagene.text import count_of
+from ideagene.text import count_of, fold
+from ideagene.web.choosers import chooser_response
 from ideagene.web.http import paginate
 
 MAX_FLAGS = 50
@@ -74,6 +75,32 @@ def new_campaign(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
         "forecasts": pilot and pilots.forecasts(pilot),
     }
     return render(request, "annotation/campaigns/new.html", context, status=status_of(form))
+
+
+@require_http_methods(["GET", "POST"])
+def new_campaign_groups(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
+    admin = member_of(request, slug, Role.ADMIN)
+    return _choose_groups(request, dict(access.get_kind_or_404(kind).groups(admin.project)))
+
+
+@require_http_methods(["GET", "POST"])
+def extension_groups(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign, _ = access.campaign_for(request, campaign_id, Role.ADMIN)
+    return _choose_groups(request, dict(lifecycle.groups_to_extend(campaign)))
+
+
+def _choose_groups(request: HttpRequest, titles: dict[int, str]) -> HttpResponse:
+    def find(query: str, _scope: str) -> list[int]:
+        words = fold(query).split()
+        return [pk for pk, title in titles.items() if not words or all(map(fold(title).__contains__, words))]
+
+    return chooser_response(
+        request,
+        find=find,
+        load=lambda ids: [{"pk": pk, "title": titles[pk]} for pk in ids],
+        choosable=lambda: set(titles),
+        no_match="No title matches.",
+    )
 
 
 @require_http_methods(["GET", "POST"])

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from django.db import transaction
-from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext, gettext_noop
@@ -28,6 +28,7 @@ from annotation.work.answering import DraftWrite, late_revisions, require_no_new
 from annotation.work.leasing import QueueStatus
 from annotation.work.settling import counted_answers, open_conflict, settle_by_ruling, unsettle
 from genomes.models import Sighting
+from ideagene.db.conditions import written_out
 from ideagene.errors import Forbidden, Outdated
 from ideagene.models import Event, Member
 
@@ -262,9 +263,13 @@ def reopen(*, item: Item, reason: str, by: Member) -> None:
 def without_third_person(campaign: Campaign, among: QuerySet[Item] | None = None) -> QuerySet[Item]:
     """Items in conflict that every adjudicator has answered, or is blind to because of another item on the topic."""
     items = (campaign.items if among is None else among).filter(state=Item.State.CONFLICT)
-    for adjudicator in adjudicators_of(campaign):
-        items = items.exclude(pk__in=_conflicts_for(adjudicator, campaign).values("item"))
-    return items
+    left = set(items.values_list("pk", flat=True))
+    # The first adjudicator can nearly always rule on all of them.
+    for adjudicator in adjudicators_of(campaign).order_by("pk") if left else ():
+        left.difference_update(_conflicts_for(adjudicator, campaign).values_list("item", flat=True))
+        if not left:
+            break
+    return items.filter(pk__in=written_out(left)) if left else items.none()
 
 
 def _routed_to(member: Member, campaign: Campaign, conflicts: QuerySet[Conflict]) -> QuerySet[Conflict]:
@@ -283,18 +288,25 @@ def without_expert(campaign: Campaign) -> QuerySet[Item]:
 
 
 def queue_status(*, campaign: Campaign, member: Member) -> QueueStatus:
+    """The conditions of blinding are slow to nest, so the conflicts' ids are read once and compared here."""
     conflicts = _conflicts_for(member, campaign)
-    skipped = campaign.hearings.filter(member=member, is_skipped=True).values("conflict")
-    unskipped = conflicts.exclude(pk__in=skipped)
-    possible = _routed_to(member, campaign, unskipped)
-    is_elsewhere = campaign.routes_by_domain and not possible.exists()
-    held = _held_by_others(member).filter(conflict__in=possible)
-    waiting = held.aggregate(conflicts=Count("conflict", distinct=True), first=Min("expires_at"))
+    ids = set(conflicts.values_list("pk", flat=True))
+    hearings = campaign.hearings.filter(conflict__is_open=True).order_by("-expires_at")
+    rows, now = list(hearings.values_list("conflict", "member", "is_skipped", "expires_at")), timezone.now()
+    skipped = ids & {conflict for conflict, holder, is_skipped, _ in rows if holder == member.pk and is_skipped}
+    possible = unskipped = ids - skipped
+    if campaign.routes_by_domain:
+        possible = unskipped.intersection(_routed_to(member, campaign, conflicts).values_list("pk", flat=True))
+    held = {
+        conflict: end
+        for conflict, holder, is_skipped, end in rows
+        if conflict in possible and holder != member.pk and not is_skipped and end > now
+    }
     return QueueStatus(
-        ready=possible.count() - waiting["conflicts"],
-        held_by_others=waiting["conflicts"],
-        first_free_at=waiting["first"],
-        skipped=conflicts.filter(pk__in=skipped).count(),
+        ready=len(possible) - len(held),
+        held_by_others=len(held),
+        first_free_at=min(held.values(), default=None),
+        skipped=len(skipped),
         done=member.rulings.filter(conflict__item__campaign=campaign, origin=None).count(),
-        why_empty=routing.describe_other_domains(member, unskipped.count(), "conflict") if is_elsewhere else "",
+        why_empty="" if possible else routing.describe_other_domains(member, len(unskipped), "conflict"),
     )

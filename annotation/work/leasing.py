@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Coalesce
 from django.utils import timezone
@@ -29,6 +29,7 @@ from annotation.training.known_items import disclosed_purpose
 from annotation.training.qualification import UNFINISHED, TrainingStatus, next_lesson, training_status, why_barred
 from annotation.work import spot_checks
 from genomes.models import Sighting
+from ideagene.db.conditions import written_out
 from ideagene.db.prepared import prepared, store
 from ideagene.errors import Outdated
 from ideagene.models import Event, Member
@@ -342,23 +343,30 @@ def _real_work_status(campaign: Campaign, member: Member) -> QueueStatus:
     why_empty = routing.why_no_items(member, campaign, possible)
     possible = routing.routed_to(member, campaign, possible)
     spoilers = get_kind(campaign).spoilers(member)
-    if possible.filter(spoilers).exists():
+    if spoilers != NO_ITEMS and possible.filter(spoilers).exists():
         possible = possible.filter(~spoilers)
         why_empty = why_empty or ("" if possible.exists() else gettext(SPOILERS_WAIT))
-    leases = campaign.assignments.filter(state__in=HOLDING)
-    # An item without a free place still counts as ready if one of its leases is the member's or has run out.
-    freeable = leases.filter(expires_at__lte=timezone.now()) | leases.filter(member=member)
-    held = leases.filter(item__in=possible.filter(queue_rank=None)).exclude(item__in=freeable.values("item"))
-    waiting = held.aggregate(items=Count("item", distinct=True), first=Min("expires_at"))
-    ready = possible.count() - waiting["items"]
+    held = _held_by_others(campaign, member)
+    waiting = [held[pk] for pk in possible.filter(pk__in=written_out(held)).values_list("pk", flat=True)]
+    ready = possible.count() - len(waiting)
     if not (ready or why_empty):
         why_empty = get_kind(campaign).why_waiting(campaign, member)
     return QueueStatus(
         ready=ready,
-        held_by_others=waiting["items"],
-        first_free_at=waiting["first"],
-        skipped=own.filter(state=State.SKIPPED, item__state=Item.State.OPEN).count(),
-        done=own.filter(state=State.ANSWERED, continued_as=None).count(),
+        held_by_others=len(waiting),
+        first_free_at=min(waiting, default=None),
+        **own.aggregate(
+            skipped=Count("pk", filter=Q(state=State.SKIPPED, item__state=Item.State.OPEN)),
+            done=Count("pk", filter=Q(state=State.ANSWERED, continued_as=None)),
+        ),
         why_empty=why_empty,
         quota_left=routing.quota_left(member, campaign),
     )
+
+
+def _held_by_others(campaign: Campaign, member: Member) -> dict[int, datetime]:
+    """By item id, when a place may come free. A lease that is the member's, or has run out, leaves its item ready."""
+    on_full_items = campaign.assignments.filter(state__in=HOLDING, item__queue_rank=None).order_by("-expires_at")
+    leases, now = list(on_full_items.values_list("item", "member", "expires_at")), timezone.now()
+    freeable = {item for item, holder, end in leases if holder == member.pk or end <= now}
+    return {item: end for item, _, end in leases if item not in freeable}

@@ -46,7 +46,7 @@ def last_by(rows: QuerySet[Any], *fields: str) -> Choices:
 
 
 def one(rows: QuerySet[Any], *order: Any) -> Choices:
-    return dict.fromkeys([""], pk) if (pk := rows.order_by(*order, "pk").values_list("pk", flat=True).first()) else {}
+    return {"": pk for pk in rows.order_by(*order, "pk").values_list("pk", flat=True)[:1]}
 
 
 def with_most(rows: QuerySet[Any], relation: str) -> Choices:

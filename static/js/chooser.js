@@ -1,4 +1,4 @@
-// The paper chooser. The ticks live in one hidden field, so they outlast searches and pages.
+// The chooser of papers, or of a campaign's groups. The ticks live in one hidden field, so they outlast searches and pages.
 import { csrfToken } from "./csrf.js";
 import { keyOf } from "./keyboard.js";
 
