@@ -7,8 +7,12 @@ from typing import Any
 from ideagene.grouping import group_by
 
 SECONDS, SECONDS_WHEN_LARGER, BYTES = 0.2, 1.0, 300_000
-# Routes that answer a GET, but never with a page of their own in this study.
-NO_PAGE: dict[str, str] = {}
+# Routes that give nobody a 200 here, and why. Their redirects and refusals are measured all the same.
+NO_PAGE = {
+    "link": "It needs the secret of an invitation, and reads only that.",
+    "mail-off": "It needs the secret from a mail, and reads only its account.",
+    "provider-callback": "It always redirects.",
+}
 
 
 @dataclass

@@ -11,9 +11,9 @@ from django.db.models.functions import Length
 
 from annotation.kinds import KINDS
 from annotation.models import Assignment, Campaign, Comment, Conflict, Flag, Item
-from exam.models import Sitting
-from genomes.models import Gene, Genome, Lineage, Paper, PaperText, Reference, Step
-from ideagene.models import Job, Member, ModelRun, Project
+from exam.models import Exam, Sitting
+from genomes.models import Gene, Genome, Import, Lineage, Paper, PaperText, Reference, Step
+from ideagene.models import ApiToken, Job, Member, ModelRun, Project
 from tests.support.routes import FILLERS, PARAMETER, QUERIES, Route
 
 # The first member with just these roles. Of the annotators, that is the one with the most work.
@@ -46,7 +46,8 @@ def last_by(rows: QuerySet[Any], *fields: str) -> Choices:
 
 
 def one(rows: QuerySet[Any], *order: Any) -> Choices:
-    return {"": pk for pk in rows.order_by(*order, "pk").values_list("pk", flat=True)[:1]}
+    pk = rows.order_by(*order, "pk").values_list("pk", flat=True).first()
+    return {"": pk} if pk else {}
 
 
 def with_most(rows: QuerySet[Any], relation: str) -> Choices:
@@ -94,13 +95,14 @@ SHARED: dict[str, Callable[[], Choices]] = {
     "genome_id": lambda: last_by(Genome.objects.all(), "source"),
     "job_id": lambda: last_by(Job.objects.filter(task__regex="import|preview|build|release"), "task"),
     "model_run_id": lambda: last_by(ModelRun.objects.all(), "task"),
-    "exam_id": lambda: with_most(apps.get_model("exam.Exam").objects.all(), "instances"),
+    "exam_id": lambda: with_most(Exam.objects.all(), "instances"),
     "sitting_id": lambda: named(
         uploaded=one(Sitting.objects.filter(run=None)), run=one(Sitting.objects.exclude(run=None))
     ),
-    "import_id": lambda: one(apps.get_model("genomes.Import").objects.all()),
-    "token_id": lambda: one(apps.get_model("ideagene.ApiToken").objects.all()),
+    "import_id": lambda: one(Import.objects.all()),
+    "token_id": lambda: one(ApiToken.objects.all()),
     "cited_id": lambda: one(Paper.objects.all()),
+    "question_code": lambda: {"": "clarity"},
     "kind": lambda: {name: name for name in KINDS.names()},
 }
 OWN: dict[str, Callable[[Member], Choices]] = {
@@ -113,6 +115,9 @@ OWN: dict[str, Callable[[Member], Choices]] = {
     ),
     "flag_id": lambda member: one(Flag.objects.filter(author=member), "-pk") or one(Flag.objects.all()),
     "comment_id": lambda member: one(Comment.objects.filter(author=member)),
+    "identity_id": lambda member: {
+        "": member.user.identities.get_or_create(issuer="https://login.example", subject=str(member.pk))[0].pk
+    },
     "paper_draft_id": lambda member: one(member.paper_drafts.all()),
 }
 

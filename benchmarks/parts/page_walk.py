@@ -61,7 +61,7 @@ class Walk:
                     return
                 if visit.is_answered:
                     seconds[label], read[label] = visit.seconds, keys | headers
-                if visit.status in (401, 403) or role == SIGNED_OUT or (visit.is_answered and not is_first):
+                if role == SIGNED_OUT or (visit.is_answered and not is_first):
                     break
             if is_first and seconds:
                 slowest = max(seconds, key=seconds.__getitem__)
