@@ -13,8 +13,8 @@ from genomes.genes.boxes import Box, clean_box_on_any_pdf
 from genomes.importing import storage
 from genomes.importing.pdf import reader
 from genomes.models import Evidence, Paper
+from ideagene.environment import write_atomically
 from ideagene.errors import Refusal, refusals_about
-from ideagene.files.atomic import write_atomically
 
 CACHE_BYTES = 500_000_000
 # Each picture is drawn by a process of its own, so a person who leafs quickly must not start many.

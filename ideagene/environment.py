@@ -3,6 +3,8 @@
 import os
 import re
 import secrets
+import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from email.utils import formataddr, getaddresses
 from functools import cache
@@ -48,6 +50,15 @@ def make_folder(folder: Path) -> Path:
             f"Cannot use {folder} for data: {error.strerror}. Set IDEAGENE_DATA_DIR to a writable folder."
         ) from None
     return folder
+
+
+def write_atomically(path: Path, chunks: Iterable[bytes]) -> None:
+    """The file appears whole or not at all."""
+    with tempfile.NamedTemporaryFile(dir=make_folder(path.parent), delete=False) as copy:
+        copy.writelines(chunks)
+        copy.flush()
+        os.fsync(copy.fileno())
+    Path(copy.name).replace(path)
 
 
 @cache

@@ -21,8 +21,8 @@ from annotation.blinding import visible_to
 from annotation.models import Item
 from genomes.models import Sighting
 from genomes.papers.topics import merged_ids, renamed
+from ideagene.environment import write_atomically
 from ideagene.errors import Invalid
-from ideagene.files.atomic import write_atomically
 from ideagene.jobs.queue import enqueue
 from ideagene.models import Job, Member, Project
 

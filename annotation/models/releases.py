@@ -14,8 +14,8 @@ from pydantic_core import from_json
 
 import ideagene
 from ideagene.db import guards
+from ideagene.environment import write_atomically
 from ideagene.errors import Refusal
-from ideagene.files.atomic import write_atomically
 from ideagene.models import Member, Project
 
 

@@ -31,7 +31,7 @@ from genomes.papers.import_lock import discard_unpublished, import_lock
 from genomes.papers.matching import CHANGEABLE, alias_name
 from genomes.papers.topics import inherit_topics
 from ideagene.db.transactions import batches
-from ideagene.files.atomic import write_atomically
+from ideagene.environment import write_atomically
 from ideagene.models import Event, Member, Project
 from ideagene.text import count_of, shorten
 

@@ -21,8 +21,8 @@ from genomes.importing.readers import UnknownColumns, check_size, encoding_of, r
 from genomes.importing.records import Reading
 from genomes.importing.text_matches import Destination, match_texts
 from genomes.models import Paper
+from ideagene.environment import write_atomically
 from ideagene.errors import Outdated, Refusal, refusals_about
-from ideagene.files.atomic import write_atomically
 from ideagene.jobs.queue import enqueue
 from ideagene.models import Job, Member, Project
 from ideagene.text import clean_line, count_of, shorten

@@ -16,7 +16,7 @@ from genomes.genes.json import genome_json
 from genomes.genes.versions import genome_for_lineage
 from genomes.importing.storage import pdf_path
 from genomes.models import Node, PaperText
-from ideagene.files.atomic import write_atomically
+from ideagene.environment import write_atomically
 from tests.support import samples
 from tests.support.genomes import TEXT, span
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from django.conf import settings
 
+from ideagene.environment import write_atomically
 from ideagene.errors import Refusal
 from ideagene.files import ocr
-from ideagene.files.atomic import write_atomically
 
 MAX_PAGES = 300
 # As long as an upload may wait between its preview and its import.
