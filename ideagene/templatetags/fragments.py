@@ -10,7 +10,6 @@ or, if they are ids, given to `{% url %}`. Keep `{% block %}` outside.
 """
 
 import secrets
-from collections.abc import Hashable
 from typing import Any
 
 from django import template
@@ -47,7 +46,7 @@ class CachedNode(template.Node):
     ) -> None:
         self.nodelist, self.values, self.blanks = body, values, blanks
         # Each rendering is a list of texts, with the position of a blank between each two.
-        self.renderings: dict[Hashable, list[str]] = {}
+        self.renderings: dict[tuple[Any, ...], list[str]] = {}
 
     def render(self, context: template.Context) -> str:
         values = {name: value.resolve(context) for name, value in self.values.items()}
@@ -58,7 +57,7 @@ class CachedNode(template.Node):
         pieces[1::2] = [filled[int(position)] for position in pieces[1::2]]
         return "".join(pieces)
 
-    def _render_anew(self, key: Hashable, values: dict[str, Any], context: template.Context) -> list[str]:
+    def _render_anew(self, key: tuple[Any, ...], values: dict[str, Any], context: template.Context) -> list[str]:
         blanks = {name: f"{_AROUND_BLANK}{position}{_AROUND_BLANK}" for position, name in enumerate(self.blanks)}
         if len(self.renderings) >= LIMIT:
             self.renderings.clear()
