@@ -20,7 +20,7 @@ def export_response(campaign: Campaign, admin: Member) -> FileResponse:
 
 
 def hours_download(name: str, campaigns: Iterable[Campaign]) -> HttpResponse:
-    rows = (row for campaign in campaigns for row in hours_rows(campaign))
+    rows = hours_rows(*campaigns)
     return csv_download(f"{slugify(name, allow_unicode=True) or 'campaign'}-hours", HOURS_HEADER, rows)
 
 

@@ -61,23 +61,8 @@ def assign_splits(
 ) -> PaperSplits:
     """Give a split to every paper that has a genome or a place in a lineage, also if it has no gold yet."""
     history = _read_history(project)
-    merged = history.merged
-    known = _reserved_splits(project, merged) | ({} if afresh else history.latest_splits())
-    barred = set() if afresh else set().union(*history.unsplit.values())
-    barred.update(*example_papers(project, _examples_in_use(project)))
-
     ties, weights, with_gold = _read_gold(gold)
-    # Two records of one paper may not have been merged.
-    groups = list(connected_groups([*ties.values(), *history.by_identity.values(), *zip(history.papers)]))
-    split_of: dict[int, str] = {}
-    for group in groups:
-        if splits := {known[pk] for pk in group if pk in known}:
-            split_of |= _inherit(group, splits, barred)
-
-    # A lineage's papers without gold go with the rest of it, or their gold would join two splits later.
-    nodes = Node.objects.filter(lineage__in=project.lineages.values("pk")).values_list("lineage", "paper")
-    lineages = [set(some) for some in group_by_key(nodes).values()]
-    _spread(split_of, groups, lineages, barred)
+    split_of, groups, lineages, barred = _inherit_splits(project, history, ties, afresh=afresh)
     with_genome = project.papers.filter(Exists(Genome.objects.filter(paper=OuterRef("pk"))))
     in_use = with_gold.union(with_genome.values_list("pk", flat=True), *lineages)
     joined = list(connected_groups([*groups, *lineages]))
@@ -98,7 +83,29 @@ def assign_splits(
         _spread(split_of, groups, lineages, barred)
 
     topics = {topic: ids for find in TOPIC_PAPERS for topic, ids in find(project).items()}
-    return PaperSplits(split_of, history.earlier, topics, merged)
+    return PaperSplits(split_of, history.earlier, topics, history.merged)
+
+
+def _inherit_splits(
+    project: Project, history: "History", ties: Mapping[Hashable, set[int]], *, afresh: bool = False
+) -> tuple[dict[int, str], list[set[int]], list[set[int]], set[int]]:
+    """The splits that follow from earlier ones. Also the tied groups, the lineages, and the papers barred from test."""
+    known = _reserved_splits(project, history.merged) | ({} if afresh else history.latest_splits())
+    barred = set() if afresh else set().union(*history.unsplit.values())
+    barred.update(*example_papers(project, _examples_in_use(project)))
+
+    # Two records of one paper may not have been merged.
+    groups = list(connected_groups([*ties.values(), *history.by_identity.values(), *zip(history.papers)]))
+    split_of: dict[int, str] = {}
+    for group in groups:
+        if splits := {known[pk] for pk in group if pk in known}:
+            split_of |= _inherit(group, splits, barred)
+
+    # A lineage's papers without gold go with the rest of it, or their gold would join two splits later.
+    nodes = Node.objects.filter(lineage__in=project.lineages.values("pk")).values_list("lineage", "paper")
+    lineages = [set(some) for some in group_by_key(nodes).values()]
+    _spread(split_of, groups, lineages, barred)
+    return split_of, groups, lineages, barred
 
 
 def _read_history(project: Project) -> "History":
@@ -115,24 +122,31 @@ def _reserved_splits(project: Project, merged: Mapping[int, int]) -> dict[int, s
 
 def promised_to_test(project: Project) -> set[int]:
     """The papers that were last released as test papers or are reserved as such, and the other records of them."""
+    return _promised_to_test(project)[0]
+
+
+def _promised_to_test(project: Project) -> tuple[set[int], "History | None"]:
+    """The history comes with them, if it had to be read."""
     reserved = _reserved_splits(project, merged_ids(project.pk))
     if not (reserved or project.releases.exists()):
-        return set()
+        return set(), None
     history = _read_history(project)
     # A paper that two were merged into counts if either did.
     released = {pk for split, present in history.latest.values() if split == "test" for pk in present}
     unreleased = (reserved.keys() - history.latest_splits().keys()) & history.papers.keys()
     in_test = released | {pk for pk in unreleased if reserved[pk] == "test"}
-    return in_test.union(*(history.by_identity[key] for pk in in_test for key in _identities(history.papers[pk])))
+    twins = (history.by_identity[key] for pk in in_test for key in _identities(history.papers[pk]))
+    return in_test.union(*twins), history
 
 
 def bound_for_test(project: Project) -> set[int]:
     """The papers that are in the test split, and those that a release would put there for their ties to them."""
-    if not (promised := promised_to_test(project)):
+    promised, history = _promised_to_test(project)
+    if not (promised and history):
         return promised
-    nothing_new = {"train": 100, "dev": 0, "test": 0}
-    splits = assign_splits(project, current_gold(project, include_single=True), shares=nothing_new, seed=0)
-    return promised | {pk for pk, split in splits.split_of.items() if split == "test"}
+    ties, _, _ = _read_gold(current_gold(project, include_single=True))
+    split_of, *_ = _inherit_splits(project, history, ties)
+    return promised | {pk for pk, split in split_of.items() if split == "test"}
 
 
 def private_papers(project: Project) -> set[int]:

@@ -122,17 +122,18 @@ def work_days(assignments: QuerySet[Assignment], hearings: QuerySet[Hearing]) ->
     return [days[key] for key in sorted(days)]
 
 
-def hours_rows(campaign: Campaign) -> Iterator[list[object]]:
-    """The hours by person, day and type of work. Training is a part of annotation here."""
-    names = dict(Member.objects.filter(project=campaign.project_id).values_list("pk", "user__username"))
-    days = work_days(campaign.assignments.all(), campaign.hearings.all())
-    rows = group_by(days, lambda d: (names[d.member], d.day, ANNOTATION if d.work == TRAINING else d.work))
-    for name, day, work in sorted(rows):
-        done = rows[name, day, work]
+def hours_rows(*campaigns: Campaign) -> Iterator[list[object]]:
+    """The hours by campaign, person, day and type of work. Training is a part of annotation here."""
+    titles = {each.pk: each.name for each in campaigns}
+    people = Member.objects.filter(project__in={each.project_id for each in campaigns})
+    names = dict(people.values_list("pk", "user__username"))
+    days = work_days(Assignment.objects.filter(campaign__in=titles), Hearing.objects.filter(campaign__in=titles))
+    rows = group_by(days, lambda d: (d.campaign, names[d.member], d.day, ANNOTATION if d.work == TRAINING else d.work))
+    for (campaign, name, day, work), done in sorted(rows.items()):
         seconds = [each.seconds for each in done if each.seconds is not None]
         items, untimed = sum(each.items for each in done), sum(each.untimed for each in done)
         yield [
-            campaign.name,
+            titles[campaign],
             name,
             day.isoformat(),
             work,

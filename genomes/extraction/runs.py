@@ -119,8 +119,11 @@ def ready_steps(project: Project) -> QuerySet[Step]:
 
 def count_undrafted(project: Project, kind: str, choice: Choice, detail: str) -> int:
     """How many of the chosen papers or steps lack a draft with this `source_detail`."""
-    find = _paper_units if kind == "genomes" else _step_units
-    return sum(not is_drafted for _, _, is_drafted in find(project, choice, detail))
+    if kind == "genomes":
+        return sum(not is_drafted for _, _, is_drafted in _paper_units(project, choice, detail))
+    steps = _chosen_steps(project, choice)
+    with_draft = steps.filter(pk__in=drafted_diffs(detail).values("step"))
+    return steps.count() - sum(is_drafted for _, _, is_drafted in _units_of(with_draft, project, detail))
 
 
 def _paper_units(project: Project, choice: Choice, detail: str) -> Iterator[tuple[int, str, bool]]:
@@ -135,12 +138,20 @@ def _paper_units(project: Project, choice: Choice, detail: str) -> Iterator[tupl
 
 
 def _step_units(project: Project, choice: Choice, detail: str) -> Iterator[tuple[int, str, bool]]:
-    drafted = {(step, *ids) for step, ids in drafted_diffs(detail).filter(step__lineage__project=project)}
+    return _units_of(_chosen_steps(project, choice), project, detail)
+
+
+def _chosen_steps(project: Project, choice: Choice) -> QuerySet[Step]:
     steps = ready_steps(project)
     if choice.lineages:
         steps = steps.filter(lineage__in=choice.lineages)
     if choice.papers:
         steps = steps.filter(target__paper__in=choice.papers)
+    return steps
+
+
+def _units_of(steps: QuerySet[Step], project: Project, detail: str) -> Iterator[tuple[int, str, bool]]:
+    drafted = {(step, *ids) for step, ids in drafted_diffs(detail).filter(step__lineage__project=project)}
     for step in steps.select_related("target__paper").prefetch_related("sources__paper").order_by("pk").iterator(500):
         yield step.pk, _step_title(step), (step.pk, *step_genome_ids(step)) in drafted
 
