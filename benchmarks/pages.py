@@ -81,8 +81,11 @@ def seed(size: float) -> None:
 
 def walk(size: float, options: argparse.Namespace) -> list[Visit]:
     from benchmarks.parts.page_walk import Walk
+    from ideagene.db.setup import prepare
     from tests.support.routes import routes
 
+    # A copy of a PostgreSQL database lacks the settings that a start of the server makes.
+    prepare()
     logging.disable()
     walker, visits = Walk(target=target_at(size), limit=options.limit), []
     for route in routes():

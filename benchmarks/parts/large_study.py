@@ -54,7 +54,7 @@ from exam import demo as exam_demo
 from exam.answer_fields import slots_of
 from exam.building.builds import BuildOptions, build_exam, store_build
 from exam.exams import store_exam
-from exam.models import Instance
+from exam.models import Exam, Instance
 from exam.scoring.sittings import start_sitting
 from exam.solving.kind import sample_items
 from genomes.extraction.runs import TASKS as DRAFT_TASKS
@@ -187,7 +187,7 @@ class LargeStudy(Study):
         self.project.ideas.update(state=Idea.State.DONE)
         self.add_units(run, [idea.pk for idea in ideas])
 
-    def add_exam(self) -> Any:
+    def add_exam(self) -> Exam:
         """The product builds a few items of each type from the gold. The rest repeat those with a further passage."""
         store_build(self.project, build_exam(self.project, BuildOptions(name="Built exam", per_type=3)), by=self.lead)
         built = [instance.as_item() for instance in Instance.objects.order_by("pk")]

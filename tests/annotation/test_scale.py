@@ -141,3 +141,16 @@ def test_the_work_of_a_cycle_does_not_grow_with_a_nearly_finished_campaign(db):
         return len(steps)
 
     assert steps_for(Lab("Large", "2"), 500) < 1.2 * steps_for(Lab("Small", "1"), 5)
+
+
+def test_the_hours_of_all_campaigns_take_as_many_queries_as_those_of_one(db):
+    lab = Lab()
+    lead, url, counts = signed_in(lab.lead), reverse("project-hours", args=[lab.project.slug]), []
+    for name in ("One", "Two"):
+        answer(lab.campaign(name=name), lab.ann)
+        with CaptureQueriesContext(connection) as queries:
+            lines = lead.get(url).getvalue().decode().splitlines()
+        counts.append(len(queries))
+
+    assert [line.partition(",")[0] for line in lines[1:]] == ["One", "Two"]
+    assert counts[0] == counts[1]
