@@ -315,7 +315,7 @@ def require_releases_visible(member: Member, *releases: Release, of: Sighting.Of
     items = Item.objects.filter(pk__in=written_out(pk for ids, _ in held for pk in ids))
     genomes = Genome._base_manager.filter(pk__in=written_out(pk for _, ids in held for pk in ids))
     # A genome's paper is read afresh, since it may have been merged into another.
-    genome_topics = genomes.values_list(Genome.topic_in_query("paper"))
+    genome_topics = genomes.values(topic=Genome.topic_in_query("paper"))
     is_held = Q(topic__in=items.values("topic")) | Q(topic__in=genome_topics)
     if clashes := blind_items(member).filter(is_held).count():
         raise Forbidden(
@@ -326,7 +326,7 @@ def require_releases_visible(member: Member, *releases: Release, of: Sighting.Of
     for seen in dict.fromkeys([of, Sighting.Of.LABEL]):
         Sighting.record_all(member, items, seen)
     # Seeing imported genes biases nobody, because an audit of them shows them anyway.
-    Sighting.record_all(member, genomes.exclude(source=Source.IMPORT), Sighting.Of.LABEL)
+    Sighting.record_all(member, genome_topics.exclude(source=Source.IMPORT), Sighting.Of.LABEL)
     Sighting.record(member, swaying, Sighting.Of.LABEL)
 
 
