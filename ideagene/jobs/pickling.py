@@ -38,5 +38,5 @@ def to_bytes(data: object) -> bytes:
     return file.getvalue()
 
 
-def from_bytes(stored: bytes) -> Any:
+def from_bytes(stored: bytes | memoryview) -> Any:
     return _Reader(io.BytesIO(stored)).load()
