@@ -1,11 +1,9 @@
 """An interval for a share of independent trials that holds its level at every size and rate."""
 
-from ideagene.stats.bootstrap import Interval
-
 TAIL = 0.025
 
 
-def exact_interval(hits: int, trials: int, undecided: int = 0) -> Interval:
+def exact_interval(hits: int, trials: int, undecided: int = 0) -> tuple[float, float]:
     """Clopper and Pearson's 95% interval. Wilson's is narrower, but covers too rarely where hits are few.
 
     The `undecided` are further trials. They count as misses at the lower end, and as hits at the upper end.

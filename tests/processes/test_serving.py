@@ -88,3 +88,11 @@ def test_the_demo_keeps_to_a_database_of_its_own(tmp_path):
     assert [path.name for path in (tmp_path / "data").iterdir()] == ["demo"]
     with closing(sqlite3.connect(tmp_path / "data" / "demo" / "ideagene.sqlite3")) as database:
         assert database.execute("PRAGMA journal_mode").fetchone() == ("wal",)
+
+
+@pytest.mark.laptop_only
+def test_a_process_that_can_serve_pages_has_loaded_no_heavy_library(site):
+    loaded = site.python("import json, sys, ideagene.urls; print(json.dumps(list(sys.modules)))")
+
+    assert "annotation.views.work" in loaded
+    assert {"numpy", "scipy", "networkx", "openpyxl", "pydantic", "mkdocs", "httpx"} & set(loaded) == set()
