@@ -137,7 +137,7 @@ def _assign_lanes(drawing: Drawing) -> int:
     drawn = {dot.node.pk for dot in drawing.dots}
     entering = [(source, edge) for edge in drawing.edges for source in edge.sources if source.pk not in drawn]
     open_lanes = {
-        lane: (Dot(source, [], y=-BEND, x=LEFT + LANE * lane), edge) for lane, (source, edge) in enumerate(entering)
+        lane: (Dot(source, [], y=0, x=LEFT + LANE * lane), edge) for lane, (source, edge) in enumerate(entering)
     }
     widest = 0
 
