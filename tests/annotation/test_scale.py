@@ -152,5 +152,5 @@ def test_the_hours_of_all_campaigns_take_as_many_queries_as_those_of_one(db):
             lines = lead.get(url).getvalue().decode().splitlines()
         counts.append(len(queries))
 
-    assert [line.partition(",")[0] for line in lines[1:]] == ["One", "Two"]
+    assert [line.partition(",")[0] for line in lines[1:]] == ['"One"', '"Two"']
     assert counts[0] == counts[1]
