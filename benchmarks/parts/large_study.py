@@ -22,6 +22,7 @@ from annotation.agreement.reports import request_report
 from annotation.announcements import announce
 from annotation.auditing.reports import start_audit
 from annotation.campaigns.lifecycle import open_campaign, set_status
+from annotation.campaigns.progress import counted_assignments
 from annotation.discussion.casebook import save_case
 from annotation.draft_comparisons.runs import start_comparison
 from annotation.flags.conversation import reply_to_flag
@@ -398,7 +399,8 @@ class LargeStudy(Study):
         for item in Item.objects.filter(campaign__name="First diffs", state="adjudicated")[: self.times(20)]:
             save_case(item=item, lesson=self.invent.remark(), by=self.adjudicators[0])
         campaign = self.project.campaigns.get(name="Diffs")
-        withdraw_answers(campaign=campaign, member=self.stuck, reason="Simulated: rushed.", by=lead)
+        rushed = counted_assignments(campaign).filter(member__in=self.annotators[4:]).latest("pk").member
+        withdraw_answers(campaign=campaign, member=rushed, reason="Simulated: rushed.", by=lead)
         for node in self.project.lineages.get(key="longest").nodes.order_by("pk")[:3]:
             genes = [*gene_records(node.genome), GeneRecord("claim", self.invent.sentence())]
             correct_genome(genome=node.genome, genes=genes, by=lead)
