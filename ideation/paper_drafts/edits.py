@@ -14,6 +14,7 @@ from ideagene.models import Member
 from ideagene.text import clean_line, clean_text
 from ideation.models import PaperDraft
 from ideation.paper_drafts.files import MAX_PDF_BYTES, MAX_TITLE, DraftText, read_draft
+from ideation.paper_drafts.placement import text_of
 
 RANKING_REPORT, READING_REPORT = "draft's parents", "draft's reading"
 
@@ -42,12 +43,12 @@ def edit_draft(
     # A text that comes back unchanged is not read again, which would lose what only a PDF's layout told.
     if text is not None and clean_text(text) == clean_text(draft.text):
         text = None
-    headings = {section["title"] for section in draft.sections}
-    read = None if text is None and file is None else _read(text or "", file, headings)
+    earlier = text_of(draft)
+    read = None if text is None and file is None else _read(text or "", file, earlier)
     if read:
         columns |= _columns(read)
     if title is not None:
-        columns["title"] = _clean_title(title) or (read or _read(draft.text, None)).title
+        columns["title"] = _clean_title(title) or (read or _read(draft.text, None, earlier)).title
     # Only these columns are written, since a model's run may be writing others.
     if not PaperDraft.objects.filter(pk=draft.pk).update(**columns, updated_at=timezone.now()):
         raise _deleted()
@@ -101,14 +102,14 @@ def _clean_title(title: str) -> str:
     return title
 
 
-def _read(text: str, file: UploadedFile | None, headings: Collection[str] = ()) -> DraftText:
+def _read(text: str, file: UploadedFile | None, edit_of: DraftText | None = None) -> DraftText:
     if file is None and not text.strip():
         raise Invalid({"text": [gettext("Paste a text, or choose a file.")]})
     if file is not None and text.strip():
         raise Invalid({"file": [gettext("Give either a new text or a file, and not both.")]})
     try:
         if file is None:
-            return read_draft(text, headings=headings)
+            return read_draft(text, edit_of=edit_of)
         return read_draft(file.read(MAX_PDF_BYTES + 1), file.name or "")
     except Refusal as refusal:
         raise Invalid({"text" if file is None else "file": [str(refusal)]}) from None

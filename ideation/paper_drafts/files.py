@@ -4,7 +4,7 @@ A draft is private. So a PDF is never sent to GROBID, and a scan is not recognis
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import PurePath
@@ -42,6 +42,7 @@ _FRONT_MATTER = re.compile(r"---[ \t]*\n(\w[\w-]*:.*?)\n(?:---|\.\.\.)[ \t]*(?:\
 _FIELD = re.compile(r"^(title|abstract):[ \t]*(?:[|>][+-]?)?(.*(?:\n+[ \t]+.*)*)", re.MULTILINE | re.IGNORECASE)
 # Markdown's footnotes and their marks become the entries and marks of a numbered list.
 _FOOTNOTE = re.compile(r"\[\^([\w-]{1,50})\]:?")
+_MARKED_HEADING = re.compile(r"^#{1,6} (.+)$", re.MULTILINE)
 _TITLE_LABEL = re.compile(r"^(?:title|标题|题目) ?[:：] ?", re.IGNORECASE)
 _TWO_SENTENCES = re.compile(r"\w{3}\. .*\.$|。.")
 _FIRST_SECTION = re.compile(r"(?:1\.? )?(?:abstract|summary|introduction|background|摘要|引言)(?: ?[:：].*|\.)?", re.I)
@@ -58,14 +59,14 @@ class DraftText:
     warnings: list[str] = field(default_factory=list)
 
 
-def read_draft(content: bytes | str, name: str = "", headings: Collection[str] = ()) -> DraftText:
+def read_draft(content: bytes | str, name: str = "", edit_of: DraftText | None = None) -> DraftText:
     """Read a file's bytes, or pasted text. A Refusal's message starts with the file's name.
 
-    The text that is read has no marks for headings. So once it is edited, `headings` says which paragraphs are ones.
+    A text is Markdown, unless it is an edit of a draft that was read before.
     """
     with refusals_about(clean_line(name) or gettext("The draft")):
         if isinstance(content, str):
-            return _read_text(content, headings)
+            return _read_text(content, edit_of)
         if is_pdf(content):
             return _read_pdf(content, name)
         if content and name.lower().endswith(".pdf"):
@@ -114,22 +115,36 @@ def _read_pdf(content: bytes, name: str) -> DraftText:
     return DraftText(shorten(title, MAX_TITLE), text["content"], text["references"], text["sections"], warnings)
 
 
-def _read_text(written: str, headings: Collection[str] = ()) -> DraftText:
+def _read_text(written: str, edit_of: DraftText | None = None) -> DraftText:
     if len(written) > MAX_CHARACTERS:
         raise _too_long()
-    written = _FOOTNOTE.sub(r"[\1]", _OTHER_SPACE.sub(" ", clean_text(written)))
-    if front := _FRONT_MATTER.match(written):
-        fields = {key.lower(): clean_line(value).strip("\"'") for key, value in _FIELD.findall(front[1])}
-        written = "\n\n".join([f"# {fields.get('title', '')}", fields.get("abstract", ""), written[front.end() :]])
+    written = _OTHER_SPACE.sub(" ", clean_text(written))
+    found = _edited_blocks(written, edit_of) if edit_of else _markdown_blocks(written)
     # A character reference can bring back what was cleaned away.
-    cleaned = ((clean_text(block), is_heading) for block, is_heading in plain_blocks(written))
-    blocks = [(block, is_heading or block in headings) for block, is_heading in cleaned if block]
+    blocks = [(cleaned, is_heading) for block, is_heading in found if (cleaned := clean_text(block))]
     text = "\n\n".join(block for block, _ in blocks)
     if not words_key(text):
         raise Refusal(gettext("it is empty."))
     title = _find_title(*blocks[0]) or _opening(text)
     sections = _find_sections(blocks)
     return DraftText(title, text, _find_list(text, sections), sections)
+
+
+def _markdown_blocks(written: str) -> Iterable[tuple[str, bool]]:
+    written = _FOOTNOTE.sub(r"[\1]", written)
+    if front := _FRONT_MATTER.match(written):
+        fields = {key.lower(): clean_line(value).strip("\"'") for key, value in _FIELD.findall(front[1])}
+        written = "\n\n".join([f"# {fields.get('title', '')}", fields.get("abstract", ""), written[front.end() :]])
+    return plain_blocks(written)
+
+
+def _edited_blocks(written: str, earlier: DraftText) -> Iterator[tuple[str, bool]]:
+    """The earlier text had its markup taken out, so its signs are literal. Only a new line can mark a heading."""
+    headings, old_lines = {section["title"] for section in earlier.sections}, set(earlier.text.splitlines())
+    marked = _MARKED_HEADING.sub(lambda line: line[0] if line[0] in old_lines else f"\n{line[0]}\n", written)
+    for block in map(clean_text, re.split(r"\n\s*\n", marked)):
+        new = None if block in old_lines else _MARKED_HEADING.fullmatch(block)
+        yield (new[1], True) if new else (block, block in headings)
 
 
 def _find_list(text: str, sections: list[Section]) -> list[ListedReference]:

@@ -163,6 +163,16 @@ def test_a_list_of_bare_titles_still_ends_at_the_next_section_after_an_edit(lab)
     assert [each["printed"] for each in draft.references] == ["Merging sorted tapes"]
 
 
+def test_an_edit_keeps_signs_that_markdown_would_read_and_can_add_a_heading(lab):
+    draft, _ = add_draft(author=lab.ann, text="# Tapes\n\nTwo drums give `a*b*c` and `&lt;`.")
+    edited = draft.text.replace("Two", "Three")
+
+    edit_draft(draft=draft, text=f"{edited}\n\n## Budget\nSmall")
+
+    assert "a*b*c" in edited and draft.text == f"{edited}\n\nBudget\n\nSmall"
+    assert [each["title"] for each in draft.sections] == ["Budget"]
+
+
 @pytest.mark.parametrize(("typed", "title"), [("", "From a file"), ("My own title", "My own title")])
 def test_another_file_brings_its_title_unless_the_author_typed_one(lab, typed, title):
     draft, _ = add_draft(author=lab.ann, title=typed, text=DRAFT)
