@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from exam.models import ExamItem
-from exam.task_types import DYNAMICS, LETTERS, PAPERS, TASK_TYPES, AnswerField, Shape
+from exam.task_types import ALL_DYNAMICS, DYNAMICS, LETTERS, PAPERS, TASK_TYPES, AnswerField, Shape
 from ideagene.errors import Refusal
 from ideagene.text import shorten
 
@@ -121,5 +121,4 @@ def _find_options(item: ExamItem, field: AnswerField, name: str) -> tuple[str, .
         offered = tuple(each for each in "".join(template[-1:]).split("|") if re.fullmatch(form, each))
         if len(offered) > 1:
             return offered
-    # A built item that may show unrelated papers offers the sixth dynamics too.
-    return (*DYNAMICS, "Isolation") if field.values == DYNAMICS and "|Isolation]" in item["prompt"] else field.values
+    return ALL_DYNAMICS if field.values == DYNAMICS and "|Isolation]" in item["prompt"] else field.values

@@ -20,6 +20,8 @@ FIELD_FAMILIES = {
 }
 
 DYNAMICS = ("Mutation", "Adaptive Radiation", "Hybridization", "Speciation", "Niche Competition")
+# A built item that may show unrelated papers offers the sixth dynamics too.
+ALL_DYNAMICS = (*DYNAMICS, "Isolation")
 FATES = ("INHERITED", "MUTATED", "LOST")
 ROLES = ("mechanism", "niche", "observation", "limitation", "delta", "claim")
 DRIVERS = ROLES[:4]

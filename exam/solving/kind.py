@@ -18,7 +18,7 @@ from annotation.models.work import GIVEN
 from annotation.validation import clean_note
 from exam.answer_fields import MAX_ENTRIES, Slot, Value, Values, slots_of
 from exam.models import Basis, Exam, Instance
-from exam.task_types import DYNAMICS, FATES, LETTERS, TASK_TYPES, Shape, Tells, code_of
+from exam.task_types import ALL_DYNAMICS, FATES, LETTERS, TASK_TYPES, Shape, Tells, code_of
 from genomes.models import Step
 from ideagene.errors import Invalid
 from ideagene.models import Member, Project, Role
@@ -119,8 +119,8 @@ class ExamKind(OpinionKind):
         """Yield only the labels that mean the same in every item, which letters and positions do not."""
         for name, value in values_in(answer).items():
             for index, entry in enumerate(value):
-                if entry in (*DYNAMICS, *FATES) or name == "Driver":
-                    field = "dynamics" if entry in DYNAMICS else "fate" if entry in FATES else "driver"
+                if entry in (*ALL_DYNAMICS, *FATES) or name == "Driver":
+                    field = "dynamics" if entry in ALL_DYNAMICS else "fate" if entry in FATES else "driver"
                     yield field, f"{name}.{index}", code_of(entry)
 
     def describe(self, item: Item, answers: Sequence[Data]) -> list[tuple[str, list[str]]]:

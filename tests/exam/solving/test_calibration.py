@@ -5,6 +5,7 @@ import pytest
 from annotation.work.answering import submit_answer
 from exam.scoring import reports
 from exam.solving.calibration import open_calibration, review_key, standings_of, summarise_calibration
+from exam.solving.kind import ExamKind
 from ideagene.errors import Forbidden, Invalid, Outdated
 from tests.support.exams import exam_of, item, upload
 from tests.support.lab import lease, signed_in, with_token
@@ -27,6 +28,10 @@ def contested(lab):
     for member in (lab.ann, lab.bob):
         solve(campaign, member, Dynamics="Mutation")
     return exam, campaign
+
+
+def test_isolation_counts_as_a_dynamics_in_agreement():
+    assert list(ExamKind().labels({"lines": {"Dynamics": ["Isolation"]}})) == [("dynamics", "Dynamics.0", "isolation")]
 
 
 def test_the_sample_goes_round_the_types(lab):
