@@ -58,6 +58,13 @@ def _singular(word: str) -> str:
     return word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")) else word
 
 
+def tf_idf_vector(counts: Counter[str], rarity: Callable[[str], float]) -> dict[str, float]:
+    """A text's weights by term, with a length of 1."""
+    weights = {term: (1 + math.log(count)) * rarity(term) for term, count in counts.items()}
+    length = math.hypot(*weights.values())
+    return {term: weight / length for term, weight in weights.items()}
+
+
 class WordIndex:
     """Cosines of sparse TF-IDF vectors. A text is named by its index in `texts`."""
 
@@ -87,12 +94,10 @@ class WordIndex:
     def vector_of(self, text: str) -> dict[str, float]:
         """The weights, by term, of a text that is not in the list. A term that no listed text has is the rarest."""
         rarest = math.log(1 + len(self._texts)) + 1
-        weights = {
-            term: (1 + math.log(count)) * (self._rarity[self._numbers[term]] if term in self._numbers else rarest)
-            for term, count in Counter(terms_of(text)).items()
-        }
-        length = math.hypot(*weights.values())
-        return {term: weight / length for term, weight in weights.items()}
+        numbers = self._numbers
+        return tf_idf_vector(
+            Counter(terms_of(text)), lambda term: self._rarity[numbers[term]] if term in numbers else rarest
+        )
 
     def likeness_to(self, vector: dict[str, float]) -> Any:
         """An array with the cosine of such a text to every listed one."""

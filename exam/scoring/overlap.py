@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache, partial
 from itertools import combinations
 
-from genomes.similarity import terms_of
+from genomes.similarity import terms_of, tf_idf_vector
 
 STEM_LETTERS = 4
 Likeness = Callable[[str, str], float]
@@ -26,16 +26,17 @@ def count_stems(text: str) -> Counter[str]:
 
 
 def tf_idf(texts: Iterable[str], count: Callable[[str], Counter[str]] = count_terms) -> Likeness:
-    """The cosine of two passages, in which a rare word weighs more."""
+    """The cosine of two passages, in which a rare word weighs more.
+
+    It uses no `WordIndex`, since it can count stems, and a build makes thousands of these over a few passages each.
+    """
     counts = {text: count(text) for text in texts}
     holders = Counter(term for terms in counts.values() for term in terms)
     rarity = {term: math.log((1 + len(counts)) / (1 + number)) + 1 for term, number in holders.items()}
 
     @cache
     def vector(text: str) -> dict[str, float]:
-        weights = {term: (1 + math.log(number)) * rarity[term] for term, number in counts[text].items()}
-        length = math.hypot(*weights.values())
-        return {term: weight / length for term, weight in weights.items()}
+        return tf_idf_vector(counts[text], rarity.__getitem__)
 
     @cache
     def likeness(first: str, second: str) -> float:
