@@ -16,7 +16,7 @@ from django.utils.datastructures import MultiValueDict
 from django.utils.text import capfirst
 from django.utils.translation import gettext, gettext_noop
 
-from annotation.models import Campaign, Item
+from annotation.models import Assignment, Campaign, Item
 from genomes.genes.sheets import Column, Passage
 from genomes.models import Paper
 from genomes.papers.full_texts import has_full_text
@@ -238,6 +238,9 @@ class KindDefaults(BaseKind):
     def why_waiting(self, campaign: Campaign, member: Member) -> str:
         """The message for an empty queue, if `barred` holds items back from the member only for a while."""
         return ""
+
+    def record_lease(self, assignment: Assignment) -> None:
+        """Record the sightings of a member who is given this item, if it can show them other items' labels."""
 
     def has_met_label(self, member: Member, item: Item) -> bool:
         """Whether other work has shown the member a label for this item."""

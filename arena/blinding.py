@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Sequence
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.dispatch import Signal
 from django.utils.translation import gettext
 
 from annotation.blinding import is_blind_group, yet_to_answer
 from annotation.models import Campaign, Item, Release
 from annotation.models.releases import rows_of
 from arena.models import Proposal, Question, Setting, System
-from genomes.blinding import fate_topics, hidden_fates, record_fates_seen
-from genomes.models import Sighting, Step
+from genomes.blinding import fate_topics, hidden_fates, record_fates_seen, show_genomes
+from genomes.models import Node, Sighting, Step
 from ideagene.db.conditions import written_out
 from ideagene.db.transactions import batches
 from ideagene.errors import Forbidden
@@ -22,6 +23,8 @@ from ideagene.text import count_of
 BATTLE = "battle"
 # The file in a release that lists the questions whose proposals it holds.
 RELEASED_QUESTIONS = "arena/questions.jsonl"
+# Sent with `member` and `papers` when the member reads proposals for questions about these core papers.
+paper_proposals_read = Signal()
 
 
 def visible_questions(member: Member) -> QuerySet[Question]:
@@ -73,9 +76,18 @@ def record_proposals_read(member: Member, proposals: Iterable[Proposal]) -> None
 
 def record_lineage_labels_seen(member: Member, proposals: Iterable[Proposal]) -> None:
     """A proposal in the lineage setting may repeat the lineage's labels, so its reader counts as having seen them."""
+    proposals = list(proposals)
+    if papers := {proposal.question.paper_id for proposal in proposals} - {None}:
+        paper_proposals_read.send(Proposal, member=member, papers=papers)
     questions = {proposal.question_id for proposal in proposals if proposal.setting == Setting.LINEAGE}
     topics = Step.objects.filter(lineage__questions__in=questions).values_list("topic", flat=True)
     Sighting.record(member, topics, Sighting.Of.LABEL)
+
+
+def show_lineage_genes(member: Member, lineages: Iterable[int | None]) -> bool:
+    """Whether the member may see every gene in these lineages. Seeing them is recorded."""
+    genomes = set(Node.objects.filter(lineage__in=list(lineages)).values_list("genome", flat=True))
+    return show_genomes(member, genomes).keys() == genomes
 
 
 def show_texts(member: Member, questions: Iterable[Question]) -> set[int]:

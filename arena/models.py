@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from functools import lru_cache
 
 from django.db import models
 from django.db.models import F, Q
@@ -103,6 +104,17 @@ class System(models.Model):
     @property
     def names(self) -> list[str]:
         return [self.name, *self.former_names]
+
+    @property
+    def model_keys(self) -> set[str]:
+        """A judge is this system's own model if its `model_key` is one of these."""
+        return set(map(model_key, filter(None, [self.model_id, *self.names])))
+
+
+@lru_cache(maxsize=1_000)
+def model_key(model: str) -> str:
+    """A model's id without letter case, and without the maker's name that gateways put before it."""
+    return name_key(model).rpartition("/")[2]
 
 
 class Proposal(models.Model):

@@ -21,13 +21,14 @@ class IdeationConfig(AppConfig):
     def ready(self) -> None:
         from annotation.atlas.limitations import LIMITATION_ACTIONS, LimitationAction
         from annotation.kinds import KINDS
+        from arena.blinding import paper_proposals_read
         from genomes.papers.hooks import PAPER_HOOKS, PaperHooks
         from ideagene.demo import LATE_PARTS
         from ideagene.jobs.reports import REPORTS
         from ideagene.jobs.worker import NETWORK_TASKS, TASKS
         from ideagene.models import Role
         from ideagene.projects.pages import PAGE_PARTS, READERS_OF_RESULTS, WORKERS, PageParts, Place, Tab
-        from ideation import demo, papers
+        from ideation import blinding, demo, papers
         from ideation.entities import builds, neighbours
         from ideation.models import PaperDraft
         from ideation.paper_drafts import edits, results
@@ -40,6 +41,7 @@ class IdeationConfig(AppConfig):
 
         KINDS.add(RatingKind.code, RatingKind())
 
+        paper_proposals_read.connect(blinding.record_ancestry_seen)
         PAPER_HOOKS.add("ideation", PaperHooks(refresh=papers.refresh_rating_items, merge=papers.merge_learnt_papers))
 
         for report in RATINGS, results.RANKING, results.READING:

@@ -1,6 +1,6 @@
 """Who may know an idea's variant, model and scores. Every page and route that shows them reads through here."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from django.db.models import CharField, Exists, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Cast, Concat
@@ -11,11 +11,11 @@ from annotation.models import Campaign, Item
 from arena.blinding import record_authors_seen, visible_questions
 from arena.models import Question
 from genomes.blinding import hidden_fates, record_fates_seen, show_diffs, show_genomes, visible_steps
-from genomes.models import Sighting, Step
+from genomes.models import Genome, Sighting, Step
 from ideagene.db.transactions import batches
 from ideagene.errors import Forbidden
-from ideagene.models import Member
-from ideation.models import Ancestry, Idea
+from ideagene.models import Member, Source
+from ideation.models import Ancestry, Idea, Variant
 
 # The code of the rating kind. An item's group is its core paper.
 RATING = "rating"
@@ -53,6 +53,21 @@ def record_ideas_seen(member: Member, idea_ids: Iterable[int]) -> None:
 def record_ratings_seen(admin: Member, idea_ids: Iterable[int]) -> None:
     """Record that the admin saw people's scores of these ideas. The admin is then never asked to rate them."""
     Sighting.record(admin, map(topic_of, set(idea_ids)), Sighting.Of.ANSWERS)
+
+
+def record_ancestry_seen(member: Member, papers: Collection[int], **_signal: object) -> None:
+    """Record that the member read an unnamed idea from these papers, which can repeat what its writer was given.
+
+    All of a paper's ideas count alike, since a mark for one would give away its variant.
+    """
+    ideas = Idea.objects.filter(paper__in=papers, variant=Variant.LINEAGE).exclude(problem=None)
+    for idea in ideas.only("sources"):
+        if ancestry := (idea.sources or {}).get("lineage"):
+            steps = Step.objects.filter(pk__in=ancestry["step_ids"]).values_list("topic", flat=True)
+            written = Genome.objects.filter(pk__in=ancestry["genome_ids"]).exclude(source=Source.IMPORT)
+            Sighting.record(member, [*steps, *(genome.topic for genome in written)], Sighting.Of.LABEL)
+        if idea.limitation:
+            record_fates_seen(member, [idea.limitation["gene"]])
 
 
 def require_visible_ancestry(member: Member, ancestry: Ancestry | None) -> None:

@@ -139,6 +139,7 @@ def _lease(assignment: Assignment) -> bool:
         return False
     assignment.state, assignment.expires_at = State.LEASED, assignment.campaign.lease_end()
     store(assignment)
+    get_kind(assignment.campaign).record_lease(assignment)
     return True
 
 

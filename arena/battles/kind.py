@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.translation import gettext, gettext_noop
 
 from annotation.kinds import Data, FormData, Label, NewItem, OpinionKind
-from annotation.models import Campaign, Item
+from annotation.models import Assignment, Campaign, Item
 from annotation.participants import annotators_of
 from annotation.validation import clean_note
 from arena.battles import pairs
@@ -140,14 +140,15 @@ class BattleKind(OpinionKind):
     def choose(self, campaign: Campaign, member: Member, offered: QuerySet[Item]) -> Item | None:
         from arena.battles.next_battle import choose_battle
 
-        item = choose_battle(campaign, member, offered)
-        if item and member.source == Source.PERSON:
-            shown = Proposal.objects.filter(pk=item.shown[LEFT]).select_related("question")
-            left = shown.only("question__limitation", "setting").get()
+        return choose_battle(campaign, member, offered)
+
+    def record_lease(self, assignment: Assignment) -> None:
+        if (member := assignment.member).source == Source.PERSON:
+            shown = Proposal.objects.filter(pk=assignment.item.shown[LEFT]).select_related("question")
+            left = shown.only("question__limitation", "question__paper", "setting").get()
             record_lineage_labels_seen(member, [left])
             if gene := left.question.limitation:
                 record_fates_seen(member, [gene])
-        return item
 
     def has_met_label(self, member: Member, item: Item) -> bool:
         return member.sightings.filter(topic=Question(pk=item.group).topic, of=Sighting.Of.LABEL).exists()

@@ -1,15 +1,15 @@
 """The votes that count, people's and models' in one shape, and what an admin may know of one battle's votes."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NotRequired, TypedDict
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Length
 
 from annotation.models import Assignment, Item
 from arena import blinding
-from arena.models import IS_VOID, Battle, ModelVote, Proposal, Question, System
+from arena.models import IS_VOID, Battle, ModelVote, Proposal, Question, System, model_key
 from ideagene.models import Member, Project, Source
 
 LEFT, RIGHT, TIE = "left", "right", "tie"
@@ -18,6 +18,7 @@ VERDICTS = (LEFT, TIE, RIGHT)
 FIELDS = ("winner", *DIMENSIONS)
 # The left side's share of the win, by verdict.
 SCORES = {LEFT: 1.0, RIGHT: 0.0, TIE: 0.5}
+REASON_WITHHELD = "The reason is hidden from you, because it can quote genes that a campaign could still ask you for."
 
 
 class BattleAnswer(TypedDict):
@@ -120,7 +121,7 @@ def load_with_set_aside(questions: QuerySet[Question]) -> list[Vote]:
                 reason=f"With the left one as A: {first['rationale']}\nWith the right one as A: {second['rationale']}",
                 judge=model,
                 source=Source.MODEL.value,
-                judges_own=model in authors[pair],
+                judges_own=model_key(model) in authors[pair],
                 orders=(first["winner"], second["winner"]),
             )
     return list(votes.values())
@@ -140,8 +141,8 @@ def _battle_facts(battles: QuerySet[Battle]) -> tuple[dict[int, dict[str, Any]],
     proposals = {row["pk"]: row for row in rows}
     behind: dict[int, set[int | str]] = defaultdict(set)
     systems = System.with_removed.filter(pk__in={row["system"] for row in proposals.values()})
-    for system, name, model, member in systems.values_list("pk", "name", "model_id", "authors"):
-        behind[system] |= {model or name, member}
+    for system in systems.annotate(author=F("authors")):
+        behind[system.pk] |= {*system.model_keys, system.author}
     facts, authors = {}, {}
     for pair, left_id, right_id, is_void in pairs:
         if not (left := proposals.get(left_id)) or not (right := proposals.get(right_id)):
@@ -183,5 +184,9 @@ def reveal_battle(battle: Battle, admin: Member) -> RevealedBattle:
     blinding.record_authors_seen(admin, ids)
     names = usernames_in(admin.project)
     votes = [vote for vote in load_with_set_aside(asked) if vote.pair == battle.pk]
+    # A model judge is given the lineage's genes, and its reason can quote them.
+    lineages = [question.lineage_id for question in asked]
+    if any(vote.is_model for vote in votes) and not blinding.show_lineage_genes(admin, lineages):
+        votes = [replace(vote, reason=REASON_WITHHELD) if vote.is_model else vote for vote in votes]
     named = [(str(vote.judge) if vote.is_model else names[int(vote.judge)], vote) for vote in votes]
     return RevealedBattle({LEFT: battle.left, RIGHT: battle.right}, named)

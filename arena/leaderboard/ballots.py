@@ -89,7 +89,7 @@ def _make_ballot(vote: Vote, key: str, criterion: str, people: Mapping[int, str]
         withdrawn=vote.is_withdrawn,
         left_proposal=vote.left_proposal,
         right_proposal=vote.right_proposal,
-        # A model's reason can quote a step's label, to which the reader may be blind.
+        # A model's reason can quote a lineage's genes, to which the reader may be blind.
         reason="" if vote.is_model else vote.reason,
     )
 

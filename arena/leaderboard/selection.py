@@ -13,7 +13,7 @@ from django.utils.translation import gettext, gettext_noop
 
 from annotation.agreement.spellings import list_some
 from arena.battles.votes import DIMENSIONS, load_with_set_aside, usernames_in
-from arena.blinding import record_authors_seen, visible_questions, visible_with_removed
+from arena.blinding import record_authors_seen, show_texts, visible_questions, visible_with_removed
 from arena.leaderboard.ballots import Ballot, load_ballots, make_ballots
 from arena.models import Proposal, Question
 from arena.pes.scores import Score, load_scores
@@ -100,8 +100,12 @@ def export_ballots(member: Member, choice: VoteFilter) -> list[Ballot]:
         raise Forbidden(f"This needs the admin role in {member.project}.")
     ballots = select_ballots(load_ballots(visible_questions(member), usernames_in(member.project)), choice).ballots
     keys = {ballot.prompt for ballot in ballots}
-    record_authors_seen(member, (pk for pk, key in member.project.questions.values_list("pk", "key") if key in keys))
-    return ballots
+    questions = [each for each in member.project.questions.only("project", "key", "limitation") if each.key in keys]
+    record_authors_seen(member, (question.pk for question in questions))
+    # A reason can quote its question's text.
+    withheld = show_texts(member, questions)
+    hidden = {question.key for question in questions if question.pk in withheld}
+    return [ballot._replace(reason="") if ballot.prompt in hidden else ballot for ballot in ballots]
 
 
 def distinct_values(ballots: Iterable[Ballot], field: str) -> list[str]:

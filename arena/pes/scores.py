@@ -3,20 +3,18 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
-from functools import lru_cache
 from statistics import fmean
 from typing import Any, NamedTuple, cast
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext_noop
 
-from arena.models import PesJudgment, PesPacket, Proposal, Setting, System
+from arena.models import PesJudgment, PesPacket, Proposal, Setting, System, model_key
 from arena.pes import rubric
 from arena.pes.schemas import JudgeJson, ScoreJson
 from ideagene.errors import Invalid
 from ideagene.grouping import group_by
 from ideagene.stats.means import Mean, clustered_mean
-from ideagene.text import name_key
 
 FIGURES = ("pes", "capped", *rubric.DIMENSIONS)
 _JUDGMENT_COLUMNS = [
@@ -116,7 +114,7 @@ def load_scores(proposals: QuerySet[Proposal]) -> dict[int, Score]:
         judgments[judgment.packet][judgment.model_id] = judgment
     rows = list(packets.order_by("proposal").values_list(*_PACKET_COLUMNS, named=True))
     systems = System.with_removed.in_bulk({packet.proposal__system for packet in rows})
-    own = {pk: set(map(_without_maker, [system.model_id, *system.names])) for pk, system in systems.items()}
+    own = {pk: system.model_keys for pk, system in systems.items()}
     return {
         packet.proposal: _panel_score(
             packet, judgments[packet.pk], systems[packet.proposal__system], own[packet.proposal__system]
@@ -158,9 +156,7 @@ def mean_of(scores: Iterable[Score], figure: str = "pes") -> Mean:
 
 
 def _panel_score(packet: Any, judgments: dict[str, Any], system: System, own: set[str]) -> Score:
-    judges = [
-        _judge_scores(judgments[model], _without_maker(model) in own) for model in packet.panel if model in judgments
-    ]
+    judges = [_judge_scores(judgments[model], model_key(model) in own) for model in packet.panel if model in judgments]
     subscores = {name: fmean([judge.subscores[name] for judge in judges]) for name in rubric.SUBSCORES}
     dimensions = rubric.dimensions_of(subscores)
     parents = rubric.Vote.of((judge.parents for judge in judges), rubric.PARENT_OUTCOMES)
@@ -198,12 +194,6 @@ def _judge_scores(judgment: Any, is_own: bool) -> JudgeScores:
         share_read=judgment.share_read,
         is_simulated=judgment.is_simulated,
     )
-
-
-@lru_cache(maxsize=1_000)
-def _without_maker(model: str) -> str:
-    """Gateways put the maker's name before the model's."""
-    return name_key(model).rpartition("/")[2]
 
 
 class ScoreFilter(NamedTuple):

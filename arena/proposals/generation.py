@@ -14,10 +14,10 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils.text import slugify
 
-from arena.blinding import require_texts
+from arena.blinding import require_texts, show_lineage_genes
 from arena.models import Commission, Proposal, Question, Setting, System
 from arena.proposals.submissions import add_proposal, get_or_create_system
-from genomes.blinding import show_diffs, show_genomes, visible_steps
+from genomes.blinding import show_diffs, visible_steps
 from genomes.models import Diff, Genome, Node, PaperText, Step
 from genomes.models.genes import load_genomes
 from ideagene.db.transactions import batches
@@ -193,9 +193,8 @@ def export_prompts(places: list[QuestionSetting], seed: int, reader: Member | No
 
 def _show_labels(reader: Member, lineages: set[int | None]) -> None:
     """Refuse a reader who is blind to any of the lineages' genes or labels, or record that they saw them."""
-    genomes = set(Node.objects.filter(lineage__in=lineages).values_list("genome", flat=True))
     hidden_steps = Step.objects.filter(lineage__in=lineages).exclude(pk__in=visible_steps(reader))
-    if hidden_steps.exists() or len(show_genomes(reader, genomes)) < len(genomes):
+    if hidden_steps.exists() or not show_lineage_genes(reader, lineages):
         raise Forbidden(
             "The lineage setting holds genes or labels that a campaign could still ask you for. "
             "Leave that setting out, or ask an admin who does not annotate."

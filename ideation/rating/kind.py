@@ -10,17 +10,17 @@ from django.urls import reverse
 from django.utils.translation import gettext, gettext_noop
 
 from annotation.kinds import Data, FormData, Label, NewItem, OpinionKind, warn_about_papers
-from annotation.models import Campaign, Item
+from annotation.models import Assignment, Campaign, Item
 from annotation.validation import clean_note
 from genomes.models import Paper
 from ideagene.db.conditions import written_out
 from ideagene.errors import Invalid
 from ideagene.grouping import group_by, group_by_key
 from ideagene.language import translated, translated_count
-from ideagene.models import Member, Project
+from ideagene.models import Member, Project, Source
 from ideagene.stats.scales import Scale
 from ideagene.text import clean_line, clean_text, count_of, shorten
-from ideation.blinding import RATING, topic_of
+from ideation.blinding import RATING, record_ancestry_seen, topic_of
 from ideation.criteria import ALL_CRITERIA, CRITERIA, CRITERIA_BY_KEY, SCORES
 from ideation.models import Authorship, Idea, IdeaDraft
 from ideation.rating.core_papers import MAY_BE_IN_TRAINING, awaits_author, compare_with_cutoff, is_from_paper_of
@@ -134,6 +134,10 @@ class RatingKind(OpinionKind):
 
     def choose(self, campaign: Campaign, member: Member, offered: QuerySet[Item]) -> Item | None:
         return offered.filter(is_from_paper_of(member)).order_by("position").first()
+
+    def record_lease(self, assignment: Assignment) -> None:
+        if (member := assignment.member).source == Source.PERSON:
+            record_ancestry_seen(member, [assignment.item.group])
 
     def has_met_label(self, member: Member, item: Item) -> bool:
         """Whoever started an idea chose its variant and model."""

@@ -5,6 +5,7 @@ import pytest
 from django.core.management import call_command
 from django.urls import reverse
 
+from annotation.campaigns.lifecycle import open_campaign
 from arena.battles.runs import start_judging
 from arena.battles.votes import load_votes
 from arena.models import System
@@ -144,3 +145,28 @@ def test_the_command_waits_and_fails_when_nothing_was_judged(committing_db, mode
     call_command("judge", lab.project.slug, "--json", stdout=(out := io.StringIO()), stderr=io.StringIO())
 
     assert json.loads(out.getvalue())["done"] == len(model_votes(lab)) == 1
+
+
+def test_a_models_reason_is_withheld_from_an_admin_who_is_blind_to_the_genes_that_it_read(lab, model_server):
+    asked = lineage_question(lab)
+    propose(asked, "north"), propose(asked, "south")
+    model_server.act = lambda _: verdict("a")
+    judged(lab)
+    blind = lab.member("blind", "admin", "annotator")
+    open_campaign(project=lab.project, kind="genome", annotators=[blind, lab.cat])
+    [battle] = [each.pair for each in model_votes(lab)]
+
+    def reads_reason(admin):
+        page = signed_in(admin).get(reverse("battle", args=[battle])).text
+        [found] = with_token(admin).get(reverse("api-battle", args=[battle])).json()["votes"]
+        return "Because." in page, "Because." in found["reason"]
+
+    assert (reads_reason(lab.lead), reads_reason(blind)) == ((True, True), (False, False))
+
+
+def test_a_model_judges_its_own_system_under_a_gateways_name_too(lab, model_server):
+    fill(lab, systems=["Maker/Tiny", "south"])
+
+    judged(lab)
+
+    assert [each.judges_own for each in model_votes(lab)] == [True]

@@ -5,6 +5,8 @@ from django.urls import reverse
 
 from annotation.campaigns import lifecycle
 from annotation.models import Campaign
+from annotation.work.answering import submit_answer
+from arena.leaderboard.selection import VoteFilter, export_ballots
 from arena.models import Battle, Question
 from arena.proposals.generation import export_prompts
 from arena.proposals.moves import merge_questions, move_proposal
@@ -146,3 +148,13 @@ def test_a_judge_gets_its_battles_only_after_labelling_the_steps_from_its_paper(
     answer(again, lab.cat), answer(again, lab.cat)
     assert lease(battles, lab.cat)
     assert lab.cat.sightings.filter(topic=Step.objects.get(target__paper__title="Gamma").topic).exists()
+
+
+def test_the_reasons_for_its_votes_are_withheld_with_its_text(lab, campaign, asked):
+    propose(asked, "north"), propose(asked, "south")
+    battles = lifecycle.open_campaign(project=lab.project, kind="battle", annotators=[lab.ann, lab.bob])
+    submit_answer(assignment=lease(battles, lab.ann), raw={"winner": "left", "rationale": WORDING})
+
+    reasons = [[each.reason for each in export_ballots(admin, VoteFilter())] for admin in (lab.lead, ask_again(lab))]
+
+    assert reasons == [[WORDING], [""]]
