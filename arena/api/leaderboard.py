@@ -12,9 +12,9 @@ from rest_framework.response import Response
 from arena.battles.votes import DIMENSIONS
 from arena.forms import VoteFileForm, VoteFilterForm
 from arena.leaderboard.ballots import Ballot
-from arena.leaderboard.reports import BOARD
+from arena.leaderboard.reports import BOARD, VOTES
 from arena.leaderboard.schemas import BoardFigures, BoardJson, StandingJson
-from arena.leaderboard.selection import DOUBTS, FILTERS, MODELS, PEOPLE, export_ballots
+from arena.leaderboard.selection import DOUBTS, FILTERS, MODELS, PEOPLE
 from ideagene.access import member_of
 from ideagene.api.base import paged
 from ideagene.api.schema import Page, operation
@@ -56,7 +56,7 @@ def leaderboard(request: Request, slug: str) -> Response:
 @api_view(["GET"])
 def vote_list(request: Request, slug: str) -> Response:
     """The votes behind a board, 200 a page, for admins. Your later votes on their questions are marked."""
-    ballots = export_ballots(member_of(request, slug), VoteFilterForm(request.query_params).choice())
+    ballots = VOTES.current_for(member_of(request, slug), **vars(VoteFilterForm(request.query_params).choice()))
     return paged(request, ballots, "votes", lambda page: [ballot._asdict() for ballot in page], size=PAGE_SIZE)
 
 

@@ -1,4 +1,4 @@
-"""A member's leaderboard as a slow report."""
+"""A member's leaderboard, and the votes behind it, as slow reports."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from annotation.reports.stamps import stamp_work
 from arena.blinding import BATTLE
 from arena.leaderboard.ballots import Ballot
-from arena.leaderboard.selection import VoteFilter, load_visible_input
+from arena.leaderboard.selection import VoteFilter, export_ballots, load_visible_input
 from arena.models import Proposal
 from ideagene.jobs.reports import Progress, SlowReport
 from ideagene.models import Member
@@ -36,6 +36,10 @@ def _compute(member: Member, _progress: Progress, *, bootstrap: bool, **choice: 
     return VisibleBoard(board, visible.ballots, bool(visible.ballots or visible.set_aside), visible.withheld)
 
 
+def _list_votes(admin: Member, _progress: Progress, **choice: Any) -> list[Ballot]:
+    return export_ballots(admin, VoteFilter(**choice))
+
+
 def _stamp(member: Member, **_arguments: Any) -> object:
     return stamp_work(member, BATTLE), Proposal.objects.filter(system__project=member.project_id).count()
 
@@ -45,3 +49,5 @@ def _has_few_proposals(member: Member, **_arguments: object) -> bool:
 
 
 BOARD = SlowReport("leaderboard", "Compute a leaderboard", _compute, _stamp, _has_few_proposals)
+# It is stored so that a program which reads page after page has the votes loaded once.
+VOTES = SlowReport("leaderboard votes", "List the votes", _list_votes, _stamp, _has_few_proposals)

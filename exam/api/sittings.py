@@ -12,7 +12,7 @@ from exam.api.exams import PAGE_SIZE
 from exam.forms import read_uploaded_replies
 from exam.models import Sitting
 from exam.scoring import conditions, sittings
-from exam.scoring.reports import ReplyRow, SittingReport, describe_sitting, reply_rows
+from exam.scoring.reports import ReplyRow, SittingReport, describe_replies, describe_sitting, reveal_asked
 from ideagene.api.base import paged, read_body
 from ideagene.api.runs import RunApi, StartRunSerializer, start_or_estimate
 from ideagene.api.schema import Page, operation
@@ -89,7 +89,9 @@ def upload(request: Request, exam_id: int) -> Response:
 @api_view(["GET"])
 def replies(request: Request, sitting_id: int) -> Response:
     """Each reply with its verdict. The caller is never given these items to solve."""
-    return paged(request, reply_rows(*sitting_for(request, sitting_id)), "replies", size=PAGE_SIZE)
+    sitting, admin = sitting_for(request, sitting_id)
+    asked = reveal_asked(sitting, admin)
+    return paged(request, asked, "replies", lambda page: describe_replies(sitting, page), size=PAGE_SIZE)
 
 
 @operation("withdraw_sitting", SittingReport, body=WithdrawalSerializer)

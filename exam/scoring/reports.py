@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import TypedDict, cast
 
 from django.core.cache import cache
-from django.db.models import Sum
+from django.db.models import Q, QuerySet, Sum
 
 from arena.blinding import visible_proposals
 from arena.models import Proposal, System
@@ -34,6 +34,8 @@ from ideagene.text import name_key
 Interval = tuple[float, float] | None
 # The seconds for which the shortcuts of a type stay in the cache.
 SHORTCUTS_KEPT = 24 * 3600
+# For more items than this, all of a sitting's replies are read.
+NAMED_IN_QUERY = 500
 
 
 class Accuracy(TypedDict):
@@ -203,11 +205,8 @@ def mark_all(
 ) -> list[MarkedReply]:
     """Mark the replies in the order of the items. An item that a system has not been asked yet has no entry."""
     by_id, asked = {sitting.pk: sitting for sitting in sittings}, {instance.pk: instance for instance in instances}
-    stored = ExamReply.objects.filter(sitting__in=by_id)
-    # The item at which a run's budget stopped it was not asked, so no service failed.
-    units = with_states(ModelUnit.objects.filter(run__sitting__in=by_id).exclude(cause=Cause.BUDGET))
-    units = units.filter(state="failed")
-    if len(asked) == 1:
+    stored, units = ExamReply.objects.filter(sitting__in=by_id), _failed_units(by_id)
+    if len(asked) <= NAMED_IN_QUERY:
         stored, units = stored.filter(instance__in=asked), units.filter(subject__in=asked)
     found: defaultdict[int, dict[int, tuple[ExamReply | None, str]]] = defaultdict(dict)
     for subject, sitting_id, error in units.values_list("subject", "run__sitting", "job__error"):
@@ -225,8 +224,24 @@ def mark_all(
     return marked
 
 
+def _failed_units(sitting_ids: Iterable[int]) -> QuerySet[ModelUnit]:
+    """The item at which a run's budget stopped it was not asked, so no service failed."""
+    units = ModelUnit.objects.filter(run__sitting__in=sitting_ids).exclude(cause=Cause.BUDGET)
+    return with_states(units).filter(state="failed")
+
+
+def reveal_asked(sitting: Sitting, viewer: Member) -> QuerySet[Instance]:
+    """The items that the system was asked. The viewer is never given any item of the exam afterwards."""
+    is_asked = Q(pk__in=sitting.replies.values("instance")) | Q(pk__in=_failed_units([sitting.pk]).values("subject"))
+    return reveal_exam(sitting.exam, viewer).filter(is_asked)
+
+
+def describe_replies(sitting: Sitting, instances: Iterable[Instance]) -> list[ReplyRow]:
+    return [each.as_data() for each in mark_all([sitting], instances, with_texts=True)]
+
+
 def reply_rows(sitting: Sitting, viewer: Member) -> list[ReplyRow]:
-    return [each.as_data() for each in mark_all([sitting], reveal_exam(sitting.exam, viewer), with_texts=True)]
+    return describe_replies(sitting, reveal_asked(sitting, viewer))
 
 
 def build_report(exam: Exam, viewer: Member | None) -> ExamReport:
