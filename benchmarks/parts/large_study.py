@@ -53,7 +53,7 @@ from benchmarks.parts.invented_papers import Inventor
 from benchmarks.parts.simulation import ROLES, Study
 from exam import demo as exam_demo
 from exam.answer_fields import slots_of
-from exam.building.builds import BuildOptions, build_exam, store_build
+from exam.building.builds import BuildOptions, build_exam, start_build, store_build
 from exam.exams import store_exam
 from exam.models import Exam, Instance
 from exam.scoring.sittings import start_sitting
@@ -417,6 +417,7 @@ class LargeStudy(Study):
         preview.refresh_from_db()
         uploads.confirm_preview(preview=preview, by=self.lead)
         start_building(by=self.lead)
+        start_build(by=self.lead, options=BuildOptions(types=["T3-06"], per_type=1))
         start_audit(by=self.lead)
         start_release(by=self.lead, include_single=False, private_test=True, waive="A simulated study.")
         run_due()

@@ -29,6 +29,8 @@ ROLES = {
 SEARCHES = ["sparse attention graph model", "注意力", "model"]
 VARIED = {key: values for key, values in QUERIES.items() if key in ("show", "list", "exhibit", "only", "role")}
 VARIED |= {"q": SEARCHES, "page": ["2"]}
+# The queries without which a route refuses. The study has one release, so that is compared with itself.
+NEEDED = {"release-compare": {"with": 1}, "api-release-compare": {"with": 1}, "lineage-change": {"action": "delete"}}
 
 # Values by a label that is the same at every size.
 Choices = dict[str, Any]
@@ -37,6 +39,10 @@ Choices = dict[str, Any]
 def members(project: Project) -> dict[str, Member]:
     people = list(project.members.select_related("user").order_by("pk"))
     return {name: next(each for each in people if sorted(each.roles) == roles) for name, roles in ROLES.items()}
+
+
+def query_for(route: Route, project: Project) -> dict[str, Any]:
+    return NEEDED.get(route.name) or route.required(project)
 
 
 def last_by(rows: QuerySet[Any], *fields: str) -> Choices:
@@ -92,7 +98,10 @@ SHARED: dict[str, Callable[[], Choices]] = {
         longest=one(PaperText.objects.filter(kind="full"), Length("content").desc()),
         pdf=one(PaperText.objects.exclude(file="")),
     ),
-    "genome_id": lambda: last_by(Genome.objects.all(), "source"),
+    "genome_id": lambda: (
+        last_by(Genome.objects.all(), "source")
+        | named(drafted=one(Genome.objects.filter(source="import", paper__genomes__source="model")))
+    ),
     "job_id": lambda: last_by(Job.objects.filter(task__regex="import|preview|build|release"), "task"),
     "model_run_id": lambda: last_by(ModelRun.objects.all(), "task"),
     "exam_id": lambda: with_most(Exam.objects.all(), "instances"),

@@ -49,7 +49,7 @@ class Walk:
 
     def visits(self, route: Route) -> Iterator[Visit]:
         """The first role that the route admits asks for every path. Each later one asks for the slowest that it may."""
-        required, seconds = route.required(self.project), dict[str, float]()
+        required, seconds = page_requests.query_for(route, self.project), dict[str, float]()
         for role, member in self.members.items():
             is_first, read = not seconds, {}
             paths = dict(page_requests.paths(route, member))
@@ -69,7 +69,7 @@ class Walk:
 
     def variations(self, route: Route, role: str, label: str, path: str, read: set[str]) -> Iterator[Visit]:
         """Ask again with each query key that the view has `read`, and for a fragment if it has one."""
-        required = route.required(self.project)
+        required = page_requests.query_for(route, self.project)
         for key in sorted(read & page_requests.VARIED.keys()):
             for value in page_requests.VARIED[key]:
                 yield self.measure(route, role, f"{label} ?{key}={value}", path, required | {key: value})
