@@ -383,6 +383,9 @@ class LargeStudy(Study):
         self.add_units(judging, [vote.battle_id for vote in votes])
         texts = list(PaperText.objects.filter(kind="abstract").order_by("-pk")[: self.times(DRAFTS)])
         with transaction.atomic():
+            # This paper has genes of its own, so its draft is only offered.
+            last = self.project.lineages.get(key="longest").nodes.last()
+            self.project.papers.filter(pk=last.paper_id).update(genome=last.genome_id)
             for text in texts:
                 genes = [GeneRecord(role, self.invent.sentence()) for role in ROLES]
                 add_draft(text=text, genes=genes, contribution_type="method", source_detail="Simulated model")

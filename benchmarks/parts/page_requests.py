@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any
 
 from django.apps import apps
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, F, Max, QuerySet
 from django.db.models.functions import Length
 
 from annotation.kinds import KINDS
@@ -100,7 +100,9 @@ SHARED: dict[str, Callable[[], Choices]] = {
     ),
     "genome_id": lambda: (
         last_by(Genome.objects.all(), "source")
-        | named(drafted=one(Genome.objects.filter(source="import", paper__genomes__source="model")))
+        | named(
+            drafted=one(Genome.objects.filter(paper__genome=F("pk"), source="import", paper__genomes__source="model"))
+        )
     ),
     "job_id": lambda: last_by(Job.objects.filter(task__regex="import|preview|build|release"), "task"),
     "model_run_id": lambda: last_by(ModelRun.objects.all(), "task"),
