@@ -14,7 +14,6 @@ from ideagene.errors import Refusal
 from ideagene.interpreter import short_switch_interval
 from ideagene.jobs.runners import start_runners
 from ideagene.jobs.worker import start_chores
-from ideagene.server_threads import TakingTurns
 
 LOOPBACK = "127.0.0.1"
 DEFAULT_PORT = 8000
@@ -47,7 +46,7 @@ def serve(*, host: str, port: int, on_ready: Callable[[], None]) -> None:
     server = create_server(
         application,
         sockets=[listener],
-        _dispatcher=TakingTurns(THREADS),  # type: ignore[arg-type]
+        threads=THREADS,
         # Calls to models can hold more files open than `select` can number.
         asyncore_use_poll=True,
         ident="IdeaGene",
