@@ -245,7 +245,7 @@ def _count_answer(assignment: Assignment, answer: Answer) -> None:
 class StaleTab(Outdated):
     def __init__(self) -> None:
         super().__init__(
-            gettext("This item was changed in another tab. Reload to see that version; yours stays on offer.")
+            gettext("This item was changed in another tab. Reload to see that version, or to bring back this one.")
         )
 
 

@@ -151,3 +151,38 @@ def test_someone_whose_place_has_gone_is_told_before_they_finish(visit, lab):
     press(page, "i")
 
     expect(page.locator("#obstacle")).to_contain_text("went to someone else")
+
+
+def test_a_revision_is_not_called_saved_until_it_is_submitted(visit, lab):
+    lab.campaign(steps=2)
+    page = begin(visit(lab.ann))
+    with next_item(page):
+        press(page, "iiiimsm", "w", "first", "Control+Enter")
+    with next_item(page):
+        press(page, "b")
+
+    press(page, "w", "second")
+
+    expect(page.locator("#save-state")).to_have_text("not submitted")
+    page.reload()
+    expect(page.locator("#save-state")).to_have_text("not submitted")
+    # The key put the caret after the earlier text.
+    expect(page.get_by_label("Rationale")).to_have_value("firstsecond")
+    assert Answer.objects.get().data["rationale"] == "first"
+
+
+@pytest.mark.parametrize("failure", ["500", "stopped server"])
+def test_guidelines_that_fail_to_load_say_so_and_leave_the_draft_saved(visit, lab, failure):
+    lab.campaign()
+    page = begin(visit(lab.ann))
+    press(page, "i")
+    wait_until_saved(page)
+    page.route("**/guidelines/**", FAILURES[failure])
+
+    press(page, "g")
+
+    expect(page.locator("#guideline-text")).to_contain_text("The server")
+    wait_until_saved(page)
+    page.unroute("**/guidelines/**")
+    press(page, "Escape", "g")
+    expect(page.locator("#guideline-text")).to_contain_text("version 1")

@@ -19,12 +19,18 @@ export function moveTo(row) {
   if (!isPointing) row.scrollIntoView({ block: "nearest" });
 }
 
+/** A text field that has not had the focus yet would put what is typed before its text. */
+export function focusAtEnd(field) {
+  field.focus();
+  field.setSelectionRange?.(field.value.length, field.value.length);
+}
+
 let isHeld = false;
 
 /** Put the focus in a text field and leave the cursor where it is, so that work goes on from there afterwards. */
 export function typeInto(field) {
   isHeld = true;
-  field.focus();
+  focusAtEnd(field);
   isHeld = false;
 }
 

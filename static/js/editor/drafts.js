@@ -106,7 +106,9 @@ class Draft {
       this.keepCopy();
     } else {
       this.dropCopy();
-      showState("saved", gettext("saved"));
+      // The draft of a revision leaves the answer as it was, so the screen does not call it saved.
+      if (form().elements.revises) showState("unsubmitted", gettext("not submitted"));
+      else showState("saved", gettext("saved"));
     }
   }
 }

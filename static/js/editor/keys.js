@@ -1,6 +1,6 @@
 // Single-key shortcuts. A kind's script sees each one first, as a cancellable "editor:key" event.
 import { keyOf } from "../keyboard.js";
-import { advance, cursor, moveTo, start, step } from "./cursor.js";
+import { advance, cursor, focusAtEnd, moveTo, start, step } from "./cursor.js";
 import { form } from "./inputs.js";
 import { recall, remember } from "./storage.js";
 
@@ -55,7 +55,7 @@ function act(key, event) {
   if (option?.offsetParent) choose(option);
   else if (row) moveTo(row);
   else if (control?.matches("button")) control.click();
-  else if (control) control.focus();
+  else if (control) focusAtEnd(control);
   else return false;
   return true;
 }

@@ -7,7 +7,7 @@ const byId = (id) => document.getElementById(id);
 export function showState(state, text) {
   byId("save-state").dataset.state = state;
   byId("save-state").textContent = text;
-  if (state === "saved") byId("not-saved").hidden = true;
+  if (["saved", "unsubmitted"].includes(state)) byId("not-saved").hidden = true;
 }
 
 /** Why a request failed. Status 0 is no reply at all. */

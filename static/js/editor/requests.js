@@ -67,13 +67,13 @@ document.addEventListener("htmx:beforeOnLoad", (event) => {
   if (mark === "preview") return release();
   event.preventDefault();
   if (mark === "noted") noted(requestConfig.elt);
-  else failed(requestConfig.elt, xhr.status, mark === "refused" && JSON.parse(xhr.responseText).problems);
+  else failed(event.detail, xhr.status, mark === "refused" && JSON.parse(xhr.responseText).problems);
 });
 
 document.addEventListener("htmx:afterSwap", ({ target }) => target.matches("#confirm:not([open])") && target.showModal());
 
 for (const type of ["htmx:sendError", "htmx:timeout"]) {
-  document.addEventListener(type, ({ detail }) => failed(detail.requestConfig.elt, 0));
+  document.addEventListener(type, ({ detail }) => failed(detail, 0));
 }
 
 function release() {
@@ -87,7 +87,10 @@ function noted(sender) {
   if (!draft.isUnsaved) showState("saved", sender.dataset.noted);
 }
 
-function failed(sender, status, problems) {
+function failed({ target, requestConfig }, status, problems) {
+  const sender = requestConfig.elt;
+  // A part that fails to load, such as the guidelines, says so in its own place. The draft is as safe as it was.
+  if (!problems && target.id !== "editor" && !sender.matches("form[hx-post]")) return target.replaceChildren(causeOf(status));
   release();
   const owner = sender.closest("form") ?? form();
   if (problems || owner !== form()) showProblems(owner, problems || { "": [gettext("Not sent. %(cause)s", { cause: causeOf(status) })] });
