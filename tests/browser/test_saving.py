@@ -56,6 +56,9 @@ def test_a_failed_save_or_submit_says_so_and_keeps_the_text(visit, lab, failure)
     expect(page.locator("#save-state")).to_have_text("not saved")
     expect(page.get_by_label("Rationale")).to_have_value("An hour of thought")
     page.unroute("**/assignments/*/*/")
+    page.evaluate("dispatchEvent(new Event('online'))")
+    wait_until_saved(page)
+    expect(page.locator("#answer .problems")).to_contain_text("Not sent.")
     with next_item(page):
         press(page, "Control+Enter")
     assert Answer.objects.get().data["rationale"] == "An hour of thought"

@@ -93,7 +93,8 @@ function failed({ target, requestConfig }, status, problems) {
   if (!problems && target.id !== "editor" && !sender.matches("form[hx-post]")) return target.replaceChildren(causeOf(status));
   release();
   const owner = sender.closest("form") ?? form();
-  if (problems || owner !== form()) showProblems(owner, problems || { "": [gettext("Not sent. %(cause)s", { cause: causeOf(status) })] });
+  // This outlasts the banner, which goes as soon as the draft is saved.
+  showProblems(owner, problems || { "": [gettext("Not sent. %(cause)s", { cause: causeOf(status) })] });
   if (!problems) showFailure(causeOf(status), status);
   draft.save();
 }
