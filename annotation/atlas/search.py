@@ -10,7 +10,7 @@ from annotation.atlas.records import Atlas, AtlasEvidence
 from genomes.blinding import papers_with_visible_genes
 from genomes.genes.json import name_evidence
 from genomes.models import Paper
-from genomes.papers.catalog import MAX_WORDS, find_genomes
+from genomes.papers.catalog import MAX_WORDS, find_genomes, search_words
 from genomes.vocabulary import EvidenceKind
 from ideagene.db.conditions import written_out
 from ideagene.models import Member
@@ -51,11 +51,11 @@ def search_genes(atlas: Atlas, query: str) -> list[FoundGene]:
     """
     if not (words := _words_of(query)):
         return []
-    phrase = " ".join(words)
+    phrases = " ".join(words), fold(clean_line(query[:MAX_QUERY]))
     with_phrase, by_wording, by_evidence = [], [], []
     for gene in atlas.genes.values():
         wording = fold(f"{gene.content} {gene.constraints}")
-        if phrase in wording:
+        if any(phrase in wording for phrase in phrases):
             with_phrase.append(FoundGene(gene.id, None))
         elif not (missing := [word for word in words if word not in wording]):
             by_wording.append(FoundGene(gene.id, None))
@@ -68,4 +68,4 @@ def search_genes(atlas: Atlas, query: str) -> list[FoundGene]:
 
 
 def _words_of(query: str) -> list[str]:
-    return fold(clean_line(query[:MAX_QUERY])).split()[:MAX_WORDS]
+    return fold(" ".join(search_words(query[:MAX_QUERY]))).split()[:MAX_WORDS]

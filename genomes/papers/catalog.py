@@ -1,5 +1,6 @@
 """Searching a project's papers, and listing them for the API and the commands."""
 
+import re
 from collections.abc import Collection, Iterable
 from typing import TypedDict
 
@@ -20,11 +21,21 @@ MAX_WORDS = 12
 
 MAX_DETAIL_WORDS = 30
 
+_AROUND_WORDS = "\"'“”‘’„«».,;:!?()[]"
+# Chinese sets no space after its punctuation.
+_BETWEEN_WORDS = re.compile(r"[\s，、。；：！？（）《》「」【】]+")
+
+
+def search_words(query: str, most: int = MAX_WORDS) -> list[str]:
+    """A query's words, without the quotes and stops around them. A lone sign counts only in a query without words."""
+    parts = [part.strip(_AROUND_WORDS) for part in _BETWEEN_WORDS.split(clean_line(query))]
+    return ([part for part in parts if words_key(part)] or clean_line(query).split())[:most]
+
 
 def search_papers(member: Member, query: str, *, archived: bool = False) -> QuerySet[Paper]:
     """Papers with every word in their details or in a visible gene or its evidence. Labels are never searched."""
     papers = member.project.papers.filter(is_archived=archived).order_by("title_key", "pk")
-    if not (words := clean_line(query).split()[:MAX_WORDS]):
+    if not (words := [find_doi(word) or find_arxiv_id(word) or word for word in search_words(query)]):
         return papers
     in_details = [ids_containing(Paper, key) if (key := words_key(word)) else set() for word in words]
     in_genes = find_genomes([fold(word) for word in words])
@@ -56,7 +67,7 @@ def search_by_details(project_id: int, query: str) -> QuerySet[Paper]:
     if arxiv_id := find_arxiv_id(query):
         return papers.filter(arxiv_id=arxiv_id).order_by("pk")
     key = words_key(query)
-    if words := {words_key(word) for word in query.split()[:MAX_DETAIL_WORDS]} - {""}:
+    if words := {words_key(word) for word in search_words(query, MAX_DETAIL_WORDS)} - {""}:
         papers = papers.filter(pk__in=written_out(set.intersection(*(ids_containing(Paper, word) for word in words))))
     closeness = Case(When(title_key__startswith=key, then=0), When(title_key__contains=key, then=1), default=2)
     return papers.order_by(closeness, Length("title_key"), "pk") if key else papers.none()

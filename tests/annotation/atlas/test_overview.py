@@ -213,9 +213,9 @@ def test_search_ranks_the_phrase_first_and_shows_the_evidence_that_matched():
     def found(query):
         return [(each.gene, each.evidence) for each in search_genes(atlas, query)]
 
-    assert found("kernel  TRICK") == [(3, None), (2, None), (1, quote)]
+    assert found("kernel  TRICK") == found("“kernel trick”") == [(3, None), (2, None), (1, quote)]
     assert found("scholkopf") == [(1, quote)]
-    assert found("%") == found("核方") == [(3, None)]
+    assert found("%") == found("核方") == found("方法，trick") == [(3, None)]
     assert found(" \0") == found("kernel absent") == []
 
 

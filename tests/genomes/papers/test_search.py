@@ -8,6 +8,7 @@ from django.db import connection
 from genomes.genes.versions import GeneRecord, add_version, store_genes
 from genomes.models import Genome, Paper
 from genomes.papers.catalog import search_by_details, search_papers
+from genomes.papers.matching import search_key
 from ideagene.db import search
 from ideagene.db.setup import prepare
 from ideagene.text import words_key
@@ -53,6 +54,19 @@ def test_parts_of_words_chinese_accents_and_punctuation_are_found(lab):
     for query in ["经神", "zyx OR 无", "zyq*", "'zyx':* | 图!x", 'text:"zyx', "NEAR(zyx)"]:
         assert paper not in search_papers(lab.lead, query), query
     assert list(search_by_details(lab.project.pk, "神经 r-cnn")) == [paper]
+
+
+def test_a_pasted_title_link_or_quotation_finds_its_paper(lab):
+    title = "Zyx & wvu – a “naïve” 图像识别：综述"
+    paper = add_paper(lab, title, "Attend within a gliding window")
+    paper.doi, paper.arxiv_id = "10.1234/zyx(1)", "2001.00001"
+    paper.search_key = search_key(paper)
+    paper.save()
+    links = ["https://doi.org/10.1234/zyx(1)", "doi:10.1234/zyx%281%29", "arXiv:2001.00001v2"]
+    for query in [title, "综述，图像", '"gliding window"', "(gliding), zyx?", *links]:
+        assert list(search_papers(lab.lead, query)) == [paper], query
+    assert list(search_by_details(lab.project.pk, "综述，图像")) == [paper]
+    assert not search_papers(lab.lead, "https://doi.org/10.1234/other")
 
 
 @pytest.mark.both_setups
