@@ -198,7 +198,7 @@ def lock_assignment(assignment: Assignment) -> Assignment:
     campaign, member = assignment.campaign, assignment.member
     campaign.ensure_locked()
     (current,) = _reloaded(assignment.pk, campaign.pk, campaign.project_id, member.pk)
-    if not current.is_annotator:
+    if not vars(current)["is_annotator"]:
         raise NotAnAnnotator(current.campaign)
     current.item.campaign, current.member = current.campaign, member
     if Assignment.item.is_cached(assignment):

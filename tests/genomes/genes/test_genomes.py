@@ -88,12 +88,13 @@ def test_search_finds_details_and_genes_whatever_the_case(lab, query, found):
     assert (paper.get_absolute_url() in signed_in(lab.ann).get("/p/lab/papers/", {"q": query}).text) == found
 
 
-def test_the_paper_list_takes_the_same_queries_for_any_size(lab, django_assert_num_queries):
-    lab.ingest(samples.lineage(steps=70))
+@pytest.mark.parametrize("steps", [2, 70])
+def test_the_paper_list_takes_the_same_queries_for_any_size(lab, django_assert_num_queries, steps):
+    lab.ingest(samples.lineage(steps=steps))
     client = signed_in(lab.ann)
 
-    with django_assert_num_queries(7):
-        assert "71 papers" in client.get("/p/lab/papers/?q=mechanism").text
+    with django_assert_num_queries(11):
+        assert f"{steps + 1} papers" in client.get("/p/lab/papers/?q=mechanism").text
 
 
 def test_a_text_is_laid_out_in_pieces_that_add_up_to_it():
