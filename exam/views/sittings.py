@@ -85,7 +85,9 @@ def _sitting_page(
     context = run_context(request, sitting.run) if sitting.run else {}
     context |= {"sitting": sitting, "exam": sitting.exam, "form": form}
     if not (sitting.run and context["progress"].state == "running"):
-        context["state"] = results.SITTING.state_for(admin, is_poll=is_fragment(request), sitting_id=sitting.pk)
+        # A page that waited for the run has yet to ask for the report.
+        is_poll = is_fragment(request) and request.headers.get("HX-Trigger") != "report"
+        context["state"] = results.SITTING.state_for(admin, is_poll=is_poll, sitting_id=sitting.pk)
     if found := "state" in context and context["state"].data:
         data, chosen = found.figures, request.GET.get("outcome")
         context |= {

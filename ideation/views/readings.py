@@ -24,7 +24,8 @@ def reading_context(
     request: HttpRequest, draft: PaperDraft, author: Member, form: StartRunForm | None = None
 ) -> dict[str, Any]:
     """The context for `ideation/paper_drafts/reading.html`."""
-    state = reading_state(draft, is_poll=is_fragment(request))
+    # A page that waited for the run has yet to ask for the report.
+    state = reading_state(draft, is_poll=is_fragment(request) and request.headers.get("HX-Trigger") != "reading")
     reading = state.data
     if form is None and author.may_act_as(runs.READER_ROLE):
         form = StartRunForm(None, initial={"model": draft.run.model_name} if draft.run else {})

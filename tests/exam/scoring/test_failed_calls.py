@@ -130,6 +130,19 @@ def test_the_page_counts_first_and_asks_only_where_no_whole_answer_stands(lab, o
         take_back_last(lab.lead)
 
 
+def test_a_page_that_waited_for_a_second_run_marks_its_replies(lab, old_sitting, model_server, monkeypatch):
+    monkeypatch.setattr("exam.results.FEW_ITEMS", 0)
+    lead, url = signed_in(lab.lead), old_sitting.get_absolute_url()
+    lead.get(url)
+    run_due()
+    confirm(lead, reverse("sitting-ask-again", args=[old_sitting.pk]))
+    run_due()
+
+    assert "Computing" in lead.get(url, headers={"HX-Request": "true", "HX-Trigger": "report"}).text
+    run_due()
+    assert "Right 4" in lead.get(url, headers={"HX-Request": "true"}).text
+
+
 def test_the_route_previews_and_the_new_reply_is_final(lab, old_sitting, model_server):
     api, url = with_token(lab.lead), reverse("api-sitting-ask-again", args=[old_sitting.pk])
     model_server.act, jobs = lambda request: says("I cannot tell."), Job.objects.count()
