@@ -111,7 +111,7 @@ class ArenaImport:
             fingerprints += [repr((each.key, each.title, each.text, each.domain)) for each in self.questions]
             self.batch = recorder.record(name, by, {record.key for record in self.questions}, texts, fingerprints)
         if flagged := sum(bool(proposal.self_naming) for proposal in new):
-            warnings.append(f"{count_of(flagged, 'proposal')} may name the system behind it. See the Arena page.")
+            warnings.append(f"{count_of(flagged, 'proposal')} may name the system behind it. See the Proposals page.")
         return warnings
 
     def _store_questions(self, project: Project) -> list[str]:

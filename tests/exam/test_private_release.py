@@ -158,6 +158,8 @@ def test_other_test_labels_give_the_same_public_files(study):
     assert any(name.endswith("instances.json") for name in private)
     releases, viewer = lab.project.releases.order_by("number"), lab.member("viewer", "viewer")
     assert [len(compare_releases(*releases, member)["changes"]) for member in (lab.lead, viewer)] == [2, 0]
+    page = signed_in(viewer).get(reverse("release-compare", args=[releases.last().pk]))
+    assert "A private test split is left out" in page.text
 
 
 def test_replies_to_the_public_prompts_are_scored_with_the_private_folder_and_in_the_project(study, tmp_path):
