@@ -236,6 +236,17 @@ def test_all_who_have_yet_to_join_can_be_given_new_links(lab, roster):
     assert [Client().get(url).status_code for url in others] == [410, 410]
 
 
+def test_a_tables_links_and_one_persons_link_do_not_hide_each_other(lab):
+    """A browser sends the page of links the cookies of the People page too, since that lies above it."""
+    client = signed_in(lab.lead)
+    one = client.post("/p/lab/people/", {"name": "Gil", "roles": ["annotator"]}).url
+    table = client.post(PAGE, {"table": TABLE, "confirmed": "yes"}).url
+    assert client.get(one).context["link"].user.username == "Gil"
+
+    client.post("/p/lab/people/", {"name": "Hal", "roles": ["annotator"]})
+    assert [str(person) for person, _, _ in client.get(table).context["rows"]] == ["Dan Müller", "Eve", "Fay"]
+
+
 def test_the_route_previews_invites_and_refuses(lab):
     Lab("Other", "2")
 
