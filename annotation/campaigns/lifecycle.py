@@ -10,10 +10,11 @@ from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from annotation import places
+from annotation.campaigns.gold import gold_campaigns
 from annotation.campaigns.spot_checks import draw_sample, validate_share
 from annotation.custom_questions.definitions import clean_questions
 from annotation.guidelines import current_guideline
-from annotation.kinds import KINDS, NewItem, choose_must_match, clean_fate_roles, get_kind
+from annotation.kinds import KINDS, AnyKind, NewItem, choose_must_match, clean_fate_roles, get_kind
 from annotation.models import Assignment, Campaign, Item
 from annotation.participants import annotators_of
 from annotation.routing import Plan
@@ -141,7 +142,32 @@ def item_warnings(campaign: Campaign) -> list[str]:
     left_out = piloted.exclude(topic__in=campaign.items.values("topic")).values("topic").distinct().count()
     advice = "Extend adds them, for people who have not met them."
     note = f"Left out: {count_of(left_out, 'item')} that a pilot had. {advice}"
-    return get_kind(campaign).warnings(campaign) + ([note] if left_out else [])
+    return get_kind(campaign).warnings(campaign) + ([note] if left_out else []) + _warn_about_repeats(campaign)
+
+
+def _items_for_gold(project: Project, kind: AnyKind) -> QuerySet[Item]:
+    """Items in every state, so that a count of them tells nothing about their answers."""
+    items = Item.objects.filter(campaign__in=gold_campaigns(project).filter(kind=kind.code))
+    return items.none() if kind.is_opinion else items
+
+
+def _warn_about_repeats(campaign: Campaign) -> list[str]:
+    elsewhere = _items_for_gold(campaign.project, get_kind(campaign)).exclude(campaign=campaign)
+    if campaign.is_pilot or not (
+        again := campaign.live_items().filter(subject__in=elsewhere.values("subject")).count()
+    ):
+        return []
+    return [
+        f"Also in another campaign: {count_of(again, 'item')}. "
+        "A release takes the later campaign's gold, unless that rests on a single answer."
+    ]
+
+
+def groups_to_open(project: Project, kind: AnyKind) -> list[tuple[int, str]]:
+    """The kind's groups, each with the latest campaign that has asked about it."""
+    latest = dict(_items_for_gold(project, kind).order_by().values_list("group").annotate(Max("campaign")))
+    names = dict(project.campaigns.values_list("pk", "name"))
+    return [(pk, f"{name} (in {names[latest[pk]]})" if pk in latest else name) for pk, name in kind.groups(project)]
 
 
 def groups_to_extend(campaign: Campaign) -> list[tuple[int, str]]:

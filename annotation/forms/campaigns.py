@@ -125,7 +125,7 @@ class CampaignForm(SettingsForm):
     )
 
     def __init__(self, data: Any, project: Project, kind: AnyKind) -> None:
-        groups = kind.groups(project)
+        groups = lifecycle.groups_to_open(project, kind)
         initial = {
             "name": lifecycle.default_name(project, kind.code),
             "groups": [pk for pk, _ in groups],

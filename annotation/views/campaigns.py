@@ -80,7 +80,7 @@ def new_campaign(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def new_campaign_groups(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
     admin = member_of(request, slug, Role.ADMIN)
-    return _choose_groups(request, dict(access.get_kind_or_404(kind).groups(admin.project)))
+    return _choose_groups(request, dict(lifecycle.groups_to_open(admin.project, access.get_kind_or_404(kind))))
 
 
 @require_http_methods(["GET", "POST"])

@@ -41,7 +41,8 @@ def release_list(request: HttpRequest, slug: str) -> HttpResponse:
         "form": form,
         "page": page,
         "releases": [(release, _left_out(release)) for release in page],
-        "gold": gold.count(),
+        # What several campaigns have settled is released once.
+        "gold": gold.values("campaign__kind", "subject").distinct().count(),
         "outdated": len(KINDS["diff"].outdated(gold.filter(blinding.visible_to(admin), campaign__kind="diff"))),
         "holdings": describe_sections(admin.project),
         "singles": gold.filter(IS_SINGLE).count(),

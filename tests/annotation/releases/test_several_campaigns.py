@@ -1,10 +1,11 @@
 import pytest
 
 from annotation.auditing.project import read_project
+from annotation.campaigns.lifecycle import item_warnings
 from ideagene.errors import Refusal
 from tests.annotation.agreement.test_label_files import agreement
 from tests.support.gold import agree, dispute, varied_gold
-from tests.support.lab import answer, item_of, rule
+from tests.support.lab import answer, item_of, rule, signed_in
 
 
 def outcome(lab, release, *options):
@@ -37,6 +38,18 @@ def test_a_single_answer_only_fills_a_step_without_firmer_gold(lab, release):
     gold, left_out = outcome(lab, release, "--include-single")
 
     assert (gold, left_out) == ([agreed.pk, filler.pk], {"open": 1, "firmer_gold": 2, "newer_gold": 1})
+
+
+def test_the_lead_is_told_that_a_second_campaign_repeats_the_first_and_its_gold_counts_once(lab, campaign):
+    agree(lab, campaign)
+    client, new = signed_in(lab.lead), "/p/lab/campaigns/new/diff/"
+    assert f"{lab.project.lineages.get().title} (in {campaign})" in client.get(new).text
+    assert not any("another campaign" in warning for warning in item_warnings(campaign))
+
+    agree(lab, later := lab.campaign())
+
+    assert item_warnings(later)[-1].startswith("Also in another campaign: 1 item.")
+    assert "<h2>1 item with gold" in client.get("/p/lab/releases/").text
 
 
 def test_every_paper_resolves_and_agreement_asks_which_labels_are_meant(lab, release, out):
