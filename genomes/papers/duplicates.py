@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Max
+from django.db.models import Count, Max, Sum
 
 from genomes.models import Distinction, Merge, Paper
 from genomes.papers.matching import IDENTIFIERS
@@ -63,7 +63,9 @@ def _stamp(member: Member) -> object:
     """Papers arrive with an import or a correction, and a service may complete them after the import."""
     project = member.project
     counted = project.imports.filter(is_published=True), project.corrections, project.papers.filter(is_guessed=True)
-    return [rows.aggregate(Count("pk"), Max("pk")) for rows in counted]
+    # Screening archives a paper, and brings it back, without a correction.
+    archived = project.papers.filter(is_archived=True).aggregate(Count("pk"), Sum("pk"))
+    return [rows.aggregate(Count("pk"), Max("pk")) for rows in counted], archived
 
 
 DUPLICATES = SlowReport(

@@ -1,6 +1,7 @@
 import pytest
 from django.urls import reverse
 
+from genomes.candidates.piles import LibraryPile
 from genomes.importing.records import PaperRecord as Record
 from genomes.importing.storage import store_papers
 from genomes.models import Citation, Merge, Paper
@@ -97,3 +98,15 @@ def test_a_job_finds_a_large_projects_pairs_and_a_settled_one_goes_at_once(lab, 
     assert "The same title, but another year" in client.get(url).text
     client.post(url, {"first": twins[0].pk, "second": twins[1].pk, "keep": "both"})
     assert "No two papers" in client.get(url).text and run_due() == 0
+
+
+def test_a_large_projects_pairs_follow_screening(lab, monkeypatch):
+    monkeypatch.setattr("genomes.papers.duplicates.MOST_PAPERS_AT_ONCE", 0)
+    twins = [Paper.objects.create(project=lab.project, title="Twin", title_key="twin", year=year) for year in (1, 2)]
+    client, url = signed_in(lab.lead), reverse("duplicates", args=[lab.project.slug])
+
+    for decision in ("include", "exclude", "include"):
+        LibraryPile(lab.project).carry_out(twins[0].pk, decision, lab.lead)
+        client.get(url)
+        run_due()
+        assert ("No two papers" in client.get(url).text) == (decision == "exclude")
