@@ -105,6 +105,15 @@ def contents(row, holders=()):
     return type(row), columns, related
 
 
+def require_sound_plan(query, fresh):
+    """`fresh` is the same query, compiled just now. A clock or a row that `build` read would make the two differ."""
+    ((sizes, plan),) = fresh._plans.items()
+    kept = query._plans[sizes]
+    assert (kept.sql, kept.params) == (plan.sql, plan.params), f"{query.__name__} has a value compiled in"
+    used = {each.position for each in plan.params if hasattr(each, "position")}
+    assert used == set(range(sum(sizes))), f"{query.__name__} ignores an argument"
+
+
 @pytest.fixture
 def compared(monkeypatch):
     """Checks each call of a prepared query against the ORM, and collects the queries that have found rows."""
@@ -114,12 +123,26 @@ def compared(monkeypatch):
         rows, ordinary = call(query, *arguments), query.build(*arguments)
         arranged = list if ordinary.ordered else partial(sorted, key=repr)
         assert arranged(map(contents, rows)) == arranged(map(contents, ordinary)), query.__name__
+        call(fresh := PreparedQuery(query.build), *arguments)
+        require_sound_plan(query, fresh)
         if rows:
             found_rows.add(query)
         return rows
 
     monkeypatch.setattr(PreparedQuery, "__call__", compare)
     return found_rows
+
+
+@pytest.mark.parametrize(
+    ("build", "fault"),
+    [
+        (lambda actor: Event.objects.filter(actor=actor, at__lte=timezone.now()), "has a value compiled in"),
+        (lambda actor: Event.objects.filter(actor__isnull=actor is None), "ignores an argument"),
+    ],
+)
+def test_the_comparison_finds_a_faulty_query_even_when_its_rows_are_right(lab, compared, build, fault):
+    with pytest.raises(AssertionError, match=fault):
+        prepared(build)(lab.ann)
 
 
 def work_through_campaigns(lab):
