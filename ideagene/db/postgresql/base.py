@@ -10,6 +10,9 @@ from typing import Any
 from django.db.backends.postgresql import base, operations
 from psycopg import RawCursor
 
+# A connection's plans are made anew after this many prepared statements, and whenever that number has doubled.
+FIRST_REPLANNING = 1_000
+
 
 class _PreparingCursor(RawCursor):
     """Has the server keep each statement's plan. Planning a short query takes far longer than running it."""
@@ -43,6 +46,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         # A pooler greets its clients with a process id of its own making.
         (process_id,) = self.connection.execute("SELECT pg_backend_pid()").fetchone()
         self._is_direct = process_id == self.connection.info.backend_pid
+        self._statements, self._next_replanning = 0, FIRST_REPLANNING
 
     def chunked_cursor(self) -> Any:
         """`.iterator()` streams inside a transaction, such as a `snapshot()`. Outside one, all rows arrive at once."""
@@ -52,5 +56,15 @@ class DatabaseWrapper(base.DatabaseWrapper):
         """A cursor for the statements of `ideagene.db.prepared`."""
         self.close_if_health_check_failed()
         self.ensure_connection()
+        if not self._is_direct:
+            return self.cursor()
         with self.wrap_database_errors:
-            return self._prepare_cursor(_PreparingCursor(self.connection)) if self._is_direct else self.cursor()  # type: ignore[attr-defined]
+            self._replan_if_due()
+            return self._prepare_cursor(_PreparingCursor(self.connection))  # type: ignore[attr-defined]
+
+    def _replan_if_due(self) -> None:
+        """A plan that was made for a small table reads every row, and would be kept until the next ANALYZE."""
+        self._statements += 1
+        if self._statements == self._next_replanning:
+            self._next_replanning *= 2
+            self.connection.execute("DISCARD PLANS")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from django.conf import settings
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Model, Q
 from django.utils import timezone
 
@@ -20,7 +20,7 @@ from ideagene.jobs.runners import claim_by_task
 from ideagene.jobs.worker import run_attempt, run_due
 from ideagene.llm.dispatch import claim_units
 from ideagene.llm.runs import reopen_unit
-from ideagene.models import Event, Job
+from ideagene.models import Event, Job, Project
 from ideagene.models.jobs import MAIL_TASK
 from tests.support import gold
 from tests.support.exams import exam_of, item
@@ -80,6 +80,32 @@ def test_postgresql_keeps_the_plan_of_a_prepared_query_and_of_no_other(lab):
         kept = [statement for (statement,) in cursor.fetchall()]
     assert any("is_first" in statement for statement in kept)
     assert not any("unprepared" in statement for statement in kept)
+
+
+@prepared
+def project_names(pk):
+    return Project.objects.filter(pk=pk).values_list("name", flat=True)
+
+
+@pytest.mark.server_only
+def test_postgresql_stops_scanning_a_table_that_was_small_when_the_plan_was_made(committing_db):
+    def scans_in(calls):
+        for _ in range(calls):
+            assert project_names(first.pk) == ["First"]
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_stat_get_xact_numscans('ideagene_project'::regclass)")
+            return cursor.fetchone()[0]
+
+    connection.close()
+    # Autovacuum cannot analyse the table during this transaction.
+    with transaction.atomic(), connection.cursor() as cursor:
+        first = Project.objects.create(name="First", slug="first")
+        cursor.execute("ANALYZE ideagene_project")
+        assert scans_in(10) < scans_in(10)
+        Project.objects.bulk_create(Project(name="x" * 90, slug=number) for number in range(2_000))
+
+        assert scans_in(1_100) == scans_in(10)
+        transaction.set_rollback(True)
 
 
 def product_queries():
