@@ -2,13 +2,14 @@
 
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
-from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from drf_spectacular.views import SpectacularSwaggerSplitView
 
 from ideagene.api import corrections as corrections_api
 from ideagene.api import jobs as jobs_api
 from ideagene.api import profiles as profiles_api
 from ideagene.api import projects as projects_api
 from ideagene.api import roster as roster_api
+from ideagene.api.schema_view import SchemaView
 from ideagene.views import (
     accounts,
     corrections,
@@ -100,7 +101,7 @@ urlpatterns = [
     path("", include("arena.urls")),
     path("", include("exam.urls")),
     path("", include("ideation.urls")),
-    path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("api/v1/schema/", SchemaView.as_view(), name="api-schema"),
     path(
         "api/v1/docs/",
         SpectacularSwaggerSplitView.as_view(url_name="api-schema", template_name="ideagene/api_reference.html"),

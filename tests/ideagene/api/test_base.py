@@ -3,6 +3,7 @@ import re
 import pytest
 from django.core.management import call_command
 from django.urls import reverse
+from drf_spectacular.views import SpectacularAPIView
 
 from tests.support.lab import lease, with_token
 
@@ -15,6 +16,15 @@ def test_the_schema_is_valid_openapi_without_warnings(tmp_path):
 def test_anyone_can_read_the_schema(client):
     schema = client.get(reverse("api-schema"), {"format": "json"}).json()
     assert [scheme["name"] for scheme in schema["components"]["securitySchemes"].values()] == ["Authorization"]
+
+
+def test_the_kept_schema_is_the_one_that_would_be_written_anew(client, rf):
+    anew = SpectacularAPIView.as_view()(rf.get("/", {"format": "json"})).render()
+
+    for _ in range(2):
+        kept = client.get(reverse("api-schema"), {"format": "json"})
+        assert kept.content == anew.content
+        assert all(kept[name] == anew[name] for name in ("Content-Type", "Content-Disposition"))
 
 
 @pytest.mark.django_db
