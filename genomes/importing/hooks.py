@@ -10,6 +10,7 @@ from django.db.models.deletion import get_candidate_relations_to_delete
 from genomes.models import Import
 from ideagene.corrections import rows
 from ideagene.corrections.making import PendingCorrection
+from ideagene.db.conditions import written_out
 from ideagene.db.transactions import batches
 from ideagene.errors import Refusal
 from ideagene.grouping import group_by_key
@@ -119,7 +120,7 @@ class PendingUndo:
         """
         removed = set()
         for some in batches(sorted(ids)):
-            found = list(model._base_manager.filter(pk__in=some).order_by("pk"))
+            found = list(model._base_manager.filter(pk__in=written_out(some)).order_by("pk"))
             self.hold(_pointed_to(model, some, parts))
             named = {row.pk: describe(row) for row in found} if describe else {}
             removed |= self._delete([row for row in found if not self.reason_for(model, row.pk)], delete)
@@ -174,5 +175,5 @@ def _pointed_to(model: type[Model], ids: list[int], parts: Collection[type[Model
     for key in (relation.field for relation in relations if relation.related_model not in parts):
         meta = key.model._meta
         reason = _WORK_NAMES.get(meta.model_name, f"{meta.verbose_name_plural} rest on it")
-        pointing = key.model._base_manager.filter(**{f"{key.attname}__in": ids})
+        pointing = key.model._base_manager.filter(**{f"{key.attname}__in": written_out(ids)})
         yield from ((model, pk, reason) for pk in pointing.values_list(key.attname, flat=True).distinct().order_by())

@@ -31,6 +31,7 @@ from genomes.papers.hooks import PAPER_HOOKS, refresh_papers
 from genomes.papers.import_lock import require_no_import
 from ideagene.corrections import rows
 from ideagene.corrections.making import PendingCorrection, correcting, take_back
+from ideagene.db.conditions import written_out
 from ideagene.db.transactions import batches
 from ideagene.errors import Outdated, Refusal
 from ideagene.grouping import group_by
@@ -134,8 +135,8 @@ def _own(model: Any, pending: PendingUndo, related: Collection[int]) -> set[int]
 
 
 def _among(found: QuerySet[Any], key: str, ids: Collection[int], *columns: str) -> Iterator[Any]:
-    for some in batches(ids):
-        yield from found.filter(**{f"{key}__in": some}).values_list(*columns)
+    for some in batches(ids, 20_000):
+        yield from found.filter(**{f"{key}__in": written_out(some)}).values_list(*columns)
 
 
 def _series_of(genomes: Collection[int]) -> set[int]:
