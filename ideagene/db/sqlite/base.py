@@ -7,11 +7,12 @@ two writers of one process at once, which builds before 3.51.3 can get wrong (sq
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from django.db import OperationalError
-from django.db.backends.sqlite3 import base, features
+from django.db.backends.sqlite3 import base, features, operations
 
 from ideagene.db.sqlite.copies import TableCopies
 from ideagene.environment import make_folder
@@ -49,8 +50,17 @@ class DatabaseFeatures(features.DatabaseFeatures):
     supports_tuple_lookups = True
 
 
+class DatabaseOperations(operations.DatabaseOperations):
+    def convert_datetimefield_value(self, value: Any, expression: Any, connection: Any) -> Any:
+        """Django's own checks take longer than reading the row. A column's value is naive, and in the stored zone."""
+        if type(value) is datetime and value.tzinfo is None:
+            return datetime.combine(value, value.time(), connection.timezone)
+        return super().convert_datetimefield_value(value, expression, connection)
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
     features_class = DatabaseFeatures
+    ops_class = DatabaseOperations
     transaction_mode: str | None
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
