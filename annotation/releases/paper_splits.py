@@ -95,7 +95,8 @@ def _inherit_splits(
     barred.update(*example_papers(project, _examples_in_use(project)))
 
     # Two records of one paper may not have been merged.
-    groups = list(connected_groups([*ties.values(), *history.by_identity.values(), *zip(history.papers)]))
+    twins = (some for some in history.by_identity.values() if len(some) > 1)
+    groups = list(connected_groups([*ties.values(), *twins, *zip(history.papers)]))
     split_of: dict[int, str] = {}
     for group in groups:
         if splits := {known[pk] for pk in group if pk in known}:
@@ -199,7 +200,7 @@ def _inherit(group: set[int], splits: Iterable[str], barred: set[int]) -> dict[i
 
 
 def _identities(paper: Data) -> list[tuple[str, str]]:
-    return [(key, words) for key in _IDENTIFIERS if (words := words_key(paper[key] or ""))]
+    return [(key, words) for key in _IDENTIFIERS if paper[key] and (words := words_key(paper[key]))]
 
 
 def _read_gold(gold: QuerySet[Item]) -> tuple[defaultdict[Hashable, set[int]], Counter[int], set[int]]:
@@ -292,12 +293,17 @@ class History:
 
 def connected_groups(ties: Iterable[Collection[int]]) -> Iterator[set[int]]:
     """Join the sets of papers that overlap."""
-    import networkx as nx
-
-    groups: nx.utils.UnionFind[int] = nx.utils.UnionFind()
+    group_of: dict[int, set[int]] = {}
     for tie in ties:
-        groups.union(*tie)
-    return groups.to_sets()
+        joined: set[int] = set()
+        for pk in tie:
+            group = group_of.get(pk) or group_of.setdefault(pk, {pk})
+            if group is not joined:
+                # The smaller moves, so that a paper moves only a few times.
+                joined, smaller = (joined, group) if len(joined) > len(group) else (group, joined)
+                joined |= smaller
+                group_of.update(dict.fromkeys(smaller, joined))
+    return iter({id(group): group for group in group_of.values()}.values())
 
 
 def deal_groups(
