@@ -3,6 +3,7 @@
 from django.db.models import Exists, Q, QuerySet
 
 from annotation.models import Campaign
+from ideagene.db.prepared import prepared
 from ideagene.errors import Forbidden
 from ideagene.models import Member, Source
 
@@ -20,6 +21,15 @@ def _annotators(campaign_id: int, project_id: int) -> QuerySet[Member]:
     chosen = Campaign.annotators.through.objects.filter(campaign=campaign_id)
     annotators = Member.objects.active().filter(project=project_id, is_annotator=True)
     return annotators.filter(~Exists(chosen) | Q(pk__in=chosen.values("member")))
+
+
+def annotator_ids(campaign: Campaign) -> set[int]:
+    return set(_annotator_ids(campaign.pk, campaign.project_id))
+
+
+@prepared
+def _annotator_ids(campaign_id: int, project_id: int) -> QuerySet[Member, int]:
+    return _annotators(campaign_id, project_id).values_list("pk", flat=True)
 
 
 def is_annotator(campaign_id: int, project_id: int, member_id: int) -> Exists:

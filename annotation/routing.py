@@ -16,7 +16,8 @@ from annotation.kinds import KINDS, get_kind
 from annotation.models import Assignment, Campaign, Expertise, Item
 from annotation.models.training import IS_LESSON
 from annotation.models.work import GIVEN
-from annotation.participants import adjudicators_of, annotators_of
+from annotation.participants import adjudicators_of, annotator_ids, annotators_of
+from ideagene.db.prepared import prepared
 from ideagene.errors import Invalid, Outdated
 from ideagene.grouping import group_by_key
 from ideagene.language import translated_count
@@ -199,18 +200,7 @@ class Domain:
 def campaign_domains(campaign: Campaign) -> list[Domain]:
     by_group = get_kind(campaign).domains(campaign.project)
     keys, names = _keys_of(by_group), names_by_key(by_group.values())
-    is_open = Q(state=Item.State.OPEN, is_archived=False)
-    groups = campaign.live_items().values_list("group")
-    totals = groups.annotate(
-        size=Count("pk"),
-        unfinished=Count("pk", filter=is_open),
-        most=Max("overlap", filter=is_open, default=0),
-        needed=Sum("overlap", filter=is_open, default=0),
-    )
-    answers = campaign.assignments.filter(
-        state=Assignment.State.ANSWERED, item__state=Item.State.OPEN, item__is_trial=False, item__is_archived=False
-    )
-    given = Counter(dict(answers.values_list("item__group").annotate(Count("pk"))))
+    totals, given = _totals_by_group(campaign), Counter(dict(_open_answers_by_group(campaign)))
     found: dict[str, Domain] = {}
     for group, size, unfinished, most, needed in totals:
         key = keys.get(group, "")
@@ -224,10 +214,29 @@ def campaign_domains(campaign: Campaign) -> list[Domain]:
     return sorted(found.values(), key=lambda domain: (not domain.key, domain.key))
 
 
+@prepared
+def _totals_by_group(campaign: Campaign) -> QuerySet[Item, Any]:
+    is_open = Q(state=Item.State.OPEN, is_archived=False)
+    groups = Item.objects.filter(campaign=campaign).exclude(state=Item.State.SUPERSEDED).values_list("group")
+    return groups.annotate(
+        size=Count("pk"),
+        unfinished=Count("pk", filter=is_open),
+        most=Max("overlap", filter=is_open, default=0),
+        needed=Sum("overlap", filter=is_open, default=0),
+    )
+
+
+@prepared
+def _open_answers_by_group(campaign: Campaign) -> QuerySet[Assignment, Any]:
+    answers = Assignment.objects.filter(campaign=campaign, state=Assignment.State.ANSWERED)
+    answers = answers.filter(item__state=Item.State.OPEN, item__is_trial=False, item__is_archived=False)
+    return answers.values_list("item__group").annotate(Count("pk"))
+
+
 def _add_people(campaign: Campaign, domains: list[Domain]) -> None:
     held = domains_by_member(campaign.project_id) if campaign.routes_by_domain else {}
     own = {member: set(map(name_key, names)) for member, names in held.items()}
-    annotators = set(annotators_of(campaign).values_list("pk", flat=True))
+    annotators = annotator_ids(campaign)
     adjudicators = set(adjudicators_of(campaign).values_list("pk", flat=True))
     for domain in domains:
         outsiders = {member for member, keys in own.items() if domain.key and domain.key not in keys}

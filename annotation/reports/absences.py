@@ -13,9 +13,10 @@ from annotation.blinding import visible_to
 from annotation.consent import who_withdrew
 from annotation.models import Answer, Assignment, Campaign, Conflict, Item, Ruling
 from annotation.models.work import GIVEN
-from annotation.participants import adjudicators_of, annotators_of
+from annotation.participants import adjudicators_of, annotator_ids
 from annotation.training.qualification import Stage, training_statuses
 from genomes.models import Sighting
+from ideagene.db.prepared import prepared
 from ideagene.models import Member
 from ideagene.projects.membership import NEVER_SIGNED_IN
 from ideagene.projects.reminders import SILENCE
@@ -111,7 +112,7 @@ def _last_worked(project_id: int) -> dict[int, datetime]:
 
 def _barred(campaign: Campaign) -> Iterator[tuple[int, Reason]]:
     if campaign.has_training and not campaign.is_closed:
-        statuses = training_statuses(campaign, list(annotators_of(campaign).values_list("pk", flat=True)))
+        statuses = training_statuses(campaign, annotator_ids(campaign))
         yield from ((pk, _BARRED[status.stage]) for pk, status in statuses.items() if status.stage in _BARRED)
 
 
@@ -119,14 +120,20 @@ def _with_items(campaign: Campaign, since: datetime) -> set[int]:
     """The annotators who could take an item, in a campaign that was open by `since`."""
     if campaign.is_stopped or campaign.created_at > since:
         return set()
-    person = OuterRef(OuterRef("pk"))
-    done = Assignment.objects.filter(item=OuterRef("pk"), member=person, state__in=[*GIVEN, Assignment.State.SKIPPED])
-    seen = Sighting.objects.filter(member=person, of=Sighting.Of.ANSWERS, topic=OuterRef("topic"))
-    items = campaign.items.filter(~Exists(done), ~Exists(seen), state=Item.State.OPEN, is_archived=False)
-    found = _ids(annotators_of(campaign).filter(Exists(items))) - routing.at_their_quota(campaign)
+    people = list(annotator_ids(campaign) - routing.at_their_quota(campaign))
+    found = set(_with_open_items(campaign, people) if people else ())
     if campaign.routes_by_domain:
         found &= {pk for domain in routing.campaign_domains(campaign) if domain.open_items for pk in domain.annotators}
     return found
+
+
+@prepared
+def _with_open_items(campaign: Campaign, people: list[int]) -> QuerySet[Member, int]:
+    person = OuterRef(OuterRef("pk"))
+    done = Assignment.objects.filter(item=OuterRef("pk"), member=person, state__in=[*GIVEN, Assignment.State.SKIPPED])
+    seen = Sighting.objects.filter(member=person, of=Sighting.Of.ANSWERS, topic=OuterRef("topic"))
+    items = Item.objects.filter(~Exists(done), ~Exists(seen), campaign=campaign, state=Item.State.OPEN)
+    return Member.objects.filter(Exists(items.filter(is_archived=False)), pk__in=people).values_list("pk", flat=True)
 
 
 def _with_conflicts(campaign: Campaign, admin: Member, since: datetime) -> set[int]:

@@ -2,14 +2,16 @@
 
 import math
 from dataclasses import asdict, dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
+from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from annotation.blinding import why_withheld
 from annotation.models import Answer, Campaign, Item
 from annotation.routing import Domain, at_their_quota, campaign_domains
+from ideagene.db.prepared import prepared
 from ideagene.models import Member
 
 PACE_DAYS = 7
@@ -44,15 +46,7 @@ def backlog(campaign: Campaign, admin: Member | None) -> list[Backlog]:
     now = timezone.now()
     # The pace is measured over at least a day, so that a busy first hour does not inflate it.
     days = min(max((now - campaign.created_at) / timedelta(days=1), 1), PACE_DAYS)
-    recent = Answer.objects.filter(
-        assignment__campaign=campaign,
-        assignment__item__is_trial=False,
-        revision=1,
-        origin=None,
-        created_at__gte=now - timedelta(days),
-    )
-    recent = recent.exclude(assignment__answer=None)
-    answers = dict(recent.values_list("assignment__item__group").annotate(Count("pk")))
+    answers = dict(_answers_by_group(campaign, now - timedelta(days)))
     is_blind = admin is None or bool(why_withheld(campaign, admin))
     in_conflict = campaign.items.filter(state=Item.State.CONFLICT).values_list("group").annotate(Count("pk"))
     conflicts = {} if is_blind else dict(in_conflict)
@@ -73,6 +67,14 @@ def backlog(campaign: Campaign, admin: Member | None) -> list[Backlog]:
         )
 
     return [row(domain) for domain in campaign_domains(campaign)]
+
+
+@prepared
+def _answers_by_group(campaign: Campaign, since: datetime) -> QuerySet[Answer, Any]:
+    recent = Answer.objects.filter(
+        assignment__campaign=campaign, assignment__item__is_trial=False, revision=1, origin=None, created_at__gte=since
+    )
+    return recent.exclude(assignment__answer=None).values_list("assignment__item__group").annotate(Count("pk"))
 
 
 def overall_forecast(campaign: Campaign, rows: list[Backlog]) -> Forecast:

@@ -344,12 +344,14 @@ def _real_work_status(campaign: Campaign, member: Member) -> QueueStatus:
     why_empty = routing.why_no_items(member, campaign, possible)
     possible = routing.routed_to(member, campaign, possible)
     spoilers = get_kind(campaign).spoilers(member)
-    if spoilers != NO_ITEMS and possible.filter(spoilers).exists():
-        possible = possible.filter(~spoilers)
-        why_empty = why_empty or ("" if possible.exists() else gettext(SPOILERS_WAIT))
-    held = _held_by_others(campaign, member)
-    waiting = [held[pk] for pk in possible.filter(pk__in=written_out(held)).values_list("pk", flat=True)]
-    ready = possible.count() - len(waiting)
+    harmless = possible if spoilers == NO_ITEMS else possible.filter(~spoilers)
+    number = harmless.count()
+    if not (number or why_empty) and spoilers != NO_ITEMS and possible.exists():
+        why_empty = gettext(SPOILERS_WAIT)
+    held = _held_by_others(campaign, member) if number else {}
+    full = harmless.filter(pk__in=written_out(held)).values_list("pk", flat=True) if held else ()
+    waiting = [held[pk] for pk in full]
+    ready = max(0, number - len(waiting))
     if not (ready or why_empty):
         why_empty = get_kind(campaign).why_waiting(campaign, member)
     return QueueStatus(

@@ -189,8 +189,13 @@ def work_through_campaigns(lab):
     lease(campaign, lab.bob)
     Sighting.record(lab.ann, [work.item.topic], Sighting.Of.LABEL)
     first = answer(campaign, lab.ann)
+    assert signed_in(lab.lead).get(f"/p/{lab.project.slug}/").status_code == 200
     answer(campaign, lab.bob)
     submit(first.assignment, revises=first.pk, rationale="On second thoughts.")
+
+    # The lead's overview looks for people who have work waiting in an old campaign.
+    Campaign.objects.filter(pk=campaign.pk).update(created_at=timezone.now() - timedelta(days=30))
+    assert signed_in(lab.lead).get(f"/p/{lab.project.slug}/").status_code == 200
 
     # The next step is met with a suggestion, and then without it in another campaign.
     work = lease(campaign, lab.ann)
