@@ -57,6 +57,7 @@ class AnnotationConfig(AppConfig):
         from annotation.discussion.casebook import notices_about_cases
         from annotation.discussion.items import news_of_discussions
         from annotation.discussion.rulings import news_of_rulings
+        from annotation.draft_comparisons.results import GOLD_TO_DRAW, SCORES
         from annotation.draft_comparisons.runs import COMPARING
         from annotation.flags.conversation import news_of_flags
         from annotation.flags.review import notices_about_flags
@@ -67,6 +68,7 @@ class AnnotationConfig(AppConfig):
         from annotation.manuscript.draft import MANUSCRIPT_PARTS
         from annotation.pay.payments import news_about_pay
         from annotation.prompt_versions.examples import check_examples
+        from annotation.prompt_versions.reports import OFFERED
         from annotation.releases import archives, builder, importer, verification
         from annotation.releases.comparison import COMPARISON
         from annotation.reports import people
@@ -148,6 +150,9 @@ class AnnotationConfig(AppConfig):
             CHECKS.add(name, check)
 
         REPORTS.add(COMPARISON.name, COMPARISON)
+        REPORTS.add(OFFERED.name, OFFERED)
+        REPORTS.add(GOLD_TO_DRAW.name, GOLD_TO_DRAW)
+        REPORTS.add(SCORES.name, SCORES)
 
         TASKS.add(audits.TASK, tasks.audit_project)
         REPORTS.add(RANKING.name, RANKING)

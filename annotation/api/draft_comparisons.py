@@ -11,6 +11,8 @@ from annotation.draft_comparisons import runs
 from annotation.draft_comparisons.figures import ComparisonOutline, ComparisonReport
 from annotation.draft_comparisons.gold import AuditedDrafts, count_verdicts, usable_items
 from annotation.draft_comparisons.reports import outline_comparisons, report_on
+from annotation.draft_comparisons.results import SCORES
+from genomes.models import Sighting
 from ideagene import access
 from ideagene.api.base import paged
 from ideagene.api.runs import EstimateSerializer, RunApi, start_or_estimate
@@ -63,7 +65,9 @@ def comparison(request: Request, draft_comparison_id: int) -> Response:
     if request.method == "DELETE":
         runs.remove_comparison(comparison=found, by=admin)
         return Response(status=204)
-    return Response(report_on(found, admin))
+    report, topics = SCORES.current_for(admin, comparison_id=found.pk)
+    Sighting.record(admin, topics, Sighting.Of.LABEL)
+    return Response(report)
 
 
 @operation("list_audited_drafts", AuditedDraftList)

@@ -1,4 +1,4 @@
-"""A comparison's report. It is worked out each time, from the stored drafts and the gold as it stands."""
+"""A comparison's report. It is worked out from the stored drafts and the gold as it stands."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -77,11 +77,16 @@ def outline_comparisons(comparisons: Iterable[DraftComparison]) -> list[Comparis
 
 def report_on(comparison: DraftComparison, admin: Member | None = None) -> ComparisonReport:
     """The report as this admin may see it, or whole for a command. Seeing scores is recorded as seeing labels."""
-    with snapshot():
-        report, topics = _measure(comparison, admin)
+    report, topics = measure_comparison(comparison, admin)
     if admin:
         Sighting.record(admin, topics, Sighting.Of.LABEL)
     return report
+
+
+def measure_comparison(comparison: DraftComparison, admin: Member | None) -> tuple[ComparisonReport, set[str]]:
+    """The report, and the topics whose labels it tells of. The caller records those as seen when it shows it."""
+    with snapshot():
+        return _measure(comparison, admin)
 
 
 def _measure(comparison: DraftComparison, admin: Member | None) -> tuple[ComparisonReport, set[str]]:

@@ -3,13 +3,14 @@
 from typing import Any
 
 from django import forms
+from django.urls import reverse
 from django.utils.html import format_html
 
-from annotation.prompt_versions.reports import VersionReport
-from annotation.prompt_versions.versions import MAX_EXAMPLES, candidates
+from annotation.prompt_versions.reports import OfferedExample, VersionReport
+from annotation.prompt_versions.versions import MAX_EXAMPLES
 from genomes.extraction import runs
 from ideagene.forms import StartRunForm, TextField
-from ideagene.models import Member, Project
+from ideagene.models import Project
 
 MOST_OFFERED = 200
 
@@ -33,16 +34,15 @@ class PromptVersionForm(forms.Form):
     )
     is_default = forms.BooleanField(label="Make it the default for new runs", required=False)
 
-    def __init__(self, data: Any, admin: Member, base: VersionReport) -> None:
+    def __init__(self, data: Any, base: VersionReport, offered: list[OfferedExample]) -> None:
         places = {example["subject"]: place for place, example in enumerate(base["examples"])}
-        items = candidates(admin.project, base["kind"], admin)
-        items.sort(key=lambda item: places.get(item.subject, len(places)))
-        ticked = [item.pk for item in items if item.subject in places]
+        offered = sorted(offered, key=lambda each: places.get(each.subject, len(places)))
+        ticked = [each.item for each in offered if each.subject in places]
         super().__init__(data, initial={"instructions": base["instructions"], "examples": ticked})
         fields: dict[str, Any] = self.fields
         label = '<span>{} (<a href="{}">item {}</a>)</span>'
         fields["examples"].choices = [
-            (item.pk, format_html(label, item.title, item.get_absolute_url(), item.pk)) for item in items
+            (pk, format_html(label, title, reverse("item", args=[pk]), pk)) for pk, _, title in offered
         ]
 
 

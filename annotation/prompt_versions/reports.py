@@ -1,7 +1,7 @@
 """Prompt versions as a page, a route or a command shows them. `by` is None for a command, which is blind to nothing."""
 
 from datetime import datetime
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from annotation.models import Item
 from annotation.prompt_versions.versions import candidates
@@ -12,9 +12,18 @@ from genomes.models import PromptVersion, Sighting
 from genomes.models.genes import load_genomes
 from genomes.models.prompts import Example
 from ideagene.errors import Forbidden, Invalid
+from ideagene.jobs.reports import Progress, SlowReport
 from ideagene.llm.config import get_model
 from ideagene.llm.prompts import estimate_tokens
 from ideagene.models import Member, ModelRun, Project
+
+FEW_PAPERS = 2_000
+
+
+class OfferedExample(NamedTuple):
+    item: int
+    subject: int
+    title: str
 
 
 class VersionRow(TypedDict):
@@ -57,6 +66,18 @@ class QuestionReport(TypedDict):
 class Candidate(TypedDict):
     item: int
     title: str
+
+
+def has_few_papers(admin: Member, **_arguments: object) -> bool:
+    """Whether a request can itself work out which papers are bound for the test split."""
+    return not admin.project.papers.all()[FEW_PAPERS:].exists()
+
+
+def offer_examples(admin: Member, _progress: Progress | None = None, *, kind: str) -> list[OfferedExample]:
+    return [OfferedExample(item.pk, item.subject, item.title) for item in candidates(admin.project, kind, admin)]
+
+
+OFFERED = SlowReport("prompt examples", "List the gold that can be an example", offer_examples, is_quick=has_few_papers)
 
 
 def list_candidates(project: Project, kind: str, by: Member | None) -> list[Candidate]:

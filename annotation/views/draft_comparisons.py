@@ -8,12 +8,14 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from annotation.draft_comparisons import runs, tables
-from annotation.draft_comparisons.gold import count_verdicts
-from annotation.draft_comparisons.reports import outline_comparisons, report_on
+from annotation.draft_comparisons.reports import outline_comparisons
+from annotation.draft_comparisons.results import GOLD_TO_DRAW, SCORES
 from annotation.forms.draft_comparisons import StartComparisonForm
 from annotation.models import DraftComparison
+from genomes.models import Sighting
 from ideagene import access
 from ideagene.forms import status_of
+from ideagene.jobs.reports import ReportState
 from ideagene.models import Member, Role
 from ideagene.views.runs import RunPages, start_or_estimate
 from ideagene.web.http import download_table, is_fragment, paginate
@@ -30,14 +32,20 @@ def comparison_list(request: HttpRequest, slug: str) -> HttpResponse:
 
     if response := start_or_estimate(request, form, start, then=redirect):
         return response
-    items = runs.items_to_draw(project, kind, admin)
+    if request.method == "POST":
+        state = ReportState(GOLD_TO_DRAW.current_for(admin, kind=kind), is_current=True)
+    else:
+        state = GOLD_TO_DRAW.state_for(admin, is_poll=is_fragment(request), kind=kind)
+    gold, audits, topics = state.final_data or (None, [], set())
+    Sighting.record(admin, topics, Sighting.Of.LABEL)
     page = paginate(request, runs.list_comparisons().filter(project=project, kind=kind))
     context = {
         "kind": kind,
         "form": form,
-        "gold": len(items),
+        "state": state,
+        "gold": gold,
         "no_gold": runs.explain_no_gold(kind, admin),
-        "audits": tables.audits_table(count_verdicts(items, admin)) if kind == "genomes" else None,
+        "audits": tables.audits_table(audits) if kind == "genomes" else None,
         "page": page,
         "comparisons": list(zip(page, outline_comparisons(page), strict=True)),
     }
@@ -47,13 +55,19 @@ def comparison_list(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def report(request: HttpRequest, draft_comparison_id: int) -> HttpResponse:
     comparison, admin = _load(request, draft_comparison_id)
-    found = report_on(comparison, admin)
+    if "exhibit" in request.GET:
+        state = ReportState(SCORES.current_for(admin, comparison_id=comparison.pk), is_current=True)
+    else:
+        state = SCORES.state_for(admin, is_poll=is_fragment(request), comparison_id=comparison.pk)
+    context: dict[str, Any] = {"comparison": comparison, "state": state, "is_fragment": is_fragment(request)}
+    if state.data is None:
+        return render(request, "annotation/draft_comparisons/report.html", context)
+    found, topics = state.data
+    Sighting.record(admin, topics, Sighting.Of.LABEL)
     if "exhibit" in request.GET:
         return download_table(request, tables.all_tables(found), f"comparison-{comparison.pk}")
-    context = {
-        "comparison": comparison,
+    context |= {
         "report": found,
-        "is_fragment": is_fragment(request),
         "groups": [
             (group, tables.group_title(group), tables.group_caveat(group), list(tables.group_tables(group)))
             for group in found["groups"]

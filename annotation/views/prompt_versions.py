@@ -10,6 +10,8 @@ from annotation.forms.prompt_versions import PromptVersionForm, QuestionForm
 from annotation.prompt_versions import reports, versions
 from genomes.extraction.prompt_versions import describe_examples
 from ideagene.forms import refusals_shown_in, status_of
+from ideagene.jobs.reports import ReportState
+from ideagene.web.http import is_fragment
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -17,7 +19,12 @@ def prompt_version(request: HttpRequest, slug: str, draft_kind: str, version_num
     admin = access.admin_for_prompts(request, slug, draft_kind, version_number)
     project = admin.project
     version = reports.describe_version(project, draft_kind, version_number, admin)
-    form = PromptVersionForm(request.POST if request.method == "POST" else None, admin, version)
+    if request.method == "POST":
+        state = ReportState(reports.offer_examples(admin, kind=draft_kind), is_current=True)
+    else:
+        state = reports.OFFERED.state_for(admin, is_poll=is_fragment(request), kind=draft_kind)
+    offered = state.final_data
+    form = PromptVersionForm(request.POST if request.method == "POST" else None, version, offered or [])
     if form.is_valid():
         with refusals_shown_in(form):
             made = versions.add_version(project=project, kind=draft_kind, by=admin, **form.cleaned_data)
@@ -31,7 +38,8 @@ def prompt_version(request: HttpRequest, slug: str, draft_kind: str, version_num
     context = {
         "version": version,
         "versions": reports.list_versions(project, draft_kind)[::-1],
-        "form": form,
+        "state": state,
+        "form": None if offered is None else form,
         "asking": asking,
         "question": question,
         "examples_remark": describe_examples(question or {}),

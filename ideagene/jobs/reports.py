@@ -42,6 +42,11 @@ class ReportState(Generic[T]):
     is_current: bool = False
     job: Job | None = None
 
+    @property
+    def final_data(self) -> T | None:
+        """None while a job runs. A form waits for this, since the job's result would replace what was typed."""
+        return None if self.job and self.job.is_unfinished else self.data
+
 
 @dataclass(frozen=True)
 class SlowReport(Generic[T]):

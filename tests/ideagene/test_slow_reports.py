@@ -145,6 +145,7 @@ def test_a_poll_is_not_counted_as_a_costly_call_but_a_download_is(lab, settings)
 def test_a_page_is_the_same_whether_a_job_or_the_request_computes_it(monkeypatch, db):
     scene = Scene("annotator")
     names = {"arena-board", "exam", "exam-people", "exam-items", "exam-terms", "sitting", "ratings", "paper-draft"}
+    names |= {"prompt-version", "draft-comparisons", "draft-comparison"}
 
     asked = [(route, path) for route in routes() if route.name in names for path in route.paths(scene.project)]
 

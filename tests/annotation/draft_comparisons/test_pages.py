@@ -42,6 +42,29 @@ def test_a_lead_goes_from_drafts_to_a_report_and_on_to_the_whole_run(lab):
     assert "a v1, b v1" in client.get(start).text
 
 
+def test_a_large_project_gets_scores_and_forms_from_a_job_and_labels_are_seen_only_then(lab, monkeypatch):
+    monkeypatch.setattr("annotation.prompt_versions.reports.FEW_PAPERS", 0)
+    gold_diffs(lab, ["mutation", "speciation"])
+    client, slug = signed_in(lab.lead), lab.project.slug
+    pages = {
+        compared(lab, "a", "b").get_absolute_url(): "too small to tell: 2 items",
+        reverse("draft-comparisons", args=[slug]) + "?kind=diffs": "drawn from 2 items",
+        reverse("prompt-version", args=[slug, "diffs", 0]): 'name="examples"',
+    }
+    Sighting.objects.all().delete()
+
+    for url, text in pages.items():
+        assert "Computing…" in (page := client.get(url).text) and text not in page
+    run_due()
+    assert not lab.lead.sightings.exists()
+    assert all(text in client.get(url).text for url, text in pages.items())
+    assert lab.lead.sightings.count() == 2
+
+    # Old scores stay in sight, but a form waits, since the job's result would replace what was typed into it.
+    add_version(project=lab.project, kind="diffs", instructions="Be brief.")
+    assert [text in client.get(url).text for url, text in pages.items()] == [True, False, False]
+
+
 def test_removing_stops_the_runs_and_deletes_the_drafts(lab, server):
     gold_diffs(lab, ["mutation"])
     client, done = signed_in(lab.lead), compared(lab, "a")
