@@ -14,7 +14,7 @@ class SchemaView(SpectacularAPIView):
         renderer: Any = request.accepted_renderer
         media_type, version = request.accepted_media_type, self._get_version_parameter(request)
         return HttpResponse(
-            _write_schema(type(renderer), media_type, version, get_language()),
+            _write_schema(renderer.__class__, media_type, version, get_language()),
             content_type=renderer.media_type + (f"; charset={renderer.charset}" if renderer.charset else ""),
             headers={"Content-Disposition": f'inline; filename="{self._get_filename(request, version)}"'},
         )
