@@ -116,17 +116,18 @@ def read_month(text: str) -> date:
 def statements_of(project: Project, *, member: Member | None = None, month: date | None = None) -> list[Statement]:
     """The latest month comes first, and within it people go by name. Days and months are those of UTC."""
     people = project.members.filter(pk=member.pk) if member else project.members.all()
-    members, rates = people.select_related("user").in_bulk(), project.rates.all()
+    members = people.select_related("user").in_bulk()
+    rates = group_by(project.rates.all(), lambda rate: rate.member_id)
     found: dict[tuple[int, date], Statement] = {}
 
     def statement(member_id: int, day: date) -> Statement:
         key = member_id, day.replace(day=1)
-        return found.setdefault(key, Statement(members[member_id], key[1]))
+        return found.get(key) or found.setdefault(key, Statement(members[member_id], key[1]))
 
     def line_of(done: WorkDay) -> tuple[int, date, int, str, Rate | None]:
         kind = campaigns[done.campaign].kind
         work = kind if done.work == ANNOTATION else done.work
-        rate = rate_for(rates, done.member, work, kind, done.day)
+        rate = rate_for(rates[done.member] + rates[None], done.member, work, kind, done.day)
         return done.member, done.day.replace(day=1), done.campaign, work, rate
 
     own = {"member__in": list(members)}
