@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 
 from annotation.flags.validation import clean_flag, find_paper, read_id, shown_genomes
-from annotation.models import Assignment, Comment, Flag, Hearing, Item
+from annotation.models import Assignment, Comment, Conflict, Flag, Hearing, Item, SpotCheck
 from annotation.models.spot_checks import spot_check_on
 from ideagene.errors import Invalid, Outdated
 from ideagene.models import Event, Member
@@ -111,10 +111,13 @@ def own_flags(member: Member) -> QuerySet[Flag]:
     Each has the `assignment` or `conflict`, and the `campaign`, in which the member met its item. The item's own
     id and campaign are never shown to them, since those would reveal a hidden check.
     """
-    is_on_item = Q(item=OuterRef("item")) | Q(item__is_trial=True, item__topic=OuterRef("item__topic"))
-    assignments = Assignment.objects.filter(is_on_item, member=member).order_by("-pk")
-    is_about_item = Q(conflict__item=OuterRef("item")) | Q(conflict__item__spot_check__item=OuterRef("item"))
-    hearings = Hearing.objects.filter(is_about_item, member=member).order_by("-pk")
+    # The items are listed first, or the database reads all of the member's work for each flag.
+    item, topic = OuterRef(OuterRef("item")), OuterRef(OuterRef("item__topic"))
+    items = Item.with_trials.filter(Q(pk=item) | Q(is_trial=True), topic=topic)
+    assignments = Assignment.objects.filter(item__in=items, member=member).order_by("-pk")
+    copies = SpotCheck.objects.filter(item=OuterRef(item)).values("copy")
+    conflicts = Conflict.objects.filter(Q(item=item) | Q(item__in=copies))
+    hearings = Hearing.objects.filter(conflict__in=conflicts, member=member).order_by("-pk")
     flags = Flag.objects.filter(author=member).select_related("item", "genome__paper")
     replies = Comment.objects.filter(flag=OuterRef("pk")).order_by("-pk").values("created_at")[:1]
     changed_at = Coalesce("resolved_at", "created_at")
