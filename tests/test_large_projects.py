@@ -61,7 +61,8 @@ def test_a_lineage_of_more_than_a_thousand_papers_is_shown_and_any_foreign_key_i
     lab.ingest(samples.lineage(steps=1050))
     lineage = lab.project.lineages.get()
 
-    for page in ("", "outline/"):
+    # A long lineage is drawn in parts, and a number past the end gives the last.
+    for page in ("?page=1051", "outline/?page=1051"):
         response = signed_in(lab.lead).get(f"/lineages/{lineage.pk}/{page}")
         assert response.status_code == 200
         assert "alpha paper 1050" in response.text
