@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from django.apps import apps
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
@@ -17,6 +18,7 @@ from annotation.work.answering import submit_answer
 from annotation.work.timing import record_stint
 from arena.proposals.generation import start_generating
 from arena.proposals.submissions import set_authors
+from exam.auditing.reports import AUDIT
 from exam.solving.calibration import review_key
 from genomes.candidates.search import start_gathering
 from genomes.importing import uploads
@@ -49,6 +51,9 @@ def fill():
             add(more, monkeypatch)
     settings.DEMO = True
     ensure_demo()
+    own = [model for app in settings.PRODUCT_APPS for model in apps.get_app_config(app).get_models(True)]
+    empty = [model.__name__ for model in own if not model._base_manager.exists()]
+    assert not empty, f"Add rows to {empty}."
     return issue_token(user=lead.user, name="kept")
 
 
@@ -115,6 +120,7 @@ def model_work(lab, monkeypatch):
     core_papers.set_authors(paper=paper, members=[lab.cat], by=lab.lead)
     item = exams.exam_of(lab.project, exams.item("T3-06")).instances.get()
     review_key(instance=item, by=lab.lead, decision="keep", reason="The key is right.")
+    AUDIT.current_for(lab.lead, exam_id=item.exam_id)
 
 
 def invitation(lab, monkeypatch):

@@ -6,7 +6,6 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from django.conf import settings
 
 from tests.processes.visitor import Visitor
 from tests.support.lab import PASSWORD
@@ -47,15 +46,6 @@ def changed_tables(old, new):
 
 def test_there_is_data_to_open():
     assert RELEASES
-
-
-@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda path: path.name)
-def test_each_release_after_the_first_has_rows_in_every_table(release):
-    tables = manifest_of(release / "backup.zip")["tables"]
-    own = [table for table in tables if table.partition("_")[0] in settings.PRODUCT_APPS]
-
-    assert len(own) > 100
-    assert [table for table in own if not tables[table]["rows"]] == []
 
 
 @pytest.mark.parametrize("way", [pytest.param("folder", marks=pytest.mark.laptop_only), "backup"])
