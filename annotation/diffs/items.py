@@ -89,7 +89,7 @@ def _items_for(steps: list[Step]) -> Iterator[NewItem]:
             group=step.lineage_id,
             topic=step.topic,
             shown={"genomes": genomes},
-            suggestion=draft and _as_answer(draft),
+            suggestion=_as_answer(draft) if draft else None,
             suggested_by=draft.source_detail if draft else "",
             uses=[gold_items[pk] for pk in genomes if pk in gold_items],
             is_archived=any(node.paper.is_archived for node in [*sources, target]),
