@@ -84,10 +84,11 @@ def test_every_key_means_its_shortcut_on_other_layouts(visit, lab):
 
 
 def test_no_script_reads_a_key_on_its_own():
-    """The atlas runs from disk, where a script cannot import. Its keys, such as arrows, are in every layout."""
+    """The atlas and the manual stand without the editor's scripts. Their keys, such as arrows, are in every layout."""
     reads_key = re.compile(r"""event\.(key|code|keyCode|which)\b|"key(down|up|press)", \(\{[^}]*\b(key|code)\b""")
     scripts = (Path(__file__).parents[2] / "static" / "js").rglob("*.js")
-    assert {path.name for path in scripts if reads_key.search(path.read_text())} == {"atlas.js", "keyboard.js"}
+    found = {path.name for path in scripts if reads_key.search(path.read_text())}
+    assert found == {"atlas.js", "keyboard.js", "manual-search.js"}
 
 
 def test_each_screen_hears_other_layouts_but_not_while_typing(visit, lab):

@@ -22,9 +22,10 @@ IDS = "10.1000/a\n10.1000/b\n"
 
 
 def test_a_runner_takes_only_the_tasks_that_compute():
-    computing = {"agreement", "audit", "build-entities", "exam-build", "import", "import-preview", "people", "release"}
+    reports = {"agreement", "audit", "people", "report"}
+    others = {"build-entities", "exam-build", "import", "import-preview", "release"}
 
-    assert set(TASKS.names()) - NETWORK_TASKS == computing
+    assert set(TASKS.names()) - NETWORK_TASKS == reports | others
 
 
 def test_each_network_bound_task_is_a_queue_of_its_own(lab):
