@@ -6,7 +6,7 @@ one step or paper share a topic, so an answer to one of them would give the othe
 from pathlib import Path
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import BigIntegerField, Case, Exists, Expression, F, OuterRef, Q, QuerySet, Value, When
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
@@ -120,12 +120,16 @@ def not_blind(member: Member, topic: Expression) -> Q:
 
 
 def _on_no_topic_of(member: Member, which: Q, topic: Expression) -> Q:
+    changes = TopicChange.objects.filter(old=topic)
+    if connection.vendor == "postgresql":
+        # In SQLite's form, PostgreSQL would look up the changes for every pair of a row and a blind item.
+        blind = Item.with_trials.filter(which, campaign__project=member.project_id)
+        return Q(~Exists(blind.filter(topic=topic)), ~Exists(changes.filter(new__in=blind.values("topic"))))
     # The sum keeps SQLite from the index on projects, by which it would read every item for each row.
     items = Item.with_trials.alias(owner=F("campaign__project") + 0)
     blind = items.filter(which, owner=member.project_id)
-    changed = TopicChange.objects.filter(old=topic).values("new")
     # These are two conditions side by side, because SQLite limits how deeply a query nests.
-    return Q(~Exists(blind.filter(topic=topic)), ~Exists(blind.filter(topic__in=changed)))
+    return Q(~Exists(blind.filter(topic=topic)), ~Exists(blind.filter(topic__in=changes.values("new"))))
 
 
 def visible_to(member: Member, topic: str = "topic") -> Q:
