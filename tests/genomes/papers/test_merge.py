@@ -240,6 +240,7 @@ def test_a_step_that_comes_back_after_a_merge_has_the_merged_topic(lab):
     assert Step.objects.get().topic == campaign.live_items().get().topic == Step.topic_of([paper("A").pk], kept.pk)
 
 
+@pytest.mark.both_setups
 def test_the_answers_on_a_step_before_it_was_reversed_stay_hidden(lab):
     bench = ingest(lab, "one", "AX")
     old = agree(lab, lab.campaign())
