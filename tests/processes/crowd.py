@@ -68,6 +68,7 @@ class Crowd:
             with suppress(httpx.TransportError):
                 if (response := api.post(path, **sent)).status_code < 500:
                     assert response.is_success, response.text
+                    assert response.status_code != 204, f"The work ran out after {len(self.answers)} answers."
                     return response.json()
                 self.refusals.append(response)
         return None
@@ -78,6 +79,8 @@ class Crowd:
                 answer = samples.answer_for(offer["item"], rationale=f"Answer {next(self.numbers)}")
                 if stored := self.post(api, f"assignments/{offer['id']}/answer/", json=answer):
                     assert self.answers.setdefault(stored["id"], answer["rationale"]) == answer["rationale"]
+                # They slow down, so that the work lasts however long a busy machine takes for the jobs.
+                self.done.wait(len(self.answers) / 300)
 
     def import_files(self):
         with self.site.api(self.admin) as api:
