@@ -87,7 +87,6 @@ class AnnotationConfig(AppConfig):
         from ideagene.blinding import RULES, Rules
         from ideagene.corrections.making import UNDO_STEPS, correction_started
         from ideagene.demo import FIRST_PAGES, LATE_PARTS, PARTS
-        from ideagene.jobs.reports import REPORTS
         from ideagene.jobs.worker import TASKS
         from ideagene.models import Role
         from ideagene.projects.corrections import project_archived
@@ -149,14 +148,14 @@ class AnnotationConfig(AppConfig):
         for name, check in BUILT_IN_CHECKS.items():
             CHECKS.add(name, check)
 
-        REPORTS.add(COMPARISON.name, COMPARISON)
-        REPORTS.add(OFFERED.name, OFFERED)
-        REPORTS.add(GOLD_TO_DRAW.name, GOLD_TO_DRAW)
-        REPORTS.add(SCORES.name, SCORES)
+        COMPARISON.register()
+        OFFERED.register()
+        GOLD_TO_DRAW.register()
+        SCORES.register()
 
         TASKS.add(audits.TASK, tasks.audit_project)
-        REPORTS.add(RANKING.name, RANKING)
-        REPORTS.add(SEARCH.name, SEARCH)
+        RANKING.register()
+        SEARCH.register()
         TASKS.add(reports.TASK, tasks.compute_agreement_report)
         TASKS.add(people.TASK, tasks.compute_people_report)
         TASKS.add(builder.TASK, tasks.make_release)

@@ -26,7 +26,7 @@ class ArenaConfig(AppConfig):
         from arena import blinding, demo, manuscript, release
         from arena.battles.kind import BattleKind
         from arena.battles.runs import JUDGING
-        from arena.leaderboard.reports import BOARD
+        from arena.leaderboard.reports import BOARD, VOTES
         from arena.models import Question
         from arena.pes.runs import SCORING
         from arena.proposals import effects, import_hooks, imports, questions
@@ -39,13 +39,13 @@ class ArenaConfig(AppConfig):
         from ideagene.blinding import RULES, Rules
         from ideagene.corrections.making import UNDO_STEPS
         from ideagene.demo import PARTS
-        from ideagene.jobs.reports import REPORTS
         from ideagene.models import Role
         from ideagene.projects.pages import PAGE_PARTS, READERS_OF_RESULTS, PageParts, Place, Tab
 
         KINDS.add(BattleKind.code, BattleKind())
 
-        REPORTS.add(BOARD.name, BOARD)
+        BOARD.register()
+        VOTES.register()
 
         RULES.add("arena", Rules(releases=blinding.check_releases))
 

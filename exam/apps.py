@@ -37,7 +37,6 @@ class ExamConfig(AppConfig):
         from genomes.papers.hooks import PAPER_HOOKS, PaperHooks
         from ideagene.blinding import RULES, Rules
         from ideagene.demo import PARTS
-        from ideagene.jobs.reports import REPORTS
         from ideagene.jobs.worker import TASKS
         from ideagene.models import Role
         from ideagene.projects.pages import PAGE_PARTS, PageParts, Place, Tab
@@ -68,7 +67,7 @@ class ExamConfig(AppConfig):
 
         TASKS.add(builds.TASK, tasks.build_job)
         for report in AUDIT, READINESS, TERMS, results.SYSTEMS, results.SITTING, results.PEOPLE:
-            REPORTS.add(report.name, report)
+            report.register()
         sittings.SITTING.register()
 
         tab = partial(Tab, role=Role.ADMIN, place=Place.BENCHMARK)

@@ -9,7 +9,7 @@ from exam.scoring import reports
 from exam.scoring.marking import Result
 from exam.solving import calibration
 from exam.solving.kind import ExamKind
-from ideagene.jobs.reports import Progress, SlowReport
+from ideagene.jobs.reports import Progress, SlowReport, has_at_most
 from ideagene.models import Member
 
 # A project with at most this many exam items has its results computed within the request.
@@ -71,7 +71,7 @@ def _stamp(viewer: Member, **_arguments: int) -> object:
 
 
 def _has_few_items(viewer: Member, **_arguments: object) -> bool:
-    return not Instance.objects.filter(exam__project=viewer.project_id, exam__is_removed=False)[FEW_ITEMS:].exists()
+    return has_at_most(Instance.objects.filter(exam__project=viewer.project_id, exam__is_removed=False), FEW_ITEMS)
 
 
 SYSTEMS = SlowReport("exam report", "Mark an exam's replies", _of_systems, _stamp, _has_few_items)

@@ -40,7 +40,6 @@ class GenomesConfig(AppConfig):
         from genomes.views.screening import curator_panel
         from ideagene.corrections.making import UNDO_STEPS
         from ideagene.demo import PARTS
-        from ideagene.jobs.reports import REPORTS
         from ideagene.jobs.worker import NETWORK_TASKS, TASKS
         from ideagene.models import Role
         from ideagene.projects.curation import CURATED, Curated
@@ -65,7 +64,7 @@ class GenomesConfig(AppConfig):
         TASKS.add(fetching.TASK, tasks.fetch_texts)
         NETWORK_TASKS.update([search.TASK, lookup.TASK, fetching.TASK])
         runs.DRAFTING.register()
-        REPORTS.add(DUPLICATES.name, DUPLICATES)
+        DUPLICATES.register()
         own_tasks = [uploads.IMPORT_TASK, uploads.PREVIEW_TASK, search.TASK, lookup.TASK, fetching.TASK]
         subjects = ["genome", "import", "lineage", "paper", "papers", "reference", "screening", "text"]
         CURATED.add(

@@ -24,7 +24,6 @@ class IdeationConfig(AppConfig):
         from arena.blinding import paper_proposals_read
         from genomes.papers.hooks import PAPER_HOOKS, PaperHooks
         from ideagene.demo import LATE_PARTS
-        from ideagene.jobs.reports import REPORTS
         from ideagene.jobs.worker import NETWORK_TASKS, TASKS
         from ideagene.models import Role
         from ideagene.projects.pages import PAGE_PARTS, READERS_OF_RESULTS, WORKERS, PageParts, Place, Tab
@@ -45,7 +44,7 @@ class IdeationConfig(AppConfig):
         PAPER_HOOKS.add("ideation", PaperHooks(refresh=papers.refresh_rating_items, merge=papers.merge_learnt_papers))
 
         for report in RATINGS, results.RANKING, results.READING:
-            REPORTS.add(report.name, report)
+            report.register()
         pre_delete.connect(edits.forget_results, sender=PaperDraft)
         TASKS.add(builds.BUILD_TASK, build_entity_store)
         TASKS.add(neighbours.FETCH_TASK, fetch_neighbours)

@@ -12,6 +12,8 @@ from hypothesis import settings as hypothesis_settings
 from ideagene import interpreter
 from ideagene.db import guards
 from ideagene.db.setup import prepare
+from ideagene.jobs.pickling import from_bytes, to_bytes
+from ideagene.jobs.reports import SlowReport
 from tests.support.lab import Lab
 from tests.support.literature import staged_services
 from tests.support.mail import postbox  # noqa: F401
@@ -100,6 +102,19 @@ def own_seed(request):
 @pytest.fixture(autouse=True)
 def own_data_dir(settings, tmp_path_factory):
     settings.DATA_DIR = tmp_path_factory.mktemp("data")
+
+
+@pytest.fixture(autouse=True)
+def storable_reports():
+    """A test's project is so small that its reports are never stored. Each is checked for whether it could be."""
+    compute = SlowReport._compute_here
+
+    def compute_and_check(*arguments):
+        from_bytes(to_bytes(data := compute(*arguments)))
+        return data
+
+    with mock.patch.object(SlowReport, "_compute_here", compute_and_check):
+        yield
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from annotation.models import Item
 from annotation.models.campaigns import WITH_GOLD
 from genomes.blinding import may_see_labels, only_visible
 from genomes.models import Genome, Node
-from ideagene.jobs.reports import Progress, SlowReport
+from ideagene.jobs.reports import Progress, SlowReport, has_at_most
 from ideagene.models import Member, Source
 
 # With no more places in lineages than this, a page is quick enough without a job.
@@ -72,7 +72,7 @@ def _stamp(member: Member, **_arguments: Any) -> object:
 
 
 def _is_small(member: Member) -> bool:
-    return not Node.objects.filter(lineage__project=member.project_id).order_by()[MOST_NODES_AT_ONCE:].exists()
+    return has_at_most(Node.objects.filter(lineage__project=member.project_id), MOST_NODES_AT_ONCE)
 
 
 RANKING = SlowReport("atlas ranking", "Rank the atlas's lists", _rank, _stamp, _is_small)
@@ -81,5 +81,5 @@ SEARCH = SlowReport(
     "Search the atlas",
     lambda member, progress, query: [each.gene for each in find_genes(member, query)],
     _stamp,
-    lambda member, query: not (query and papers_to_read(member, query)[MOST_PAPERS_AT_ONCE:].exists()),
+    lambda member, query: not query or has_at_most(papers_to_read(member, query), MOST_PAPERS_AT_ONCE),
 )

@@ -12,7 +12,7 @@ from genomes.models import PromptVersion, Sighting
 from genomes.models.genes import load_genomes
 from genomes.models.prompts import Example
 from ideagene.errors import Forbidden, Invalid
-from ideagene.jobs.reports import Progress, SlowReport
+from ideagene.jobs.reports import Progress, SlowReport, has_at_most
 from ideagene.llm.config import get_model
 from ideagene.llm.prompts import estimate_tokens
 from ideagene.models import Member, ModelRun, Project
@@ -70,7 +70,7 @@ class Candidate(TypedDict):
 
 def has_few_papers(admin: Member, **_arguments: object) -> bool:
     """Whether a request can itself work out which papers are bound for the test split."""
-    return not admin.project.papers.all()[FEW_PAPERS:].exists()
+    return has_at_most(admin.project.papers.all(), FEW_PAPERS)
 
 
 def offer_examples(admin: Member, _progress: Progress | None = None, *, kind: str) -> list[OfferedExample]:

@@ -8,7 +8,7 @@ from arena.blinding import BATTLE
 from arena.leaderboard.ballots import Ballot
 from arena.leaderboard.selection import VoteFilter, export_ballots, load_visible_input
 from arena.models import Proposal
-from ideagene.jobs.reports import Progress, SlowReport
+from ideagene.jobs.reports import Progress, SlowReport, has_at_most
 from ideagene.models import Member
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def _stamp(member: Member, **_arguments: Any) -> object:
 
 
 def _has_few_proposals(member: Member, **_arguments: object) -> bool:
-    return not Proposal.objects.filter(system__project=member.project_id)[FEW_PROPOSALS:].exists()
+    return has_at_most(Proposal.objects.filter(system__project=member.project_id), FEW_PROPOSALS)
 
 
 BOARD = SlowReport("leaderboard", "Compute a leaderboard", _compute, _stamp, _has_few_proposals)

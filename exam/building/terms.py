@@ -14,7 +14,7 @@ from exam.building.masking import term_pattern
 from exam.models import TermChoice
 from genomes.models import Sighting
 from ideagene.errors import Invalid
-from ideagene.jobs.reports import Progress, SlowReport
+from ideagene.jobs.reports import Progress, SlowReport, has_at_most
 from ideagene.models import Event, Member, Project
 from ideagene.text import clean_line, name_key, shorten, words_key
 
@@ -110,7 +110,7 @@ def _list_for(admin: Member, _progress: Progress, **scope: bool) -> list[Term]:
 
 
 def _has_few_papers(admin: Member, **_arguments: object) -> bool:
-    return not admin.project.papers.all()[FEW_PAPERS:].exists()
+    return has_at_most(admin.project.papers.all(), FEW_PAPERS)
 
 
 TERMS = SlowReport("masked terms", "List the masked terms", _list_for, is_quick=_has_few_papers)

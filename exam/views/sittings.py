@@ -17,7 +17,7 @@ from exam.views.exams import json_lines_file, show_warnings
 from ideagene.forms import RetryForm, refusals_shown_in, status_of
 from ideagene.models import Member, ModelRun
 from ideagene.views.runs import RunPages, run_context, start_or_estimate
-from ideagene.web.http import is_fragment, paginate
+from ideagene.web.http import is_fragment, is_report_poll, paginate
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -85,9 +85,7 @@ def _sitting_page(
     context = run_context(request, sitting.run) if sitting.run else {}
     context |= {"sitting": sitting, "exam": sitting.exam, "form": form}
     if not (sitting.run and context["progress"].state == "running"):
-        # A page that waited for the run has yet to ask for the report.
-        is_poll = is_fragment(request) and request.headers.get("HX-Trigger") != "report"
-        context["state"] = results.SITTING.state_for(admin, is_poll=is_poll, sitting_id=sitting.pk)
+        context["state"] = results.SITTING.state_for(admin, is_poll=is_report_poll(request), sitting_id=sitting.pk)
     if found := "state" in context and context["state"].data:
         data, chosen = found.figures, request.GET.get("outcome")
         context |= {

@@ -12,7 +12,7 @@ from django.db.models import Count, Max, Sum
 from genomes.models import Distinction, Merge, Paper
 from genomes.papers.matching import IDENTIFIERS
 from ideagene.grouping import group_by
-from ideagene.jobs.reports import SlowReport
+from ideagene.jobs.reports import SlowReport, has_at_most
 from ideagene.models import Member, Project
 
 # With more papers, a job finds the pairs for the page.
@@ -73,7 +73,7 @@ DUPLICATES = SlowReport(
     "Find possible duplicates",
     lambda member, progress: _find_pairs(member.project),
     _stamp,
-    lambda member: not Paper._base_manager.filter(project=member.project_id)[MOST_PAPERS_AT_ONCE:].exists(),
+    lambda member: has_at_most(Paper._base_manager.filter(project=member.project_id), MOST_PAPERS_AT_ONCE),
 )
 
 

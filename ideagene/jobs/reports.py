@@ -33,6 +33,11 @@ def stamp_project(member: Member, *, without: str = "", **_arguments: Any) -> ob
     return events.aggregate(Count("pk"), Max("pk")), jobs.aggregate(Max("finished_at"))
 
 
+def has_at_most(rows: QuerySet[Any], most: int) -> bool:
+    """For `is_quick`. Unlike a count, it reads no further than it must."""
+    return not rows.order_by()[most:].exists()
+
+
 @dataclass(frozen=True)
 class ReportState(Generic[T]):
     """What a page has to show. `templates/jobs/report_state.html` tells it to the reader."""
@@ -58,6 +63,9 @@ class SlowReport(Generic[T]):
     stamp: Callable[..., object] = stamp_project
     # It takes the same, and says whether there is so little to read that the request itself can compute the report.
     is_quick: Callable[..., bool] = lambda member, **arguments: False
+
+    def register(self) -> None:
+        REPORTS.add(self.name, self)
 
     def state_for(self, member: Member, *, is_poll: bool = False, **arguments: Any) -> ReportState[T]:
         """Return the stored report, and start a job unless it is current.
@@ -110,8 +118,7 @@ class SlowReport(Generic[T]):
             StoredReport.objects.filter(pk__in=old).delete()
 
     def _compute_here(self, member: Member, arguments: dict[str, Any]) -> T:
-        """It passes through bytes too, so that what could not be stored fails in a small project as well."""
-        return from_bytes(to_bytes(self.compute(member, _ignore_progress, **arguments)))
+        return self.compute(member, _ignore_progress, **arguments)
 
     def _stored(self, member: Member, arguments: dict[str, Any]) -> ReportState[T]:
         report = StoredReport.objects.filter(key=self._key(member, arguments)).first()

@@ -31,6 +31,12 @@ def is_fragment(request: HttpRequest) -> bool:
     return request.headers.get("HX-Request") == "true"
 
 
+def is_report_poll(request: HttpRequest) -> bool:
+    """Whether `jobs/report_state.html` sent the request. A page that waited for a run has yet to ask for its report."""
+    trigger = request.headers.get("HX-Trigger")
+    return is_fragment(request) and (trigger is None or trigger.endswith("-state"))
+
+
 def paginate(request: HttpRequest, things: Any, size: int = PAGE_SIZE) -> Page:
     return Paginator(things, size).get_page(request.GET.get("page"))
 

@@ -6,7 +6,7 @@ They quote the draft, so whatever deletes some of it calls `edits.forget_results
 from typing import Any
 
 from ideagene.errors import Outdated
-from ideagene.jobs.reports import Progress, ReportState, SlowReport, stamp_project
+from ideagene.jobs.reports import Progress, ReportState, SlowReport, has_at_most, stamp_project
 from ideagene.models import Member
 from ideation.models import PaperDraft
 from ideation.paper_drafts.edits import RANKING_REPORT, READING_REPORT
@@ -44,7 +44,7 @@ def _stamp_gold(author: Member, *, draft_id: int, run_id: int) -> object:
 
 
 def _has_few_papers(author: Member, **_arguments: object) -> bool:
-    return not author.project.papers.all()[FEW_PAPERS:].exists()
+    return has_at_most(author.project.papers.all(), FEW_PAPERS)
 
 
 RANKING = SlowReport(RANKING_REPORT, "Rank a draft's parents", _rank, _stamp_library, _has_few_papers)

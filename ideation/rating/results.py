@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from annotation.reports.stamps import stamp_work
-from ideagene.jobs.reports import Progress, SlowReport
+from ideagene.jobs.reports import Progress, SlowReport, has_at_most
 from ideagene.models import Member
 from ideation.blinding import RATING
 from ideation.rating.ratings import counted_answers, select_ratings
@@ -36,7 +36,7 @@ def _stamp(member: Member, **_arguments: str) -> object:
 
 
 def _has_few_ratings(member: Member, **_arguments: object) -> bool:
-    return not counted_answers().filter(campaign__project=member.project_id)[FEW_RATINGS:].exists()
+    return has_at_most(counted_answers().filter(campaign__project=member.project_id), FEW_RATINGS)
 
 
 RATINGS = SlowReport("rating report", "Compute the report on ratings", _compute, _stamp, _has_few_ratings)

@@ -28,7 +28,7 @@ def count_papers(member, progress, *, times=1):
 
 
 PAPERS = SlowReport("papers", "Count the papers", count_papers)
-REPORTS.add(PAPERS.name, PAPERS)
+PAPERS.register()
 
 
 def computed(member, **arguments):
@@ -123,6 +123,13 @@ def test_it_is_computed_in_the_readers_language(lab, monkeypatch):
     with override("zh-hans"):
         assert computed(lab.lead).data == "zh-hans"
     assert PAPERS.state_for(lab.lead).data is None
+
+
+def test_a_quick_report_that_could_not_be_stored_fails_its_tests(lab):
+    report = SlowReport("member", "Member", lambda member, progress: member, is_quick=lambda member: True)
+
+    with pytest.raises(pickle.UnpicklingError, match="cannot hold"):
+        report.current_for(lab.lead)
 
 
 @pytest.mark.parametrize("thing", [print, Event, count_papers, run_due])
