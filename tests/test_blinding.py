@@ -13,6 +13,7 @@ from annotation.work.adjudication import next_hearing
 from annotation.work.answering import submit_answer
 from ideagene.accounts.resets import ask_for_reset
 from ideagene.accounts.users import issue_token
+from ideagene.jobs.reports import REPORTS
 from ideagene.models import Mail
 from ideagene.projects.digests import queue_digests
 from ideagene.projects.membership import invite
@@ -22,7 +23,7 @@ from tests.support.editor import form_for, page, send
 from tests.support.genomes import gene
 from tests.support.lab import Lab, answer, item_of, lease, signed_in, submit
 from tests.support.mail import give_addresses
-from tests.support.routes import Route, routes, walk
+from tests.support.routes import PARAMETER, Route, routes, walk
 
 # `test_roles.py` sends every route to PostgreSQL, at a fraction of the cost.
 pytestmark = [pytest.mark.django_db, pytest.mark.laptop_only]
@@ -132,6 +133,29 @@ def test_no_route_tells_an_adjudicator_who_gave_an_answer():
         "pilot-item": {"CANARY-pilot-answer"},
     }.items():
         assert answers <= canaries_in(visit for visit in first if visit.route.name == route).keys(), route
+
+
+@pytest.mark.slow
+def test_no_report_that_a_job_computes_for_a_route_tells_a_blind_person_what_others_said(monkeypatch):
+    """The schema says which routes those are. Their 202 is compared too."""
+    for report in REPORTS:
+        monkeypatch.setitem(vars(report), "is_quick", lambda member, **arguments: False)
+    paths = Client().get("/api/v1/schema/", {"format": "json"}).json()["paths"]
+    promised = {each for each, methods in paths.items() if "respond-async" in str(methods)}
+    names = {route.name for route in routes() if "/" + PARAMETER.sub(r"{\2}", route.pattern) in promised}
+
+    def look(scene):
+        client = client_of(scene.viewer)
+        client.defaults["HTTP_PREFER"] = "respond-async"
+        return list(walk(client, scene.project, words=WORDS, methods=["GET"], only=names))
+
+    first, second = in_each_scene(["annotator", "adjudicator", "admin"], look)
+
+    assert canaries_in(first + second) == {}
+    assert differences(first, second) == {}
+    waited = {visit.route.name for visit in first if visit.status == 200 and "Retry-After" in visit.text}
+    # A blind person is refused the scene's releases.
+    assert names - waited == {"api-release-compare"}
 
 
 def test_the_comparison_notices_who_gave_an_answer():

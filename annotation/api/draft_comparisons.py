@@ -15,6 +15,7 @@ from annotation.draft_comparisons.results import SCORES
 from genomes.models import Sighting
 from ideagene import access
 from ideagene.api.base import paged
+from ideagene.api.reports import PREFER, prefers_async
 from ideagene.api.runs import EstimateSerializer, RunApi, start_or_estimate
 from ideagene.api.schema import Page, operation
 from ideagene.llm.estimates import Estimate
@@ -56,7 +57,7 @@ def comparisons(request: Request, slug: str) -> Response:
     return paged(request, runs.list_comparisons().filter(project=admin.project), "comparisons", outline_comparisons)
 
 
-@operation("get_draft_comparison", ComparisonReport, method="GET")
+@operation("get_draft_comparison", ComparisonReport, method="GET", parameters=[PREFER])
 @operation("remove_draft_comparison", {204: None}, method="DELETE")
 @api_view(["GET", "DELETE"])
 def comparison(request: Request, draft_comparison_id: int) -> Response:
@@ -65,7 +66,7 @@ def comparison(request: Request, draft_comparison_id: int) -> Response:
     if request.method == "DELETE":
         runs.remove_comparison(comparison=found, by=admin)
         return Response(status=204)
-    report, topics = SCORES.current_for(admin, comparison_id=found.pk)
+    report, topics = SCORES.current_for(admin, is_async=prefers_async(request), comparison_id=found.pk)
     Sighting.record(admin, topics, Sighting.Of.LABEL)
     return Response(report)
 

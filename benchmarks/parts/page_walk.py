@@ -1,12 +1,15 @@
 """Requesting every route in every role, and measuring each request. This runs inside the benchmark's own site."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 
+from django.conf import settings
 from django.core.cache import cache
 from django.db import connection
 from django.http import QueryDict  # noqa: TID251
@@ -16,6 +19,7 @@ from django.test import Client
 from benchmarks.parts import page_requests
 from benchmarks.parts.page_figures import Visit
 from ideagene.accounts.users import issue_token
+from ideagene.api.reports import RESPOND_ASYNC
 from ideagene.jobs.worker import run_due
 from ideagene.models import Member, Project
 from tests.support.routes import Route, keys_read
@@ -55,8 +59,8 @@ class Walk:
             paths = dict(page_requests.paths(route, member))
             for label in sorted(paths, key=lambda label: -seconds.get(label, 0)):
                 with keys_read(QueryDict, "__contains__", "getlist") as keys, keys_read(HttpHeaders) as headers:
-                    visit = self.measure(route, role, label, paths[label], required)
-                yield visit
+                    *before, visit = self.measure(route, role, label, paths[label], required)
+                yield from (*before, visit)
                 if visit.status == 405:
                     return
                 if visit.is_answered:
@@ -72,50 +76,63 @@ class Walk:
         required = page_requests.query_for(route, self.project)
         for key in sorted(read & page_requests.VARIED.keys()):
             for value in page_requests.VARIED[key]:
-                yield self.measure(route, role, f"{label} ?{key}={value}", path, required | {key: value})
+                yield from self.measure(route, role, f"{label} ?{key}={value}", path, required | {key: value})
         if "HX-Request" in read and not route.is_api:
-            yield self.measure(route, role, f"{label} as a fragment", path, required, HTTP_HX_REQUEST="true")
+            yield from self.measure(route, role, f"{label} as a fragment", path, required, HTTP_HX_REQUEST="true")
 
-    def measure(self, route: Route, role: str, label: str, path: str, query: dict[str, Any], **headers: str) -> Visit:
-        """The least time of a few tries counts, since the first loads code. Jobs run between the tries, untimed."""
+    def measure(
+        self, route: Route, role: str, label: str, path: str, query: dict[str, Any], **headers: str
+    ) -> list[Visit]:
+        """A request that starts a job is followed by one for its result. The job runs between them, untimed."""
         path += f"?{urlencode(query)}" if query else ""
-        visit = Visit(route.name, role, label.strip(), path)
+        asked = Visit(route.name, role, label.strip(), path)
+        first = self.best_try(asked, headers)
+        if not run_due():
+            return [first]
+        return [replace(first, label=f"{label} before its job".strip()), self.best_try(asked, headers)]
 
-        def request() -> None:
-            self.request(visit, lambda: self.clients[role].get(path, **headers))
+    def best_try(self, asked: Visit, headers: dict[str, str]) -> Visit:
+        """The least time of a few tries counts, since the first loads code.
 
-        request()
-        if run_due():
-            # The page that shows the job's result is measured in its place.
-            visit.seconds = None
-            request()
+        A try that stores less than the first does not count, since it has used what the first computed.
+        """
+        visit, stored = self.request(asked, headers)
         for loading in LOADING:
-            if visit.status and 0.8 * self.target < visit.seconds < self.target + loading:
-                request()
+            if not (visit.status and 0.8 * self.target < visit.seconds < self.target + loading):
+                break
+            again, stored_again = self.request(asked, headers)
+            if stored_again < stored:
+                break
+            visit.seconds = min(visit.seconds, again.seconds)
         return visit
 
-    def request(self, visit: Visit, get: Callable[[], Any]) -> None:
+    def request(self, asked: Visit, headers: dict[str, str]) -> tuple[Visit, int]:
+        """Also return how many rows and files it has stored."""
         # Nothing is served from the cache, and no rate limit is reached.
         cache.clear()
-        started, is_first = self.cpu(), visit.seconds is None
-        with self.limited(started + self.limit) as queries:
-            response = get()
+        files, started = _count_cached_files(), self.cpu()
+        with self.limited(started + self.limit) as rows_written:
+            response = self.clients[asked.role].get(asked.path, **headers)
             size = len(response.getvalue())
         seconds = self.cpu() - started
-        visit.status, visit.bytes = 0 if seconds > self.limit else response.status_code, size
-        visit.seconds = seconds if is_first else min(seconds, visit.seconds)
-        visit.queries = len(queries) if is_first else visit.queries
+        status = 0 if seconds > self.limit else response.status_code
+        visit = replace(asked, status=status, seconds=seconds, bytes=size, queries=len(rows_written))
+        return visit, sum(rows_written) + _count_cached_files() - files
 
     @contextmanager
-    def limited(self, end: float) -> Iterator[list[str]]:
-        """List the queries, and fail them from the time `end`."""
-        queries = []
+    def limited(self, end: float) -> Iterator[list[int]]:
+        """List how many rows each query writes, and fail the queries from the time `end`."""
+        rows_written = []
 
-        def note(execute: Callable[..., Any], sql: str, *more: Any) -> Any:
+        def note(execute: Callable[..., Any], sql: str, params: Any, many: bool, context: dict[str, Any]) -> Any:
             if self.cpu() > end:
                 raise OverLimit
-            queries.append(sql)
-            return execute(sql, *more)
+            rows_written.append(0)
+            result = execute(sql, params, many, context)
+            if sql.startswith(("INSERT", "UPDATE")):
+                # SQLite counts the rows that a statement returns only once they are read.
+                rows_written[-1] = max(context["cursor"].rowcount, "RETURNING" in sql)
+            return result
 
         def watch() -> None:
             while not done.wait(0.5):
@@ -126,14 +143,18 @@ class Walk:
         threading.Thread(target=watch, daemon=True).start()
         try:
             with connection.execute_wrapper(note):
-                yield queries
+                yield rows_written
         finally:
             done.set()
 
 
+def _count_cached_files() -> int:
+    return sum(len(names) for _, _, names in os.walk(settings.DATA_DIR / "cache"))
+
+
 def _client(member: Member | None) -> Client:
     """Pages read the session, and the API reads the token."""
-    client = Client(raise_request_exception=False, HTTP_HOST="localhost")
+    client = Client(raise_request_exception=False, HTTP_HOST="localhost", HTTP_PREFER=RESPOND_ASYNC)
     if member:
         client.force_login(member.user, backend="django.contrib.auth.backends.ModelBackend")
         client.defaults["HTTP_AUTHORIZATION"] = f"Token {issue_token(user=member.user, name='benchmark')}"

@@ -26,6 +26,7 @@ from exam.scoring.reports import ExamReport, ExamRow
 from ideagene import access
 from ideagene.api.base import paged, read_body
 from ideagene.api.corrections import correction_operation, make_correction, read_reason
+from ideagene.api.reports import PREFER, prefers_async
 from ideagene.api.schema import Page, operation
 from ideagene.models import Job, Role
 from ideagene.web.http import download
@@ -93,7 +94,7 @@ def exams(request: Request, slug: str) -> Response:
     return Response({**rows.get(pk=exam.pk), "warnings": warnings, **compared}, status=201)
 
 
-@operation("get_exam_report", ExamReport, method="GET")
+@operation("get_exam_report", ExamReport, method="GET", parameters=[PREFER])
 @correction_operation("rename_exam", RenameSerializer, method="PATCH")
 @correction_operation("remove_exam", method="DELETE")
 @api_view(["GET", "PATCH", "DELETE"])
@@ -107,7 +108,7 @@ def report(request: Request, exam_id: int) -> Response:
         return Response(make_correction(request, admin, rename_exam, exam=exam, **read_body(request, RenameSerializer)))
     if request.method == "DELETE":
         return Response(make_correction(request, admin, remove_exam, exam=exam, reason=read_reason(request)))
-    return Response(results.SYSTEMS.current_for(admin, exam_id=exam.pk))
+    return Response(results.SYSTEMS.current_for(admin, is_async=prefers_async(request), exam_id=exam.pk))
 
 
 @operation("download_exam", OpenApiTypes.BINARY)
@@ -128,12 +129,12 @@ def prompts(request: Request, exam_id: int) -> Response:
 @operation(
     "get_exam_audit",
     Page("findings", FindingJson, extra=AuditScope),
-    parameters=[OpenApiParameter("check", str, enum=list(CHECKS))],
+    parameters=[OpenApiParameter("check", str, enum=list(CHECKS)), PREFER],
 )
 @api_view(["GET"])
 def audit(request: Request, exam_id: int) -> Response:
     """The faults in an exam's items, less the items that the caller is blind to."""
-    report = current_audit(*exam_for(request, exam_id))
+    report = current_audit(*exam_for(request, exam_id), is_async=prefers_async(request))
     findings = report.where(request.query_params.get("check", ""))
     response = paged(request, [each.as_json() for each in findings], "findings", size=FINDINGS_PER_PAGE)
     response.data["is_partial"] = report.is_partial

@@ -1,4 +1,4 @@
-"""The API's exception handler, which turns a Refusal into a reply.
+"""The API's exception handler, which turns a Refusal, or a report that is still being computed, into a reply.
 
 It cannot lie in `base.py`, which DRF imports while `rest_framework.views` is still loading.
 """
@@ -8,7 +8,9 @@ from typing import Any
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from ideagene.api.reports import RESPOND_ASYNC
 from ideagene.errors import Invalid, Refusal
+from ideagene.jobs.reports import RETRY_SECONDS, ReportPending
 
 
 def handle_exception(exception: Exception, context: dict[str, Any]) -> Response | None:
@@ -20,4 +22,8 @@ def handle_exception(exception: Exception, context: dict[str, Any]) -> Response 
         return Response(by_key, status=exception.status)
     if isinstance(exception, Refusal):
         return Response({"detail": str(exception)}, status=exception.status, headers=exception.headers)
+    if isinstance(exception, ReportPending):
+        job, headers = exception.job, {"Retry-After": str(RETRY_SECONDS), "Preference-Applied": RESPOND_ASYNC}
+        reply = {"detail": str(exception), "state": job.state, "progress": job.progress, "total": job.total}
+        return Response(reply, status=202, headers=headers)
     return exception_handler(exception, context)

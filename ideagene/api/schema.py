@@ -17,6 +17,8 @@ from drf_spectacular.utils import (
 )
 from rest_framework import serializers
 
+from ideagene.api.reports import PREFER, RETRY_AFTER, PendingReport
+
 View = TypeVar("View", bound=Callable[..., Any])
 
 _REFUSALS = {
@@ -83,6 +85,9 @@ def operation(
     replies = responses if isinstance(responses, Mapping) else {200: responses}
     if any(isinstance(reply, Page) for reply in replies.values()):
         parameters = [OpenApiParameter("page", int), *parameters]
+    if PREFER in parameters:
+        parameters = [*parameters, RETRY_AFTER]
+        replies = {202: PendingReport, 409: "The report's job failed. A new request starts another.", **replies}
     replies = _REFUSALS | ({400: _FAULTS} if body else {}) | dict(replies)
     return extend_schema(
         operation_id=name,

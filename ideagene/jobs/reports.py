@@ -3,26 +3,33 @@
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from typing import Any, Generic, TypeVar
 
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, Max, Q, QuerySet
+from django.utils import timezone
 from django.utils.translation import get_language, override
 
 import ideagene
 from ideagene.blinding import hidden_from
+from ideagene.errors import Outdated, TooOften
 from ideagene.jobs.pickling import from_bytes, to_bytes
 from ideagene.jobs.queue import enqueue
 from ideagene.jobs.worker import Attempt, Commit
 from ideagene.models import Job, Member, StoredReport
-from ideagene.models.jobs import BACKGROUND_TASKS, REPORT_TASK
+from ideagene.models.jobs import BACKGROUND_TASKS, REPORT_TASK, UNFINISHED
 from ideagene.registry import Registry
 
 T = TypeVar("T")
 
 # How many results of one report are kept for a member, each for other arguments.
 RESULTS_KEPT = 8
+# After how long a program should ask again for a report, and for how long its job's result waits for it.
+RETRY_SECONDS = 2
+TIME_TO_FETCH = timedelta(minutes=10)
+# The key of a job that a program waits for ends with this. A page neither waits for such a job nor replaces it.
+ASYNC_SUFFIX = "-async"
 
 Progress = Callable[[int, int], None]
 
@@ -36,6 +43,14 @@ def stamp_project(member: Member, *, without: str = "", **_arguments: Any) -> ob
 def has_at_most(rows: QuerySet[Any], most: int) -> bool:
     """For `is_quick`. Unlike a count, it reads no further than it must."""
     return not rows.order_by()[most:].exists()
+
+
+class ReportPending(Exception):
+    """A job is computing the report, and the caller would rather ask again than wait. The API answers 202."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__("The report is being computed. Send the same request again.")
+        self.job = job
 
 
 @dataclass(frozen=True)
@@ -79,17 +94,20 @@ class SlowReport(Generic[T]):
             return stored
         job = self._jobs(member.pk).filter(key=key).order_by("pk").last() if is_poll else None
         if job is None or (job.state == Job.State.DONE and stored.data is None):
-            task = {"report": self.name, "arguments": arguments, "language": get_language()}
-            job = enqueue(project=member.project, task=REPORT_TASK, title=self.title, by=member, key=key, **task)
+            job = self._enqueue(member, key, arguments)
             # Nobody can fill the queue by trying one filter after another.
-            self._jobs(member.pk).filter(pk__lt=job.pk).exclude(state=Job.State.RUNNING).delete()
+            earlier = self._jobs(member.pk).filter(pk__lt=job.pk).exclude(key__endswith=ASYNC_SUFFIX)
+            earlier.exclude(state=Job.State.RUNNING).delete()
         return ReportState(stored.data, stored.computed_at, job=job)
 
-    def current_for(self, member: Member, **arguments: Any) -> T:
-        """For a route or a download that must answer with the data. It is computed here unless it is stored."""
+    def current_for(self, member: Member, *, is_async: bool = False, **arguments: Any) -> T:
+        """For a route or a download that must answer with the data. It is computed here unless it is stored.
+
+        With `is_async` a job computes it instead, and this raises `ReportPending` until that has ended.
+        """
         if self.is_quick(member, **arguments):
             return self._compute_here(member, arguments)
-        stored = self._stored(member, arguments)
+        stored = self._fetch(member, arguments) if is_async else self._stored(member, arguments)
         if stored.is_current and stored.data is not None:
             return stored.data
         report = self.measure(member, _ignore_progress, arguments)
@@ -116,6 +134,34 @@ class SlowReport(Generic[T]):
             self._results(report.member_id).order_by("-computed_at").values_list("pk", flat=True)[RESULTS_KEPT:]
         ):
             StoredReport.objects.filter(pk__in=old).delete()
+
+    def _fetch(self, member: Member, arguments: dict[str, Any]) -> ReportState[T]:
+        """A job's result passes once for current, or a program would never stop asking while people work.
+
+        There is no result if the member's blinding has changed meanwhile. The request then computes the report.
+        """
+        key = self._key(member, arguments) + ASYNC_SUFFIX
+        jobs = self._jobs(member.pk).filter(key__endswith=ASYNC_SUFFIX)
+        forgotten = Q(finished_at__lt=timezone.now() - TIME_TO_FETCH)
+        # The job is read first, so that the result of one that is done is not missed.
+        job = jobs.filter(~forgotten, key=key).order_by("pk").last()
+        stored = self._stored(member, arguments)
+        if job and (stored.is_current or not job.is_unfinished):
+            jobs.filter(pk=job.pk).delete()
+        if stored.is_current or (job and job.state == Job.State.DONE):
+            return replace(stored, is_current=True)
+        if job is None:
+            jobs.filter(forgotten).delete()
+            if jobs.filter(state__in=UNFINISHED).count() >= RESULTS_KEPT:
+                raise TooOften(f"You are already waiting for {RESULTS_KEPT} such reports.", RETRY_SECONDS)
+            job = self._enqueue(member, key, arguments)
+        if job.is_unfinished:
+            raise ReportPending(job)
+        raise Outdated(f"The report was not computed. {job.error or 'Its job was cancelled.'}")
+
+    def _enqueue(self, member: Member, key: str, arguments: dict[str, Any]) -> Job:
+        task = {"report": self.name, "arguments": arguments, "language": get_language()}
+        return enqueue(project=member.project, task=REPORT_TASK, title=self.title, by=member, key=key, **task)
 
     def _compute_here(self, member: Member, arguments: dict[str, Any]) -> T:
         return self.compute(member, _ignore_progress, **arguments)

@@ -57,7 +57,7 @@ def reading_state(draft: PaperDraft, *, is_poll: bool) -> ReportState[Any]:
     return READING.state_for(draft.author, is_poll=is_poll, draft_id=draft.pk, run_id=draft.run.pk)
 
 
-def current_reading(draft: PaperDraft) -> DraftReading | None:
+def current_reading(draft: PaperDraft, *, is_async: bool = False) -> DraftReading | None:
     if draft.run is None or draft.run.unfinished_jobs().exists():
         return report_on_draft(draft)
-    return READING.current_for(draft.author, draft_id=draft.pk, run_id=draft.run.pk)
+    return READING.current_for(draft.author, is_async=is_async, draft_id=draft.pk, run_id=draft.run.pk)

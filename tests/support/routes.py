@@ -159,7 +159,7 @@ class Visit:
     # Such as "POST /items/3/final/ as fragment".
     request: str
     status: int
-    # The headers and the body, with archives unpacked.
+    # The headers and the body, with archives unpacked. Those of a 202 that came first are included.
     text: str
 
 
@@ -244,23 +244,30 @@ def keys_read(mapping, *more_readers):
 def visit(client, route, method, path, values, *, is_fragment=False, follow=False):
     """Send `values` as the query or in the form. The database and the cookies are left as they were."""
     options = {"headers": {"HX-Request": "true"} if is_fragment else {}, "follow": follow}
-    cookies = deepcopy(client.cookies)
+    cookies, earlier = deepcopy(client.cookies), []
     with transaction.atomic():
         if method == "GET":
             path += f"?{urlencode(values)}" if values else ""
             response = client.get(path, **options)
-            # A page that waits for a slow report is read again once it has it.
-            if b'-state" hx-get' in getattr(response, "content", b"") and run_due(Q(task=REPORT_TASK)):
+            # A page or route that waits for a slow report is read again once it has it.
+            if response.status_code == 202:
+                earlier = _lines_of(response)
+            is_waiting = earlier or b'-state" hx-get' in getattr(response, "content", b"")
+            if is_waiting and run_due(Q(task=REPORT_TASK)):
                 response = client.get(path, **options)
         else:
             encoding = {"content_type": "application/json"} if route.is_api else {}
             body = values if method == "DELETE" else FORM | values
             response = getattr(client, method.lower())(path, body, **options, **encoding)
-        headers = [f"{name}: {value}" for name, value in response.items() if name not in ("Content-Length", "Expires")]
-        text = "\n".join([*headers, _text_of(response)])
+        text = "\n".join(earlier + _lines_of(response))
         transaction.set_rollback(True)
     client.cookies = cookies
     return Visit(route, f"{method} {path}{' as fragment' if is_fragment else ''}", response.status_code, text)
+
+
+def _lines_of(response):
+    headers = [f"{name}: {value}" for name, value in response.items() if name not in ("Content-Length", "Expires")]
+    return [*headers, _text_of(response)]
 
 
 def _text_of(response):
