@@ -15,7 +15,7 @@ from annotation.atlas.picture.drawing import Picture
 from annotation.atlas.records import Atlas, AtlasLineage, AtlasNode, AtlasPaper, AtlasStep, Resolution
 from annotation.campaigns.gold import current_gold
 from annotation.models import Item
-from genomes.blinding import hidden_genes, may_see_labels, visible_nodes
+from genomes.blinding import hidden_genes, visible_nodes, visible_steps
 from genomes.models import Gene, Genome, Lineage, Node, Paper, Sighting, Step
 from ideagene.db.conditions import written_out
 from ideagene.db.transactions import snapshot
@@ -94,7 +94,7 @@ def load_genes_of(member: Member, papers: QuerySet[Paper]) -> Atlas:
 def _visible_loader(member: Member, lineages: QuerySet[Lineage]) -> "_Loader":
     project, loader = member.project, _Loader(lineages)
     steps = Step.objects.filter(lineage__in=lineages)
-    visible = set(steps.filter(may_see_labels(member)).values_list("pk", flat=True))
+    visible = set(visible_steps(member).filter(lineage__in=lineages).values_list("pk", flat=True))
     loader.hidden_steps = loader.steps.keys() - visible
     labels = read_labels(project, steps, current_gold(project, include_single=True), include_imported=True)
     loader.labels = {step: labels[step] for step in loader.steps if step in visible and step in labels}

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 from django.db import connection
+from django.db.models import Q
 from django.test.utils import CaptureQueriesContext
 
 from annotation.atlas.loading import load_gold, load_visible, record_sightings
@@ -19,6 +20,7 @@ from genomes.genes.versions import GeneRecord, add_version, correct_genome, gene
 from genomes.importing.undo import undo_import
 from genomes.models import Diff, Gene, Node, Step
 from genomes.papers.removal import archive_papers
+from ideagene.blinding import RULES, Rules
 from tests.support import samples
 from tests.support.gold import agree, dispute, varied_gold
 from tests.support.lab import Lab, answer, lease, rule
@@ -259,6 +261,18 @@ def test_a_blind_member_gets_the_same_whatever_came_of_a_step(lab, others):
     assert resolutions(before) == ["hidden", "hidden", "imported"]
     step = steps_of(before)[0]
     assert step == AtlasStep(step.id, asked, (0,), 1, "hidden", step.topic)
+
+
+def test_a_rule_of_another_app_hides_labels_and_genes_too(lab, monkeypatch):
+    close(lab, settled(lab, chain("one", "A", "B", "C")))
+    step, genome = steps_of(load_visible(lab.lead))[0], genome_of("C")
+    rules = Rules(labels=lambda member: ~Q(topic=step.topic), genomes=lambda member, topic: ~Q(**{topic: genome.topic}))
+
+    monkeypatch.setitem(RULES._parts, "another app", rules)
+
+    atlas = load_visible(lab.lead)
+    assert [(step.resolution, step.fates) for step in steps_of(atlas)] == [("hidden", {}), ("agreed", {})]
+    assert "of C" not in repr(atlas) and "of B" in repr(atlas)
 
 
 def test_an_annotator_sees_gold_once_its_campaign_has_closed(lab):
