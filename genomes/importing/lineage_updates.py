@@ -22,7 +22,7 @@ def update_lineage(correction: PendingCorrection, differences: Sequence[Differen
     """Take the differences of one lineage."""
     lineage = Lineage.objects.get(pk=differences[0].about.pk)
     if details := {each.field: each.in_file for each in differences if each.field in compared.DETAILS}:
-        edits.update_lineage(lineage=lineage, by=correction.by, **details)
+        edits.update_lineage(lineage=lineage, by=correction.by, from_file=True, **details)
     if change := next((each.change for each in differences if each.change), None):
         name = differences[0].file
         _update_papers(correction, change, name)
@@ -45,7 +45,7 @@ def _update_papers(correction: PendingCorrection, change: ChangedLineage, name: 
         if found is None:
             paper = Paper.objects.get(pk=given.pk)
             genome = _store_genome(change, paper, record, name)
-            edits.add_paper(lineage=change.lineage, paper=paper, genome=genome, by=correction.by)
+            edits.add_paper(lineage=change.lineage, paper=paper, genome=genome, by=correction.by, from_file=True)
 
 
 def _store_genome(change: ChangedLineage, paper: Paper, record: NodeRecord, name: str) -> Genome:
@@ -96,7 +96,7 @@ def _update_steps(correction: PendingCorrection, change: ChangedLineage) -> None
         edits.unlink(lineage=lineage, source_id=source, target_id=target, by=correction.by)
     standing = compared.stored_edges(Outline(lineage))
     for sources, target in (edge for edge in wanted if edge not in standing):
-        edits.link(lineage=lineage, source_ids=sources, target_id=target, by=correction.by)
+        edits.link(lineage=lineage, source_ids=sources, target_id=target, by=correction.by, from_file=True)
     if compared.stored_edges(Outline(lineage)).keys() != set(wanted):
         raise Refusal("The file has two steps into one paper that share a parent. Make them one step.")
 

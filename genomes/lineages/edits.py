@@ -1,4 +1,6 @@
-"""Changes to a lineage. It stays acyclic with parents before children, and every change is a correction."""
+"""Changes to a lineage. It stays acyclic with parents before children, and every change is a correction.
+
+A change that comes `from_file` is not held to the limits here, since the file's reader has checked its own wider ones."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -6,7 +8,7 @@ from itertools import count
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import Case, When
+from django.db.models import Case, OuterRef, QuerySet, Subquery, When
 from django.utils.text import slugify
 
 from genomes.genes.versions import genome_for_lineage
@@ -15,6 +17,7 @@ from genomes.lineages.outline import Outline
 from genomes.models import Candidate, Genome, Lineage, Node, Paper, Screening, Step
 from ideagene.corrections import rows
 from ideagene.corrections.making import PendingCorrection, correcting, lock_for_correction
+from ideagene.db.conditions import written_out
 from ideagene.errors import Invalid, Outdated, Refusal
 from ideagene.models import Event, Member, Project
 from ideagene.text import clean_line, clean_text
@@ -43,10 +46,10 @@ def _editing(
         yield correction
 
 
-def _clean_details(details: dict[str, str]) -> dict[str, str]:
+def _clean_details(details: dict[str, str], *, from_file: bool = False) -> dict[str, str]:
     cleaned = {name: (clean_text if name == "question" else clean_line)(text) for name, text in details.items()}
     for name, text in cleaned.items():
-        if len(text) > MAX_LENGTHS[name]:
+        if len(text) > MAX_LENGTHS[name] and not from_file:
             raise Invalid({name: [f"A lineage's {name} can have at most {MAX_LENGTHS[name]:,} characters."]})
     if cleaned.get("title") == "":
         raise Invalid({"title": ["A lineage needs a title."]})
@@ -70,10 +73,12 @@ def create_lineage(*, project: Project, by: Member | None, title: str, domain: s
 
 
 @transaction.atomic
-def update_lineage(*, lineage: Lineage, by: Member | None, reason: str = "", **details: str) -> None:
+def update_lineage(
+    *, lineage: Lineage, by: Member | None, reason: str = "", from_file: bool = False, **details: str
+) -> None:
     """Change any of the title, domain and question. The key stays, since scripts and releases name it."""
     lock_lineage(lineage)
-    cleaned = _clean_details(details)
+    cleaned = _clean_details(details, from_file=from_file)
     if not Lineage._base_manager.filter(pk=lineage.pk, **cleaned).exists():
         with _editing(lineage, by, "described", f"Change the details of “{lineage}”", reason) as correction:
             rows.update(correction, lineage, **cleaned)
@@ -85,14 +90,19 @@ def delete_lineage(*, lineage: Lineage, by: Member | None, reason: str = "") -> 
     outline = lock_lineage(lineage)
     with _editing(lineage, by, "deleted", f"Delete the lineage “{lineage}”", reason, title=lineage.title) as correction:
         _delete_steps(correction, outline.steps)
-        for node in outline.nodes:
-            _keep_genome(node)
+        _keep_genomes(lineage.nodes.all())
         rows.delete(correction, lineage)
 
 
 @transaction.atomic
 def add_paper(
-    *, lineage: Lineage, paper: Paper, by: Member | None, reason: str = "", genome: Genome | None = None
+    *,
+    lineage: Lineage,
+    paper: Paper,
+    by: Member | None,
+    reason: str = "",
+    genome: Genome | None = None,
+    from_file: bool = False,
 ) -> Node:
     """Add the paper at the place that its year gives, by default with its own genome. One that is there stays."""
     outline = lock_lineage(lineage)
@@ -100,7 +110,10 @@ def add_paper(
         raise Refusal("That paper is not in this project.")
     if node := outline.node_of(paper.pk):
         return node
-    require_room(outline)
+    if not from_file:
+        require_room(outline)
+        if Paper.objects.filter(pk=paper.pk, is_archived=True).exists():
+            raise Outdated(f"“{paper}” is archived. Unarchive it first.")
     later = (n for n in outline.nodes if paper.year and n.paper.year and n.paper.year > paper.year)
     place = next(map(outline.nodes.index, later), len(outline.nodes))
     with _editing(lineage, by, "paper_added", f"Add “{paper}” to “{lineage}”", reason, paper=paper.pk) as correction:
@@ -125,7 +138,7 @@ def remove_paper(*, lineage: Lineage, node_id: int, by: Member | None, reason: s
         _delete_steps(correction, outline.steps_into(node))
         for step in [step for step in outline.steps if node in outline.sources(step)]:
             _remove_source(correction, outline, step, node)
-        _keep_genome(node)
+        _keep_genomes(lineage.nodes.filter(pk=node.pk))
         screened = Screening.keys_in(lineage, Screening.Decision.EXCLUDE, Screening.Decision.INCLUDE)
         proposed = lineage.candidates.filter(seed=node.paper).exclude(state=Candidate.State.REJECTED)
         rows.delete(correction, proposed.exclude(key__in=screened))
@@ -134,17 +147,26 @@ def remove_paper(*, lineage: Lineage, node_id: int, by: Member | None, reason: s
         _renumber(correction, outline.nodes)
 
 
-def _keep_genome(node: Node) -> None:
-    """Give the node's genome to a paper that has none. Otherwise an imported genome would be lost with its node."""
-    Paper._base_manager.filter(pk=node.paper_id, genome=None).update(genome=node.genome_id)
+def _keep_genomes(nodes: QuerySet[Node]) -> None:
+    """Give each node's genome to its paper, if that has none. Otherwise an imported genome would go with its node."""
+    first = nodes.filter(paper=OuterRef("pk")).order_by("position", "pk").values("genome")[:1]
+    Paper._base_manager.filter(pk__in=nodes.values("paper"), genome=None).update(genome=Subquery(first))
 
 
 @transaction.atomic
-def link(*, lineage: Lineage, source_ids: Collection[int], target_id: int, by: Member | None, reason: str = "") -> Step:
+def link(
+    *,
+    lineage: Lineage,
+    source_ids: Collection[int],
+    target_id: int,
+    by: Member | None,
+    reason: str = "",
+    from_file: bool = False,
+) -> Step:
     """Make one step from all the sources. It replaces steps to the target from only some of them."""
     outline = lock_lineage(lineage)
     sources, target = {outline.node(each) for each in source_ids}, outline.node(target_id)
-    if not 0 < len(sources) <= MAX_SOURCES:
+    if not sources or (len(sources) > MAX_SOURCES and not from_file):
         raise Refusal(f"Choose 1 to {MAX_SOURCES} papers for the step to come from.")
     if len({node.paper_id for node in [*sources, target]}) <= len(sources):
         raise Refusal("A paper cannot descend from itself, or be a step's source twice.")
@@ -220,7 +242,7 @@ def _create_step(correction: PendingCorrection, sources: Collection[Node], targe
 
 
 def _delete_steps(correction: PendingCorrection, steps: Sequence[Step]) -> None:
-    doomed = Step.objects.filter(pk__in=[step.pk for step in steps])
+    doomed = Step.objects.filter(pk__in=written_out(step.pk for step in steps))
     delete_gold_diffs(doomed)
     rows.delete(correction, doomed)
 

@@ -7,6 +7,7 @@ from annotation.campaigns import lifecycle
 from annotation.models import Item
 from arena.models import Question
 from genomes.genes.versions import GeneRecord, correct_genome
+from genomes.lineages import edits
 from genomes.models import Diff, Lineage, Paper, Step
 from genomes.papers.edits import details_of, edit_paper
 from ideagene.jobs.worker import run_due
@@ -217,6 +218,18 @@ def test_an_updated_lineage_equals_one_that_was_right_at_once(lab, run, case):
     assert outline() == before
     assert fields(run(CORRECTED[case], "--update"))
     assert outline() == wanted
+
+
+def test_an_update_has_the_limits_of_a_file_and_not_those_of_the_editor(run, monkeypatch):
+    monkeypatch.setattr(edits, "MAX_PAPERS", 3)
+    monkeypatch.setattr(edits, "MAX_SOURCES", 1)
+    title, edges = "x" * (edits.MAX_LENGTHS["title"] + 1), [samples.edge(0, 1), ONWARD, samples.edge([1, 2], 3)]
+    run(samples.lineage())
+
+    run(samples.lineage(steps=3, subfield=title, edges=edges), "--update")
+
+    lineage = Lineage.objects.get()
+    assert (lineage.title, lineage.nodes.count(), lineage.steps.latest("pk").sources.count()) == (title, 4, 2)
 
 
 def test_without_update_a_changed_lineage_is_reported_and_kept_beside(run):

@@ -6,6 +6,7 @@ import pytest
 from genomes.lineages import edits
 from genomes.lineages.outline import Outline
 from genomes.models import Diff, Lineage, Paper, Step
+from genomes.papers.removal import archive_papers
 from ideagene.errors import Invalid, Outdated, Refusal
 from tests.support import samples
 from tests.support.bench import Bench
@@ -43,6 +44,13 @@ def test_a_paper_is_placed_by_year_and_only_once(bench):
 def test_another_projects_paper_is_refused(bench):
     with pytest.raises(Refusal, match="not in this project"):
         bench.add(Bench(Lab("Other", "2")).paper("Foreign"))
+
+
+def test_an_archived_paper_is_refused(lab, bench):
+    paper = bench.paper("Put away", 2011)
+    archive_papers(project=lab.project, papers=[paper], by=lab.lead)
+    with pytest.raises(Outdated, match="Unarchive it first"):
+        bench.add(paper)
 
 
 def test_a_full_lineage_takes_no_more(bench, monkeypatch):
