@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -19,7 +19,7 @@ from genomes.models import Genome, Node, Step
 from genomes.models.prompts import Example
 from genomes.papers.topics import merged_ids, papers_in
 from ideagene.db.transactions import batches
-from ideagene.grouping import group_by_key
+from ideagene.grouping import connected_groups, group_by_key
 from ideagene.models import Project
 from ideagene.registry import Registry
 from ideagene.text import words_key
@@ -289,21 +289,6 @@ class History:
     def latest_splits(self) -> dict[int, str]:
         splits = group_by_key((pk, split) for split, present in self.latest.values() for pk in present)
         return {pk: _most_open(some) for pk, some in splits.items()}
-
-
-def connected_groups(ties: Iterable[Collection[int]]) -> Iterator[set[int]]:
-    """Join the sets of papers that overlap."""
-    group_of: dict[int, set[int]] = {}
-    for tie in ties:
-        joined: set[int] = set()
-        for pk in tie:
-            group = group_of.get(pk) or group_of.setdefault(pk, {pk})
-            if group is not joined:
-                # The smaller moves, so that a paper moves only a few times.
-                joined, smaller = (joined, group) if len(joined) > len(group) else (group, joined)
-                joined |= smaller
-                group_of.update(dict.fromkeys(smaller, joined))
-    return iter({id(group): group for group in group_of.values()}.values())
 
 
 def deal_groups(

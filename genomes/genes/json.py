@@ -62,9 +62,13 @@ class GenomeJson(TypedDict):
 Data = dict[str, Any]
 
 
+def span_json(start: int, end: int, quote: str) -> Data:
+    return {"kind": EvidenceKind.SPAN.value, "start": start, "end": end, "quote": quote}
+
+
 def evidence_json(piece: Evidence) -> Data:
     if piece.is_span:
-        return {"kind": piece.kind, "start": piece.start, "end": piece.end, "quote": piece.quote}
+        return span_json(piece.start, piece.end, piece.quote)
     return {"kind": piece.kind, "label": piece.label} | (Box.of(piece).as_json() if piece.box else {})
 
 
@@ -75,8 +79,11 @@ def name_evidence(piece: Data) -> str:
 
 
 def gene_json(gene: Gene) -> Data:
-    evidence = [evidence_json(piece) for piece in gene.evidence.all()]
-    return {"role": gene.role, "content": gene.content, "constraints": gene.constraints or None, "evidence": evidence}
+    return gene_values_json(gene.role, gene.content, gene.constraints, list(map(evidence_json, gene.evidence.all())))
+
+
+def gene_values_json(role: str, content: str, constraints: str, evidence: list[Data]) -> Data:
+    return {"role": role, "content": content, "constraints": constraints or None, "evidence": evidence}
 
 
 def genome_json(genome: Genome) -> GenomeJson:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from genomes.genes.json import Data, evidence_json
+from genomes.genes.json import Data, evidence_json, gene_values_json, span_json
 from genomes.models import Evidence, Gene, Genome
 from genomes.vocabulary import EvidenceKind
 from ideagene.db.conditions import written_out
@@ -49,8 +49,8 @@ def _genes(genome_ids: list[int]) -> dict[int, list[Data]]:
     genes = Gene.objects.filter(genome__in=written_out(genome_ids))
     rows = genes.values_list("genome", "pk", "role", "content", "constraints")
     return group_by_key(
-        (genome, {"id": pk, "role": role, "content": content, "constraints": limits or None, "evidence": evidence[pk]})
-        for genome, pk, role, content, limits in rows
+        (genome, {"id": pk, **gene_values_json(role, content, constraints, evidence[pk])})
+        for genome, pk, role, content, constraints in rows
     )
 
 
@@ -59,6 +59,6 @@ def _evidence(genome_ids: list[int]) -> Iterator[tuple[int, Data]]:
     rows = pieces.values_list("gene", "kind", "start", "end", "quote", "label", "pdf", "page", "box")
     for gene, kind, start, end, quote, label, pdf, page, box in rows:
         if kind == EvidenceKind.SPAN:
-            yield gene, {"kind": kind, "start": start, "end": end, "quote": quote}
+            yield gene, span_json(start, end, quote)
         else:
             yield gene, evidence_json(Evidence(kind=kind, label=label, pdf=pdf, page=page, box=box))

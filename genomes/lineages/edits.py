@@ -74,7 +74,7 @@ def create_lineage(*, project: Project, by: Member | None, title: str, domain: s
 
 @transaction.atomic
 def update_lineage(
-    *, lineage: Lineage, by: Member | None, reason: str = "", from_file: bool = False, **details: str
+    *, lineage: Lineage, by: Member | None, reason: str = "", from_file: bool = False, **details: Any
 ) -> None:
     """Change any of the title, domain and question. The key stays, since scripts and releases name it."""
     lock_lineage(lineage)

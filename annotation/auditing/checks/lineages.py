@@ -17,10 +17,9 @@ from annotation.auditing.corpus import (
     join_some,
     quote_title,
 )
-from genomes.lineages.graph import reach
 from genomes.papers.duplicates import PaperRow, find_similar_pairs
 from genomes.papers.matching import IDENTIFIERS
-from ideagene.grouping import group_by_key
+from ideagene.grouping import connected_groups, group_by_key
 from ideagene.text import words_key
 
 
@@ -79,13 +78,8 @@ def _has_cycle(edges: Iterable[tuple[Hashable, Hashable]]) -> bool:
 def _first_papers_of_parts(steps: list[Step]) -> list[Hashable]:
     """For each part that the steps of descent fall into, the paper that they name first."""
     edges = [(source.paper, step.target.paper) for step in steps if step.claims_descent for source in step.sources]
-    neighbours = group_by_key(ends for edge in edges for ends in (edge, edge[::-1]))
-    firsts, seen = [], set[Hashable]()
-    for paper in neighbours:
-        if paper not in seen:
-            firsts.append(paper)
-            seen.update(reach([paper], neighbours.__getitem__))
-    return firsts
+    places = {paper: place for place, paper in enumerate(dict.fromkeys(paper for edge in edges for paper in edge))}
+    return [min(part, key=places.__getitem__) for part in connected_groups(edges)]
 
 
 def find_broken_lineages(corpus: Corpus) -> Iterator[Fault]:
