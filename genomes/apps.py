@@ -70,7 +70,7 @@ class GenomesConfig(AppConfig):
         CURATED.add(
             "genomes",
             Curated(
-                tasks=[*own_tasks, *runs.DRAFTING.tasks], subjects=subjects, for_admins=history.corrections_of_cargo
+                tasks=[*own_tasks, *runs.DRAFTING.tasks], subjects=subjects, for_admins=history.corrections_of_other_records
             ),
         )
         ingest.texts_imported.connect(pdf_details.complete_details)

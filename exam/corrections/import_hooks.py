@@ -19,16 +19,16 @@ from ideagene.models import Member, Project
 from ideagene.text import count_of
 
 
-def compare_file(project: Project, cargo: OtherRecords, name: str, by: Member | None) -> list[Difference]:
-    if not (isinstance(cargo, ImportedItems) and project.exams.exists()):
+def compare_file(project: Project, records: OtherRecords, name: str, by: Member | None) -> list[Difference]:
+    if not (isinstance(records, ImportedItems) and project.exams.exists()):
         return []
     # A preview stores nothing, so the exam is stored only for as long as it is compared.
     with transaction.atomic():
-        found = compare_with_earlier(cargo.store_exam(project, name, by), by)
+        found = compare_with_earlier(records.store_exam(project, name, by), by)
         transaction.set_rollback(True)
     if found is None:
         return []
-    take = partial(_replace, found.exam, cargo, name, found.is_partial)
+    take = partial(_replace, found.exam, records, name, found.is_partial)
     listed = [(each["field"], each["message"]) for each in found.differences]
     if by and (keys := sum(field == "gold_answer" for field, _ in listed)):
         # A member's import is a job, whose result an admin who is blind to these items can read too.
@@ -38,8 +38,8 @@ def compare_file(project: Project, cargo: OtherRecords, name: str, by: Member | 
     return [Difference(name, found.exam, field, words=words.removesuffix("."), take=take) for field, words in listed]
 
 
-def _replace(exam: Exam, cargo: ImportedItems, name: str, is_partial: bool, correction: PendingCorrection) -> None:
-    corrected = cargo.store_exam(correction.project, name, correction.by)
+def _replace(exam: Exam, records: ImportedItems, name: str, is_partial: bool, correction: PendingCorrection) -> None:
+    corrected = records.store_exam(correction.project, name, correction.by)
     replace_exam(exam=exam, corrected=corrected, by=correction.by, keeps_missing=is_partial)
 
 

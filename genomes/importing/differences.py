@@ -111,7 +111,7 @@ class Comparison:
 
     def __init__(self, project: Project, *, update: bool = False, by: Member | None = None) -> None:
         self.project, self.update, self.by = project, update, by
-        self.of_cargo: list[Difference] = []
+        self.of_other_records: list[Difference] = []
         self.newest_paper = project.papers.aggregate(pk=Max("pk"))["pk"] or 0
         self.newest_lineage = project.lineages.aggregate(pk=Max("pk"))["pk"] or 0
         self.found: list[Difference] = []
@@ -138,13 +138,13 @@ class Comparison:
                     found = Difference(name, paper, column, stored, in_file, obstacle=obstacle, is_news=not is_repeated)
                     self.found.append(found)
 
-    def add_cargo(self, name: str, cargo: OtherRecords) -> None:
+    def add_other_records(self, name: str, records: OtherRecords) -> None:
         for compare in COMPARERS:
-            self.of_cargo += compare(self.project, cargo, name, self.by)
+            self.of_other_records += compare(self.project, records, name, self.by)
 
     def differences(self) -> list[Difference]:
         """Records that disagree among themselves change nothing, so that importing them twice is the same as once."""
-        return [*self._weigh(), *self.of_cargo]
+        return [*self._weigh(), *self.of_other_records]
 
     def _weigh(self) -> Iterator[Difference]:
         first: dict[object, Difference] = {}

@@ -19,7 +19,7 @@ IS_IMPORTED = Q(batch__isnull=False) | (Q(source=Source.IMPORT) & ~Q(source_deta
 
 
 # The files of a higher app's records, such as exam items. Those of release 0.1.0 list no contents, and held papers.
-_IS_CARGO = ~Q(contents={}) & ~Q(contents__has_key="genomes.Paper")
+_HAS_OTHER_RECORDS = ~Q(contents={}) & ~Q(contents__has_key="genomes.Paper")
 
 
 class ImportJson(TypedDict):
@@ -41,28 +41,28 @@ def list_imports(project: Project) -> QuerySet[Import]:
     return all_imports().filter(project=project).select_related("by__user").order_by("-pk")
 
 
-def imports_with_cargo(project: Project) -> QuerySet[Import]:
+def imports_of_other_records(project: Project) -> QuerySet[Import]:
     """The imports that brought more than papers and lineages. They are for admins."""
-    cargo = project.imports.filter(_IS_CARGO)
-    return all_imports().filter(Q(pk__in=cargo.values("pk")) | Q(pk__in=cargo.exclude(first=None).values("first")))
+    files = project.imports.filter(_HAS_OTHER_RECORDS)
+    return all_imports().filter(Q(pk__in=files.values("pk")) | Q(pk__in=files.exclude(first=None).values("first")))
 
 
 def imports_for(member: Member) -> QuerySet[Import]:
     """The imports that an admin or a curator may undo, the newest first."""
     imports = list_imports(member.project)
-    return imports if member.is_admin else imports.exclude(pk__in=imports_with_cargo(member.project).values("pk"))
+    return imports if member.is_admin else imports.exclude(pk__in=imports_of_other_records(member.project).values("pk"))
 
 
-def corrections_of_cargo(project: Project) -> set[int]:
+def corrections_of_other_records(project: Project) -> set[int]:
     """The ids of the corrections that updated from such an import, or undid it."""
-    updates = dict(imports_with_cargo(project).values_list("pk", "correction"))
+    updates = dict(imports_of_other_records(project).values_list("pk", "correction"))
     logged = project.events.filter(action="import.undone").values_list("detail", flat=True) if updates else ()
     return {*filter(None, updates.values()), *(each["correction"] for each in logged if each["batch"] in updates)}
 
 
-def require_may_import(by: Member | None, *, has_cargo: bool) -> None:
+def require_may_import(by: Member | None, *, has_other_records: bool) -> None:
     """The message goes after the file's name."""
-    if has_cargo and by and not by.is_admin:
+    if has_other_records and by and not by.is_admin:
         raise Refusal("it holds more than papers and lineages, so it needs an admin.")
 
 

@@ -115,7 +115,7 @@ def ingest(
         report(number, file.name)
         try:
             reading = _read(file, partial(report, number))
-            require_may_import(by, has_cargo=bool(reading.cargo))
+            require_may_import(by, has_other_records=bool(reading.cargo))
             tally.texts += match_texts(project(), reading, file.name, file.destination)
         except Refusal as refusal:
             is_stray = isinstance(refusal, UnknownFormat) and not file.is_named
@@ -136,7 +136,7 @@ def ingest(
 
         if reading.cargo:
             warnings = reading.cargo.store(project(), file.name, by)
-            comparison().add_cargo(file.name, reading.cargo)
+            comparison().add_other_records(file.name, reading.cargo)
             # A reader that was written for release 0.1.0 records no import.
             batch = getattr(reading.cargo, "batch", None)
             tally.cargo += Counter(reading.cargo.counts())

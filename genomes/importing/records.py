@@ -182,7 +182,8 @@ class Reading:
     # The genomes that no lineage uses. Each one's paper is among `papers`, or is that of a node.
     genomes: list[GenomeRecord] = field(default_factory=list)
     is_simulated: bool = False
-    # Set if the file holds something other than papers, such as exam items or proposals.
+    # Set if the file holds something other than papers, such as exam items or proposals. Readers that were written
+    # for release 0.1.0 give it under this name.
     cargo: OtherRecords | None = None
     # The PNG files that come with its genomes' boxes.
     pictures: dict[Box, bytes] = field(default_factory=dict)

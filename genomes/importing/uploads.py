@@ -180,7 +180,7 @@ def preview_files(
         report(number, len(files), file.name)
         try:
             reading = read_file(file.path, file.name, file.choices)
-            require_may_import(comparison.by, has_cargo=bool(reading.cargo))
+            require_may_import(comparison.by, has_other_records=bool(reading.cargo))
             described |= _preview_file(project, file, reading, comparison, unsaved)
             described |= {"encoding": reading.encoding, "table": reading.table}
         except Refusal as refusal:
@@ -195,7 +195,7 @@ def _preview_file(
     """`unsaved` has the papers that the earlier files would add, and gains those of this one."""
     texts = match_texts(project, reading, file.name, file.destination, unsaved)
     if reading.cargo:
-        comparison.add_cargo(file.name, reading.cargo)
+        comparison.add_other_records(file.name, reading.cargo)
     if reading.cargo or reading.identifiers:
         counts = reading.cargo.counts() if reading.cargo else {"identifier": reading.identifiers}
         return {
