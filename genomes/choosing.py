@@ -7,30 +7,33 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from genomes.importing import history
 from genomes.models import Node, Paper, Screening
 from genomes.papers.catalog import search_papers
+from ideagene.db.conditions import written_out
 from ideagene.errors import Outdated
 from ideagene.models import Member, Project
-from ideagene.text import fold, shorten, whole_number
-
-# A form lists no more lineages than this. Among more, people search.
-MOST_LINEAGES_LISTED = 100
+from ideagene.text import find_by_words, shorten, whole_number
 
 
-def list_scopes(project: Project) -> dict[str, list[tuple[str, str]]]:
-    """By heading, the code and name of each part of the library to which a search can be kept."""
-    latest = list(project.lineages.order_by("-pk").values_list("pk", "title")[:MOST_LINEAGES_LISTED])
-    lineages = sorted(latest, key=lambda row: (row[1], row[0]))
+def list_scopes(project: Project, most_lineages: int) -> dict[str, list[tuple[str, str]]]:
+    """By heading, the code and name of each part of the library to which a search can be kept.
+
+    A few lineages are listed. Among more than `most_lineages`, people find one by its words."""
+    lineages = list(project.lineages.order_by("title", "pk").values_list("pk", "title")[: most_lineages + 1])
+    listed = [(f"lineage-{pk}", shorten(title, 60)) for pk, title in lineages]
+    if len(lineages) > most_lineages:
+        listed = [("lineages", "In a lineage whose title has these words")]
     imports = history.name_latest_imports(project)
     screened = [("include", "Included"), ("maybe", "Maybe")] if project.screenings.exists() else []
     return {
         "Screened": screened,
         "Added by an import": [(f"import-{pk}", shorten(name, 60)) for pk, name in imports],
-        "In a lineage" + " (the latest)" * (len(latest) == MOST_LINEAGES_LISTED): [("outside", "In no lineage")]
-        * bool(lineages)
-        + [(f"lineage-{pk}", shorten(title, 60)) for pk, title in lineages],
+        "In a lineage": [("outside", "In no lineage"), *listed] if lineages else [],
     }
 
 
 def find_choices(member: Member, query: str, scope: str) -> QuerySet[Paper]:
+    if scope == "lineages":
+        held = Node.objects.filter(lineage__in=written_out(find_lineages(member.project, query)))
+        return search_papers(member, "").filter(pk__in=held.values("paper"))
     papers = search_papers(member, query)
     name, _, number = scope.partition("-")
     pk = whole_number(number) or 0
@@ -54,12 +57,8 @@ def find_choices(member: Member, query: str, scope: str) -> QuerySet[Paper]:
 
 def find_lineages(project: Project, query: str) -> list[int]:
     """The ids of the lineages with every word in their title, domain or key, by title."""
-    words, rows = (
-        fold(query).split(),
-        project.lineages.order_by("title", "pk").values_list("pk", "title", "domain", "key"),
-    )
-    texts = ((pk, fold(" ".join(details))) for pk, *details in rows)
-    return [pk for pk, text in texts if all(word in text for word in words)]
+    rows = project.lineages.order_by("title", "pk").values_list("pk", "title", "domain", "key")
+    return find_by_words(((pk, " ".join(details)) for pk, *details in rows), query)
 
 
 def choosable_ids(project: Project) -> set[int]:

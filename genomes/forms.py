@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from genomes.choosing import MOST_LINEAGES_LISTED, list_scopes, require_choosable
+from genomes.choosing import list_scopes, require_choosable
 from genomes.extraction.runs import Choice
 from genomes.genes.editor import describe_doubts
 from genomes.genes.json import evidence_json, name_evidence
@@ -22,7 +22,7 @@ from genomes.models import Gene, Genome, Paper
 from genomes.papers import edits
 from genomes.papers.catalog import get_paper, get_papers
 from ideagene.errors import Refusal
-from ideagene.forms import Chooser, CorrectionForm, LineField, StartRunForm, TextField, refusals_shown_in
+from ideagene.forms import MOST_LISTED, Chooser, CorrectionForm, IdsField, LineField, StartRunForm, TextField, refusals_shown_in
 from ideagene.models import Project
 from ideagene.text import shorten, whole_number
 
@@ -35,26 +35,20 @@ class PaperChooser(Chooser):
         self.project = project
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        self.context |= {"url": reverse("paper-choices", args=[self.project.slug]), "scopes": list_scopes(self.project)}
+        self.context |= {"url": reverse("paper-choices", args=[self.project.slug]), "scopes": list_scopes(self.project, MOST_LISTED)}
         return super().render(name, value, attrs, renderer)
 
 
-class LineagesField(forms.MultipleChoiceField):
-    """The ids of some of a project's lineages. A few have a box each, and among many people search and tick."""
-
+class LineagesField(IdsField):
     def __init__(self, project: Project, **options: Any) -> None:
-        listed = list(project.lineages.order_by("title", "pk").values_list("pk", "title")[: MOST_LINEAGES_LISTED + 1])
-        url = reverse("paper-choices", args=[project.slug], query={"of": "lineages"})
-        chooser = Chooser(url=url, things="lineages", hint="Title, domain or key")
-        widget = chooser if len(listed) > MOST_LINEAGES_LISTED else forms.CheckboxSelectMultiple
-        super().__init__(choices=listed, widget=widget, required=False, **options)
-        self.project = project
-
-    def clean(self, value: Any) -> list[int]:
-        ids = {whole_number(each) or 0 for each in self.to_python(value) or ()}
-        if ids and (gone := ids - set(self.project.lineages.values_list("pk", flat=True))):
-            raise forms.ValidationError(f"{self.project} has no lineage with the id {min(gone)}.")
-        return sorted(ids)
+        url = reverse("lineage-choices", args=[project.slug])
+        super().__init__(
+            list(project.lineages.order_by("title", "pk").values_list("pk", "title")),
+            Chooser(url=url, things="lineages", hint="Title, domain or key"),
+            required=False,
+            error_messages={"invalid_choice": "This project has no lineage with the id %(value)s."},
+            **options,
+        )
 
 
 class PapersField(forms.Field):
@@ -243,7 +237,7 @@ class StartDraftingForm(StartRunForm):
         super().__init__(data)
         fields: dict[str, Any] = self.fields
         fields["lineages"] = LineagesField(project, help_text="Tick none to take the whole project.")
-        if not fields["lineages"].choices:
+        if not fields["lineages"].ids:
             del fields["lineages"]
         if kind == "genomes":
             fields["without_genes"].choices = [

@@ -72,7 +72,8 @@ _api = [
 
 urlpatterns = [
     path("p/<slug:slug>/papers/", papers.papers, name="papers"),
-    path("p/<slug:slug>/papers/choose/", choosing.choices, name="paper-choices"),
+    path("p/<slug:slug>/papers/choose/", choosing.paper_choices, name="paper-choices"),
+    path("p/<slug:slug>/lineages/choose/", choosing.lineage_choices, name="lineage-choices"),
     path("papers/<int:paper_id>/", papers.paper, name="paper"),
     path("p/<slug:slug>/papers/add/", paper_corrections.add, name="paper-add"),
     path("p/<slug:slug>/papers/delete/", paper_corrections.delete, name="papers-delete"),

@@ -1,6 +1,6 @@
 """The fields and helpers that every app's forms share, and the forms of accounts, projects and model runs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
 from typing import Any
@@ -26,6 +26,9 @@ from ideagene.models import Role, User
 from ideagene.models.accounts import CareerStage, Digest, Language, ResearchField
 from ideagene.projects import creation, roster_files
 from ideagene.text import clean_line, clean_text
+
+# A form lists no more choices than this. Among more, people search.
+MOST_LISTED = 100
 
 
 class LineField(forms.CharField):
@@ -306,3 +309,17 @@ class Chooser(forms.Widget):
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         return render_to_string(self.template_name, self.get_context(name, value, attrs))
+
+
+class IdsField(forms.TypedMultipleChoiceField):
+    """The ids of some of the choices. A few have a box each, and among many people search and tick in the chooser."""
+
+    def __init__(self, choices: Sequence[tuple[int, str]], chooser: Chooser | None, **options: Any) -> None:
+        is_searched = chooser and len(choices) > MOST_LISTED
+        widget = chooser if is_searched else forms.CheckboxSelectMultiple
+        super().__init__(choices=() if is_searched else choices, widget=widget, coerce=int, **options)
+        self.ids = {str(pk) for pk, _ in choices}
+
+    def valid_value(self, value: Any) -> bool:
+        """Django would go through all the choices for each ticked one."""
+        return value in self.ids

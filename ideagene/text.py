@@ -48,6 +48,12 @@ def fold(text: str) -> str:
     return text.lower() if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
 
 
+def find_by_words(texts: Iterable[tuple[int, str]], query: str) -> list[int]:
+    """The ids of the texts that have every word of the query, whatever its case and accents."""
+    words = fold(query).split()
+    return [pk for pk, text in texts if not words or all(map(fold(text).__contains__, words))]
+
+
 def distinct_words(texts: Iterable[str]) -> str:
     """All that stands between the spaces of these texts, folded, and each once."""
     return " ".join(sorted({word for text in texts for word in fold(text).split()}))

@@ -62,7 +62,7 @@ TABLE = {
         import-undo job jobs lineage-change lineage-edit lineage-new lineage-progress lineage-search paper-add
         paper-choices paper-edit paper-lookup paper-merge papers-archive papers-delete papers-unarchive reference-edit
         screening screening-export screening-reword text-attach text-remove texts-fetch upload
-        paper-draft-join
+        lineage-choices paper-draft-join
     """,
     ("POST", "curator admin"): """
         api-correction-take-back api-draft-run-cancel api-draft-run-retry api-draft-runs api-duplicates
@@ -76,7 +76,7 @@ TABLE = {
         lineage-delete lineage-describe lineage-gather lineage-link lineage-new lineage-order lineage-remove
         lineage-reverse lineage-unlink paper-add paper-choices paper-edit paper-lookup paper-merge papers-archive
         papers-delete papers-unarchive reference-add reference-edit screening-decide screening-reword screening-undo
-        text-attach text-remove texts-fetch upload
+        lineage-choices text-attach text-remove texts-fetch upload
         api-paper-draft-join paper-draft-join api-paper-draft-reading paper-draft-reading
     """,
     ("GET", "viewer admin"): """

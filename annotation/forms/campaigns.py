@@ -13,10 +13,8 @@ from annotation.models import Campaign
 from annotation.routing import Plan
 from genomes.forms import PapersField
 from genomes.vocabulary import GeneRole
-from ideagene.forms import Chooser, LineField, TextField
+from ideagene.forms import Chooser, IdsField, LineField, TextField
 from ideagene.models import Member, Project
-
-MOST_BOXES = 100
 
 
 class SettingsForm(forms.Form):
@@ -55,26 +53,8 @@ class SettingsForm(forms.Form):
 
 def groups_field(kind: AnyKind, choices: list[tuple[int, str]], url: str = "") -> forms.Field:
     """A box for each group. Many groups are searched instead, through the view at `url`."""
-    is_searched = url and len(choices) > MOST_BOXES
-    chooser = Chooser(url=url, things=kind.groups_title.lower(), hint="Title")
-    return _IdsField(
-        {pk for pk, _ in choices},
-        label=kind.groups_title,
-        choices=() if is_searched else choices,
-        widget=chooser if is_searched else forms.CheckboxSelectMultiple,
-        error_messages={"required": "Choose at least one."},
-    )
-
-
-class _IdsField(forms.TypedMultipleChoiceField):
-    """Django would go through all the choices for each ticked one."""
-
-    def __init__(self, ids: set[int], **options: Any) -> None:
-        super().__init__(coerce=int, **options)
-        self.ids = set(map(str, ids))
-
-    def valid_value(self, value: Any) -> bool:
-        return value in self.ids
+    chooser = Chooser(url=url, things=kind.groups_title.lower(), hint="Title") if url else None
+    return IdsField(choices, chooser, label=kind.groups_title, error_messages={"required": "Choose at least one."})
 
 
 def scope_fields(

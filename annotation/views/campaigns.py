@@ -28,8 +28,8 @@ from ideagene.access import member_of
 from ideagene.errors import Refusal
 from ideagene.forms import refusals_shown_in, status_of
 from ideagene.models import Member, Role, Source
-from ideagene.text import count_of, fold
-from ideagene.web.choosers import chooser_response
+from ideagene.text import count_of
+from ideagene.web.choosers import titles_response
 from ideagene.web.http import paginate
 
 MAX_FLAGS = 50
@@ -80,27 +80,13 @@ def new_campaign(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def new_campaign_groups(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
     admin = member_of(request, slug, Role.ADMIN)
-    return _choose_groups(request, dict(lifecycle.groups_to_open(admin.project, access.get_kind_or_404(kind))))
+    return titles_response(request, dict(lifecycle.groups_to_open(admin.project, access.get_kind_or_404(kind))))
 
 
 @require_http_methods(["GET", "POST"])
 def extension_groups(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign, _ = access.campaign_for(request, campaign_id, Role.ADMIN)
-    return _choose_groups(request, dict(lifecycle.groups_to_extend(campaign)))
-
-
-def _choose_groups(request: HttpRequest, titles: dict[int, str]) -> HttpResponse:
-    def find(query: str, _scope: str) -> list[int]:
-        words = fold(query).split()
-        return [pk for pk, title in titles.items() if not words or all(map(fold(title).__contains__, words))]
-
-    return chooser_response(
-        request,
-        find=find,
-        load=lambda ids: [{"pk": pk, "title": titles[pk]} for pk in ids],
-        choosable=lambda: set(titles),
-        no_match="No title matches.",
-    )
+    return titles_response(request, dict(lifecycle.groups_to_extend(campaign)))
 
 
 @require_http_methods(["GET", "POST"])

@@ -1,4 +1,4 @@
-"""The list inside the chooser of papers or lineages."""
+"""The lists inside the choosers of papers and of lineages."""
 
 from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
@@ -12,17 +12,8 @@ from ideagene.web.choosers import chooser_response
 
 
 @require_http_methods(["GET", "POST"])
-def choices(request: HttpRequest, slug: str) -> HttpResponse:
+def paper_choices(request: HttpRequest, slug: str) -> HttpResponse:
     curator = access.member_of(request, slug, Role.CURATOR)
-    if request.GET.get("of") == "lineages":
-        lineages = curator.project.lineages
-        return chooser_response(
-            request,
-            find=lambda words, _scope: find_lineages(curator.project, words),
-            load=lambda ids: lineages.filter(pk__in=ids).order_by("title", "pk"),
-            choosable=lambda: set(lineages.values_list("pk", flat=True)),
-            no_match="No lineage matches.",
-        )
     has_text = Exists(PaperText.objects.filter(paper=OuterRef("pk"), is_replaced=False))
     return chooser_response(
         request,
@@ -30,4 +21,16 @@ def choices(request: HttpRequest, slug: str) -> HttpResponse:
         load=lambda ids: Paper.objects.filter(pk__in=ids).annotate(has_text=has_text).order_by("title_key", "pk"),
         choosable=lambda: choosable_ids(curator.project),
         no_match="No paper matches.",
+    )
+
+
+@require_http_methods(["GET", "POST"])
+def lineage_choices(request: HttpRequest, slug: str) -> HttpResponse:
+    project = access.member_of(request, slug, Role.CURATOR).project
+    return chooser_response(
+        request,
+        find=lambda words, _scope: find_lineages(project, words),
+        load=lambda ids: project.lineages.filter(pk__in=ids).order_by("title", "pk"),
+        choosable=lambda: set(project.lineages.values_list("pk", flat=True)),
+        no_match="No lineage matches.",
     )

@@ -1,13 +1,13 @@
 """The server's side of a `forms.Chooser`. What is ticked lives in the page, so this stores nothing."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, JsonResponse
 from django.template.loader import render_to_string
 
-from ideagene.text import whole_number
+from ideagene.text import find_by_words, whole_number
 
 ROWS_A_PAGE = 10
 
@@ -32,3 +32,16 @@ def chooser_response(
     context = {"page": page, "rows": load(page.object_list), "no_match": no_match}
     html = render_to_string("parts/chooser.html#found", context)
     return JsonResponse({"html": html, "ids": ids, "gone": sorted(ticked and ticked - choosable())})
+
+
+def titles_response(
+    request: HttpRequest, titles: Mapping[int, str], link: Callable[[int], str] = lambda pk: ""
+) -> JsonResponse:
+    """The `chooser_response` for choices that are found by their titles. `link` gives the address of one's page."""
+    return chooser_response(
+        request,
+        find=lambda words, _scope: find_by_words(titles.items(), words),
+        load=lambda ids: [{"pk": pk, "title": titles[pk], "link": link(pk)} for pk in ids],
+        choosable=lambda: set(titles),
+        no_match="No title matches.",
+    )

@@ -9,6 +9,7 @@ from annotation.kinds import get_kind
 from annotation.models import Campaign
 from genomes.candidates.piles import LibraryPile, LineagePile
 from genomes.candidates.screening import screen
+from genomes.choosing import list_scopes
 from genomes.forms import LineagesField
 from genomes.importing.records import PaperRecord
 from genomes.lineages.edits import remove_paper
@@ -138,10 +139,10 @@ def test_a_curator_drafts_the_ticked_papers_alone(lab, bench, model_server):
 
 
 def test_among_many_lineages_people_search_and_tick(lab, monkeypatch):
-    monkeypatch.setattr("genomes.forms.MOST_LINEAGES_LISTED", 1)
+    monkeypatch.setattr("ideagene.forms.MOST_LISTED", 1)
     lab.ingest(samples.lineage("one"), samples.lineage("twö"))
     one, two = (lab.project.lineages.get(title=f"Lineage {key}").pk for key in ("one", "twö"))
-    url = reverse("paper-choices", args=[lab.project.slug]) + "?of=lineages"
+    url = reverse("lineage-choices", args=[lab.project.slug])
     form = type("Form", (forms.Form,), {"lineages": LineagesField(lab.project)})
 
     found = signed_in(lab.lead).post(url, {"q": "TWO testing", "ticked": ticks(one, one + two)}).json()
@@ -150,3 +151,13 @@ def test_among_many_lineages_people_search_and_tick(lab, monkeypatch):
     assert url in str(form()["lineages"]) and "Lineage one" not in str(form()["lineages"])
     assert form(QueryDict(f"lineages={one}+{two}")).is_valid()
     assert "has no lineage" in str(form(QueryDict(f"lineages={one + two}")).errors)
+
+
+def test_among_many_lineages_the_papers_of_any_are_found_by_its_words(lab):
+    lab.ingest(samples.lineage("first", subfield="Old work"), samples.lineage("second"))
+    papers = lab.project.lineages.get(key="first").nodes.values_list("paper", flat=True)
+
+    few, many = (dict(list_scopes(lab.project, most)["In a lineage"]) for most in (2, 1))
+
+    assert "Old work" in few.values() and list(many) == ["outside", "lineages"]
+    assert set(choices(lab, among="lineages", q="old WORK")["ids"]) == set(papers)

@@ -5,7 +5,6 @@ import re
 import pytest
 from django.urls import reverse
 
-from annotation.forms import campaigns
 from tests.support import samples
 from tests.support.lab import signed_in
 
@@ -14,7 +13,7 @@ CAMPAIGN = {"name": "Chosen", "overlap": 2, "lease_minutes": 60, "must_match": "
 
 @pytest.fixture
 def ids(lab, monkeypatch):
-    monkeypatch.setattr(campaigns, "MOST_BOXES", 2)
+    monkeypatch.setattr("ideagene.forms.MOST_LISTED", 2)
     lab.ingest(*(samples.lineage(key, steps=1) for key in ("ash", "birch", "cedar")))
     lab.project.lineages.filter(key="birch").update(title="Bíg <b>birch")
     return dict(lab.project.lineages.values_list("key", "pk"))
