@@ -145,6 +145,7 @@ pages = [
     path("p/<slug:slug>/hours/", reports.project_hours, name="project-hours"),
     path(f"p/<slug:slug>/{PROMPT_VERSION}", prompt_versions.prompt_version, name="prompt-version"),
     path(f"p/<slug:slug>/{PROMPT_VERSION}default/", prompt_versions.make_default, name="prompt-version-default"),
+    path(f"p/<slug:slug>/{PROMPT_VERSIONS}examples/", prompt_versions.example_choices, name="prompt-version-examples"),
     path("p/<slug:slug>/your-consent/", consent.own_consent, name="own-consent"),
     path("p/<slug:slug>/your-consent/withdraw/", consent.withdraw, name="own-consent-withdraw"),
     path("p/<slug:slug>/consent/", consent.consents, name="consents"),

@@ -1,6 +1,6 @@
 """The fields and helpers that every app's forms share, and the forms of accounts, projects and model runs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
 from typing import Any
@@ -314,10 +314,20 @@ class Chooser(forms.Widget):
 class IdsField(forms.TypedMultipleChoiceField):
     """The ids of some of the choices. A few have a box each, and among many people search and tick in the chooser."""
 
-    def __init__(self, choices: Sequence[tuple[int, str]], chooser: Chooser | None, **options: Any) -> None:
-        is_searched = chooser and len(choices) > MOST_LISTED
-        widget = chooser if is_searched else forms.CheckboxSelectMultiple
-        super().__init__(choices=() if is_searched else choices, widget=widget, coerce=int, **options)
+    def __init__(
+        self,
+        choices: Sequence[tuple[int, str]],
+        chooser: Chooser | None,
+        *,
+        describe: Callable[[int, str], str] = lambda pk, title: title,
+        **options: Any,
+    ) -> None:
+        """`describe` makes the label of a box from a choice."""
+        if chooser and len(choices) > MOST_LISTED:
+            super().__init__(widget=chooser, coerce=int, **options)
+        else:
+            boxes = [(pk, describe(pk, title)) for pk, title in choices]
+            super().__init__(choices=boxes, widget=forms.CheckboxSelectMultiple, coerce=int, **options)
         self.ids = {str(pk) for pk, _ in choices}
 
     def valid_value(self, value: Any) -> bool:

@@ -9,9 +9,9 @@ from rest_framework.response import Response
 
 from annotation.draft_comparisons import runs
 from annotation.draft_comparisons.figures import ComparisonOutline, ComparisonReport
-from annotation.draft_comparisons.gold import AuditedDrafts, count_verdicts, usable_items
+from annotation.draft_comparisons.gold import AuditedDrafts
 from annotation.draft_comparisons.reports import outline_comparisons, report_on
-from annotation.draft_comparisons.results import SCORES
+from annotation.draft_comparisons.results import GOLD_TO_DRAW, SCORES
 from genomes.models import Sighting
 from ideagene import access
 from ideagene.api.base import paged
@@ -76,7 +76,9 @@ def comparison(request: Request, draft_comparison_id: int) -> Response:
 def audited_drafts(request: Request, slug: str) -> Response:
     """How many genes of each model's stored drafts were kept, edited and rejected by those who audited them."""
     admin = access.member_of(request, slug, Role.ADMIN)
-    return Response({"audited_drafts": count_verdicts(usable_items(admin.project, "genomes", admin), admin)})
+    _, audits, topics = GOLD_TO_DRAW.current_for(admin, kind="genomes")
+    Sighting.record(admin, topics, Sighting.Of.LABEL)
+    return Response({"audited_drafts": audits})
 
 
 class ComparisonRunApi(RunApi):

@@ -11,7 +11,7 @@ from annotation.models import Assignment, Item, Ruling
 from annotation.models.work import GIVEN
 from annotation.prompt_versions.examples import with_genomes
 from annotation.prompt_versions.versions import candidates
-from genomes.models import Diff, Genome, PaperText, Sighting
+from genomes.models import Diff, Genome, PaperText
 from genomes.models.genes import TOPIC_PREFIX
 from genomes.papers.topics import papers_in
 from ideagene.db.transactions import batches
@@ -142,11 +142,9 @@ def find_audited(items: Iterable[Item]) -> dict[Item, str]:
     return found
 
 
-def count_verdicts(items: Iterable[Item], shown_to: Member | None = None) -> list[AuditedDrafts]:
-    """By model and prompts. Counts of few genomes give their gold away, so they are recorded as labels seen."""
+def count_verdicts(items: Iterable[Item]) -> list[AuditedDrafts]:
+    """By model and prompts. Counts of few genomes give their gold away, so the caller records them as labels seen."""
     audited = find_audited(items)
-    if shown_to:
-        Sighting.record(shown_to, {item.topic for item in audited}, Sighting.Of.LABEL)
     counts: dict[tuple[bool, str], Counter[str]] = {}
     for item, drafter in audited.items():
         gold = item.gold or {}

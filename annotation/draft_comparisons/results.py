@@ -2,7 +2,7 @@
 
 from annotation.draft_comparisons import runs
 from annotation.draft_comparisons.figures import ComparisonReport
-from annotation.draft_comparisons.gold import AuditedDrafts, count_verdicts, find_audited
+from annotation.draft_comparisons.gold import AuditedDrafts, count_verdicts, find_audited, usable_items
 from annotation.draft_comparisons.reports import measure_comparison, outline_comparisons
 from annotation.models import DraftComparison
 from annotation.prompt_versions.reports import has_few_papers
@@ -12,9 +12,9 @@ from ideagene.models import Member
 
 def _count_gold(admin: Member, _progress: Progress, kind: str) -> tuple[int, list[AuditedDrafts], set[str]]:
     """How many items a sample is drawn from, the verdicts on their drafts, and the topics that those tell of."""
-    items = runs.items_to_draw(admin.project, kind, admin)
+    items = usable_items(admin.project, kind, admin)
     audited = find_audited(items) if kind == "genomes" else {}
-    return len(items), count_verdicts(audited), {item.topic for item in audited}
+    return sum(runs.can_be_drafted(item, kind) for item in items), count_verdicts(audited), {item.topic for item in audited}
 
 
 def _score(admin: Member, _progress: Progress, comparison_id: int) -> tuple[ComparisonReport, set[str]]:

@@ -105,7 +105,11 @@ def _pair_up(
 
 def items_to_draw(project: Project, kind: str, by: Member | None) -> list[Item]:
     """The usable gold, less genomes that have no text to draft from."""
-    return [item for item in usable_items(project, kind, by) if kind == "diffs" or item.shown["text"]]
+    return [item for item in usable_items(project, kind, by) if can_be_drafted(item, kind)]
+
+
+def can_be_drafted(item: Item, kind: str) -> bool:
+    return kind == "diffs" or bool(item.shown["text"])
 
 
 def explain_no_gold(kind: str, by: Member | None) -> str:

@@ -9,7 +9,7 @@ from django.utils.html import format_html
 from annotation.prompt_versions.reports import OfferedExample, VersionReport
 from annotation.prompt_versions.versions import MAX_EXAMPLES
 from genomes.extraction import runs
-from ideagene.forms import StartRunForm, TextField
+from ideagene.forms import Chooser, IdsField, StartRunForm, TextField
 from ideagene.models import Project
 
 MOST_OFFERED = 200
@@ -23,27 +23,29 @@ class PromptVersionForm(forms.Form):
         widget=forms.Textarea({"rows": 6}),
         help_text="Sent as you write them, after the built-in rules. Releases publish them, so name no test label.",
     )
-    examples = forms.TypedMultipleChoiceField(
-        label="Gold examples",
-        required=False,
-        coerce=int,
-        widget=forms.CheckboxSelectMultiple,
-        help_text=f"At most {MAX_EXAMPLES}. Once a model has been sent this version, their lineages stay out of the "
-        "test split for good. Gold that is in the test split, or that you are blind to, is not listed.",
-        error_messages={"invalid_choice": "Item %(value)s can no longer be an example."},
-    )
     is_default = forms.BooleanField(label="Make it the default for new runs", required=False)
 
-    def __init__(self, data: Any, base: VersionReport, offered: list[OfferedExample]) -> None:
+    def __init__(self, data: Any, project: Project, base: VersionReport, offered: list[OfferedExample]) -> None:
         places = {example["subject"]: place for place, example in enumerate(base["examples"])}
         offered = sorted(offered, key=lambda each: places.get(each.subject, len(places)))
         ticked = [each.item for each in offered if each.subject in places]
         super().__init__(data, initial={"instructions": base["instructions"], "examples": ticked})
-        fields: dict[str, Any] = self.fields
-        label = '<span>{} (<a href="{}">item {}</a>)</span>'
-        fields["examples"].choices = [
-            (pk, format_html(label, title, reverse("item", args=[pk]), pk)) for pk, _, title in offered
-        ]
+        url = reverse("prompt-version-examples", args=[project.slug, base["kind"]])
+        self.fields["examples"] = IdsField(
+            [(each.item, each.title) for each in offered],
+            Chooser(url=url, things="examples", hint="Title"),
+            describe=_linked,
+            label="Gold examples",
+            required=False,
+            help_text=f"At most {MAX_EXAMPLES}. Once a model has been sent this version, their lineages stay out of "
+            "the test split for good. Gold that is in the test split, or that you are blind to, is not listed.",
+            error_messages={"invalid_choice": "Item %(value)s can no longer be an example."},
+        )
+        self.order_fields(["instructions", "examples"])
+
+
+def _linked(item: int, title: str) -> str:
+    return format_html('<span>{} (<a href="{}">item {}</a>)</span>', title, reverse("item", args=[item]), item)
 
 
 class QuestionForm(StartRunForm):

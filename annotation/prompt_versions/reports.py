@@ -81,7 +81,9 @@ OFFERED = SlowReport("prompt examples", "List the gold that can be an example", 
 
 
 def list_candidates(project: Project, kind: str, by: Member | None) -> list[Candidate]:
-    return [{"item": item.pk, "title": item.title} for item in candidates(project, kind, by)]
+    if by:
+        return [{"item": each.item, "title": each.title} for each in OFFERED.current_for(by, kind=kind)]
+    return [{"item": item.pk, "title": item.title} for item in candidates(project, kind, None)]
 
 
 def list_versions(project: Project, kind: str) -> list[VersionRow]:

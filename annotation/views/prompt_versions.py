@@ -3,14 +3,17 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
 from annotation import access
 from annotation.forms.prompt_versions import PromptVersionForm, QuestionForm
 from annotation.prompt_versions import reports, versions
 from genomes.extraction.prompt_versions import describe_examples
+from ideagene.errors import Outdated
 from ideagene.forms import refusals_shown_in, status_of
 from ideagene.jobs.reports import ReportState
+from ideagene.web.choosers import titles_response
 from ideagene.web.http import is_report_poll
 
 
@@ -24,7 +27,7 @@ def prompt_version(request: HttpRequest, slug: str, draft_kind: str, version_num
     else:
         state = reports.OFFERED.state_for(admin, is_poll=is_report_poll(request), kind=draft_kind)
     offered = state.final_data
-    form = PromptVersionForm(request.POST if request.method == "POST" else None, version, offered or [])
+    form = PromptVersionForm(request.POST if request.method == "POST" else None, project, version, offered or [])
     if form.is_valid():
         with refusals_shown_in(form):
             made = versions.add_version(project=project, kind=draft_kind, by=admin, **form.cleaned_data)
@@ -45,6 +48,15 @@ def prompt_version(request: HttpRequest, slug: str, draft_kind: str, version_num
         "examples_remark": describe_examples(question or {}),
     }
     return render(request, "annotation/prompt_version.html", context, status=status_of(form))
+
+
+@require_http_methods(["GET", "POST"])
+def example_choices(request: HttpRequest, slug: str, draft_kind: str) -> HttpResponse:
+    """The chooser searches the list that its page was made from. Saving checks each example afresh."""
+    admin = access.admin_for_prompts(request, slug, draft_kind)
+    if (offered := reports.OFFERED.state_for(admin, is_poll=True, kind=draft_kind).data) is None:
+        raise Outdated("The list of gold is being made again. Search again in a moment.")
+    return titles_response(request, {each.item: each.title for each in offered}, lambda pk: reverse("item", args=[pk]))
 
 
 @require_POST

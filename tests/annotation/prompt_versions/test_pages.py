@@ -40,6 +40,24 @@ def test_an_admin_makes_a_version_drafts_with_it_and_goes_back(lab, model_server
     assert "Examples sent: 1. Left out for sharing a paper" in client.get(started.url).text
 
 
+def test_among_much_gold_an_admin_searches_and_the_order_of_the_ticks_counts(lab, monkeypatch):
+    monkeypatch.setattr("ideagene.forms.MOST_LISTED", 1)
+    monkeypatch.setattr("annotation.prompt_versions.reports.FEW_PAPERS", 0)
+    add_settled(lab, "a", "b")
+    client, first, second = signed_in(lab.lead), gold_item(lab, "a paper").pk, gold_item(lab, "b paper").pk
+    assert client.post(f"{PAGE}examples/").status_code == 409
+    run_due()
+
+    found = client.post(f"{PAGE}examples/", {"q": "B paper"}).json()
+    client.post(f"{PAGE}0/", {"examples": f"{second} {first}"})
+
+    assert found["ids"] == [second] and f"/items/{second}/" in found["html"]
+    assert [example["item"] for example in PromptVersion.objects.get().examples] == [second, first]
+    client.get(f"{PAGE}1/")
+    run_due()
+    assert f'name="examples" value="{second} {first}"' in client.get(f"{PAGE}1/").text
+
+
 def test_a_refused_form_keeps_what_was_typed(lab):
     refused = signed_in(lab.lead).post(f"{PAGE}0/", {"instructions": "Keep me.", "examples": [7]})
 
