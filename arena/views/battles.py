@@ -13,12 +13,14 @@ from arena.battles.runs import JUDGING, start_judging
 from arena.battles.votes import reveal_battle
 from arena.forms import JudgeForm
 from genomes.blinding import show_diffs, show_genomes, visible_steps
+from genomes.lineages.drawing import PAPERS_A_PART
 from genomes.models import Lineage
 from ideagene import access
 from ideagene.forms import status_of
 from ideagene.models import Role
 from ideagene.views.runs import RunPages, run_list_context, start_or_estimate
 from ideagene.web.editor import mark_for_editor
+from ideagene.web.http import paginate
 
 CAMPAIGNS_LISTED = 20
 
@@ -60,15 +62,18 @@ def show_battle(request: HttpRequest, battle_id: int) -> HttpResponse:
 
 @require_safe
 def lineage_outline(request: HttpRequest, lineage_id: int) -> HttpResponse:
+    """A part of the lineage. Each part fetches the next when its end is scrolled to."""
     lineage, member = access.load(request, Lineage.objects.all(), lineage_id)
-    nodes = list(lineage.nodes.select_related("paper"))
+    page = paginate(request, lineage.nodes.select_related("paper").order_by("position", "pk"), PAPERS_A_PART)
+    nodes = list(page)
     genomes = show_genomes(member, (node.genome_id for node in nodes))
-    diffs = {diff.step_id: diff for diff in reversed(show_diffs(member, lineage=lineage))}
-    steps = list(lineage.steps.prefetch_related("sources__paper").order_by("pk"))
+    diffs = {diff.step_id: diff for diff in reversed(show_diffs(member, target__in=nodes))}
+    steps = list(lineage.steps.filter(target__in=nodes).prefetch_related("sources__paper").order_by("pk"))
     papers = [
         (node, [(step, diffs.get(step.pk)) for step in steps if step.target_id == node.pk], genomes.get(node.genome_id))
         for node in nodes
     ]
-    visible = visible_steps(member).filter(lineage=lineage).count()
+    visible = visible_steps(member).filter(target__in=nodes).count()
     has_hidden = visible < len(steps) or any(genome is None for _, _, genome in papers)
-    return mark_for_editor(render(request, "arena/battles/outline.html", {"papers": papers, "has_hidden": has_hidden}))
+    context = {"page": page, "papers": papers, "has_hidden": has_hidden}
+    return mark_for_editor(render(request, "arena/battles/outline.html", context))

@@ -185,6 +185,16 @@ def test_a_battles_systems_are_named_only_to_an_admin_who_is_not_blind(lab, duel
     assert client_of(lab.bob).get(url).status_code == 403
 
 
+def test_a_long_lineage_is_shown_in_parts_of_which_each_fetches_the_next(lab, monkeypatch):
+    monkeypatch.setattr("arena.views.battles.PAPERS_A_PART", 2)
+    url = reverse("lineage-outline", args=[lineage_question(lab).lineage_id])
+
+    first, last = (signed_in(lab.lead).get(url, {"page": number}).text for number in (1, 2))
+
+    assert [(text.count("<h3>"), text.count("Mutation")) for text in (first, last)] == [(2, 1), (1, 1)]
+    assert f'hx-get="{url}?page=2"' in first and "hx-get" not in last and 'start="3"' in last
+
+
 def test_the_lineage_shows_a_judge_its_genes_and_no_label_that_they_may_be_asked_for(lab):
     url = reverse("lineage-outline", args=[lineage_question(lab).lineage_id])
 
