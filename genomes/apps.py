@@ -70,7 +70,9 @@ class GenomesConfig(AppConfig):
         CURATED.add(
             "genomes",
             Curated(
-                tasks=[*own_tasks, *runs.DRAFTING.tasks], subjects=subjects, for_admins=history.corrections_of_other_records
+                tasks=[*own_tasks, *runs.DRAFTING.tasks],
+                subjects=subjects,
+                for_admins=history.corrections_of_other_records,
             ),
         )
         ingest.texts_imported.connect(pdf_details.complete_details)

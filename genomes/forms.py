@@ -22,7 +22,16 @@ from genomes.models import Gene, Genome, Paper
 from genomes.papers import edits
 from genomes.papers.catalog import get_paper, get_papers
 from ideagene.errors import Refusal
-from ideagene.forms import MOST_LISTED, Chooser, CorrectionForm, IdsField, LineField, StartRunForm, TextField, refusals_shown_in
+from ideagene.forms import (
+    MOST_LISTED,
+    Chooser,
+    CorrectionForm,
+    IdsField,
+    LineField,
+    StartRunForm,
+    TextField,
+    refusals_shown_in,
+)
 from ideagene.models import Project
 from ideagene.text import shorten, whole_number
 
@@ -35,7 +44,10 @@ class PaperChooser(Chooser):
         self.project = project
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        self.context |= {"url": reverse("paper-choices", args=[self.project.slug]), "scopes": list_scopes(self.project, MOST_LISTED)}
+        self.context |= {
+            "url": reverse("paper-choices", args=[self.project.slug]),
+            "scopes": list_scopes(self.project, MOST_LISTED),
+        }
         return super().render(name, value, attrs, renderer)
 
 

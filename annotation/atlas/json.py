@@ -3,11 +3,10 @@
 from collections.abc import Collection, Iterable
 from typing import TypedDict
 
-from annotation.atlas.loading import load_visible, record_sightings
+from annotation.atlas.loading import record_sightings
 from annotation.atlas.questions import origins_of
-from annotation.atlas.records import Atlas, AtlasGene, AtlasLineage, AtlasPaper, AtlasStep, Resolution
+from annotation.atlas.records import Atlas, AtlasGene, AtlasLineage, AtlasNode, AtlasPaper, AtlasStep, Resolution
 from annotation.atlas.threads import Threads
-from genomes.models import Lineage
 from ideagene.models import Member
 
 
@@ -81,7 +80,6 @@ class LineageThreads(Contents):
     id: int
     title: str
     domain: str
-    nodes: list[NodeData]
 
 
 class GeneThread(Contents):
@@ -93,20 +91,17 @@ class GeneThread(Contents):
     arose: list[OriginData]
 
 
-def show_lineage(member: Member, stored: Lineage) -> LineageThreads:
-    """Seeing it is recorded."""
-    atlas = load_visible(member, lineage=stored.pk)
-    lineage = atlas.lineages.get(stored.pk) or AtlasLineage(stored.pk, stored.title, stored.domain, (), ())
-    genes = {gene for node in lineage.nodes for gene in node.genes}
-    return {
-        "id": lineage.id,
-        "title": lineage.title,
-        "domain": lineage.domain,
-        "nodes": [
-            {"paper": node.paper, "genes": list(node.genes), "is_hidden": node.is_hidden} for node in lineage.nodes
-        ],
-        **_show(member, atlas, lineage.steps, genes, {node.paper for node in lineage.nodes}),
-    }
+def show_lineage(member: Member, atlas: Atlas, lineage: AtlasLineage, places: Collection[int]) -> LineageThreads:
+    """What goes with the nodes at these places: the steps into them, and all that those name. Seeing it is recorded."""
+    steps = [step for step in lineage.steps if step.target in places]
+    nodes = [lineage.nodes[at] for at in {*places, *(at for step in steps for at in step.sources)}]
+    genes, papers = {gene for node in nodes for gene in node.genes}, {node.paper for node in nodes}
+    contents = _show(member, atlas, steps, genes, papers)
+    return {"id": lineage.id, "title": lineage.title, "domain": lineage.domain, **contents}
+
+
+def describe_node(node: AtlasNode) -> NodeData:
+    return {"paper": node.paper, "genes": list(node.genes), "is_hidden": node.is_hidden}
 
 
 def show_thread(member: Member, atlas: Atlas, gene: int) -> GeneThread:

@@ -14,7 +14,11 @@ def _count_gold(admin: Member, _progress: Progress, kind: str) -> tuple[int, lis
     """How many items a sample is drawn from, the verdicts on their drafts, and the topics that those tell of."""
     items = usable_items(admin.project, kind, admin)
     audited = find_audited(items) if kind == "genomes" else {}
-    return sum(runs.can_be_drafted(item, kind) for item in items), count_verdicts(audited), {item.topic for item in audited}
+    return (
+        sum(runs.can_be_drafted(item, kind) for item in items),
+        count_verdicts(audited),
+        {item.topic for item in audited},
+    )
 
 
 def _score(admin: Member, _progress: Progress, comparison_id: int) -> tuple[ComparisonReport, set[str]]:

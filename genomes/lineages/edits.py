@@ -1,6 +1,6 @@
 """Changes to a lineage. It stays acyclic with parents before children, and every change is a correction.
 
-A change that comes `from_file` is not held to the limits here, since the file's reader has checked its own wider ones."""
+The limits here do not hold for a change that comes `from_file`, whose reader has checked its own."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from functools import partial
 from xml.etree import ElementTree
 
 import pytest
@@ -13,6 +14,7 @@ from annotation.work.answering import submit_answer
 from genomes.genes.versions import GeneRecord, add_version, correct_genome, gene_records
 from genomes.lineages.edits import create_lineage
 from genomes.models import Gene, Step
+from ideagene.api.base import paged
 from tests.annotation.atlas.test_loading import chain, close, genome_of, settled
 from tests.support import samples
 from tests.support.gold import agree
@@ -104,6 +106,22 @@ def test_the_api_and_the_spreadsheet_give_the_same_fates(lab):
     assert (imported["resolution"], imported["fates"]) == ("imported", [])
     assert [(row["from_paper"], row["to_paper"]) for row in rows if row["resolution"] == "imported"] == [("B", "C")]
     assert {row["from_content"] for row in rows if not row["step"]} == {f"The {role} of C" for role in samples.ROLES}
+
+
+def test_the_api_gives_a_long_lineage_in_pages_that_have_each_step_once(lab, monkeypatch):
+    lab.ingest(chain("one", "A", "B", "C"))
+    campaign = lab.campaign()
+    agree(lab, campaign)
+    agree(lab, campaign)
+    whole = get(lab.lead, "api-atlas-lineage", lineage_id(lab)).json()
+    monkeypatch.setattr("annotation.api.atlas.paged", partial(paged, size=2))
+
+    first = get(lab.lead, "api-atlas-lineage", lineage_id(lab)).json()
+    last = with_token(lab.lead).get(first["next"]).json()
+
+    assert [first[key] + last[key] for key in ("nodes", "steps")] == [whole["nodes"], whole["steps"]]
+    assert ([paper["title"] for paper in last["papers"]], last["count"], last["next"]) == (["B", "C"], 3, None)
+    assert {fate["gene"] for fate in last["steps"][0]["fates"]} <= {gene["id"] for gene in last["genes"]}
 
 
 def test_the_lineage_and_its_papers_lead_to_the_atlas(lab, crossing):
