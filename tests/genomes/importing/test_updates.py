@@ -108,7 +108,8 @@ def test_records_that_disagree_with_each_other_change_nothing(run):
 
 def test_a_value_that_cannot_be_kept_does_not_stop_the_others(run):
     run(samples.lineage())
-    corrected = changed(venue="Reels", title="Alpha Paper 1") | {"subfield": "x" * 400}
+    edges = [samples.edge(0, 1), samples.edge(0, 2), samples.edge([0, 1], 2)]
+    corrected = changed(venue="Reels", title="Alpha Paper 1") | {"edges": edges}
     result = run(corrected, "--update")
     assert {bool(each["paper"]): each["is_taken"] for each in result["differences"]} == {True: True, False: False}
     [left] = run(corrected, "--update")["differences"]
