@@ -11,7 +11,7 @@ from annotation.models import Assignment, Campaign, Item, KnownItem
 from annotation.models.spot_checks import IS_REAL_WORK
 from annotation.models.work import GIVEN
 from genomes.models import Genome, Paper, PaperText, Sighting, Step
-from genomes.papers.topics import ids_naming, papers_in, renamed
+from genomes.papers.topics import ids_naming, papers_in, renamed, rows_naming
 from ideagene.corrections import rows
 from ideagene.corrections.making import PendingCorrection
 from ideagene.db.transactions import batches
@@ -74,9 +74,8 @@ def drop_repeated_known_items(correction: PendingCorrection, duplicate: int, kep
 
 def campaigns_holding(project_id: int, papers: Collection[int]) -> Iterator[tuple[int, str]]:
     items = Item.objects.filter(campaign__project=project_id)
-    for ids in batches(ids_naming(items, papers)):
-        for topic, name in items.filter(pk__in=ids).values_list("topic", "campaign__name"):
-            yield from ((paper, f"the campaign “{name}”") for paper in papers_in(topic))
+    for topic, name in rows_naming(items, papers, "campaign__name"):
+        yield from ((paper, f"the campaign “{name}”") for paper in papers_in(topic))
 
 
 def require_items_whole(project_id: int, papers: Collection[int]) -> None:

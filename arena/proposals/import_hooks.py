@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Mapping
 
+from django.db.models import Exists, OuterRef
+
 from arena.models import Commission, Proposal, Question, System
 from arena.proposals.questions import comes_from_lineage
 from genomes.importing.history import record_import
@@ -88,8 +90,9 @@ def undo(pending: PendingUndo) -> None:
     pending.remove(System, pending.added(System), parts=[System.authors.through], describe=None)
     pending.remove(Question, pending.added(Question), parts=[Commission])
     pending.put_back(Question, pending.changed(Question))
-    for question in Question.with_removed.filter(project=pending.project).select_related("lineage"):
-        if question.lineage and (question.proposals.exists() or not comes_from_lineage(question)):
+    questions = Question.with_removed.filter(project=pending.project).select_related("lineage")
+    for question in questions.annotate(is_answered=Exists(Proposal.objects.filter(question=OuterRef("pk")))):
+        if question.lineage and (question.is_answered or not comes_from_lineage(question)):
             pending.hold([(Lineage, question.lineage.pk, "a question of the arena rests on it")])
 
 

@@ -1,9 +1,11 @@
 """How higher apps take part in updating from a file and in undoing an import, and the helper that removes rows."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
+from django.apps import apps
 from django.db.models import Model, QuerySet
 from django.db.models.deletion import get_candidate_relations_to_delete
 
@@ -65,21 +67,28 @@ class PendingUndo:
         self.project = correction.project
         others = self.project.imports.filter(is_published=True).exclude(pk__in=files.values("pk"))
         self._undone = list(others.filter(is_undone=True).only("added"))
-        self._reasons: dict[tuple[str, int], str] = {}
+        self._reasons: defaultdict[type[Model], dict[int, str]] = defaultdict(dict)
         for hooks in IMPORT_HOOKS:
             self.hold(hooks.holds(self.project.pk))
+        brought: defaultdict[str, set[int]] = defaultdict(set)
         for contents in others.filter(is_undone=False).values_list("contents", flat=True).iterator(20):
             for label, ids in contents.items():
-                for pk in ids:
-                    self._reasons.setdefault((label, pk), ALSO_BROUGHT)
+                brought[label].update(ids)
+        for model in apps.get_models():
+            self._reasons[model] = dict.fromkeys(brought[model._meta.label], ALSO_BROUGHT) | self._reasons[model]
 
     def hold(self, holds: Iterable[Hold]) -> None:
         """Keep these rows. The first reason that a row is given is the one that is shown."""
         for model, pk, reason in holds:
-            self._reasons.setdefault((model._meta.label, pk), reason)
+            self._reasons[model].setdefault(pk, reason)
 
     def reason_for(self, model: type[Model], pk: int) -> str:
-        return self._reasons.get((model._meta.label, pk), "")
+        return self._reasons[model].get(pk, "")
+
+    def unheld(self, model: type[Model], ids: Iterable[int]) -> list[int]:
+        """Those of the rows that nothing holds so far. No further reason need be sought for the others."""
+        held = self._reasons[model]
+        return [pk for pk in ids if pk not in held]
 
     def edited(self, key: str, action: str) -> set[int]:
         """The ids that the log has under `key`, in events whose action starts with `action`.
@@ -112,26 +121,27 @@ class PendingUndo:
         parts: Collection[type[Model]] = (),
         delete: Callable[[list[Any]], None] | None = None,
         describe: Callable[[Any], tuple[int | None, str]] | None = lambda row: (row.pk, str(row)),
+        columns: Collection[str] = (),
     ) -> set[int]:
         """Remove the rows that nothing holds, and return their ids.
 
         Any row that points to one holds it, unless its model is among the `parts` that go with it. `delete` takes
         the place of `rows.delete`. `describe` gives the id and the title to list; without it nothing is listed.
+        Of many large rows, name the `columns` that it reads.
         """
+        self.hold(_pointed_to(model, self.unheld(model, ids), parts))
+        wanted = ids if describe else self.unheld(model, ids)
+        found = model._base_manager.filter(pk__in=written_out(wanted)).order_by("pk")
+        loaded = list(found.only("pk", *columns) if columns or not describe else found) if wanted else []
+        named = {row.pk: describe(row) for row in loaded} if describe else {}
         removed = set()
-        for some in batches(sorted(ids)):
-            found = list(model._base_manager.filter(pk__in=written_out(some)).order_by("pk"))
-            self.hold(_pointed_to(model, some, parts))
-            named = {row.pk: describe(row) for row in found} if describe else {}
-            removed |= self._delete([row for row in found if not self.reason_for(model, row.pk)], delete)
-            for pk, (shown_id, title) in named.items():
-                self._list(model, {"kind": str(model._meta.verbose_name), "id": shown_id, "title": title}, pk)
+        for some in batches(row for row in loaded if not self.reason_for(model, row.pk)):
+            removed |= self._delete(some, delete)
+        self._list(model, named)
         return removed
 
     def _delete(self, found: list[Any], delete: Callable[[list[Any]], None] | None) -> set[int]:
         """Work may rest on a part of a row. Halving finds such rows, so that they do not keep the others."""
-        if not found:
-            return set()
         try:
             with self.correction.attempt():
                 delete(found) if delete else rows.delete(self.correction, found)
@@ -143,14 +153,16 @@ class PendingUndo:
             return set()
         return {row.pk for row in found}
 
-    def _list(self, model: type[Model], entry: Removed, pk: int) -> None:
-        one, many = model._meta.verbose_name, model._meta.verbose_name_plural
-        if reason := self.reason_for(model, pk):
-            self.result.kept.append({**entry, "reason": reason})
-            self.correction.count(f"{many}_kept", 1, f"{one} stays", f"{many} stay")
-        else:
-            self.result.removed.append(entry)
-            self.correction.count(f"{many}_removed", 1, f"{one} is removed", f"{many} are removed")
+    def _list(self, model: type[Model], named: dict[int, tuple[int | None, str]]) -> None:
+        one, many = str(model._meta.verbose_name), str(model._meta.verbose_name_plural)
+        for pk, (shown_id, title) in named.items():
+            entry: Removed = {"kind": one, "id": shown_id, "title": title}
+            if reason := self.reason_for(model, pk):
+                self.result.kept.append({**entry, "reason": reason})
+                self.correction.count(f"{many}_kept", 1, f"{one} stays", f"{many} stay")
+            else:
+                self.result.removed.append(entry)
+                self.correction.count(f"{many}_removed", 1, f"{one} is removed", f"{many} are removed")
 
     def put_back(self, model: type[Model], changes: Iterable[list[Any]]) -> set[int]:
         """Put back those of the `Import.changed` values that have not changed again. Returns their rows' ids."""
@@ -171,7 +183,7 @@ _WORK_NAMES = {"node": "a lineage has it", "merge": "another paper was merged in
 
 
 def _pointed_to(model: type[Model], ids: list[int], parts: Collection[type[Model]]) -> Iterator[Hold]:
-    relations: Iterable[Any] = get_candidate_relations_to_delete(model._meta)
+    relations: Iterable[Any] = get_candidate_relations_to_delete(model._meta) if ids else ()
     for key in (relation.field for relation in relations if relation.related_model not in parts):
         meta = key.model._meta
         reason = _WORK_NAMES.get(meta.model_name, f"{meta.verbose_name_plural} rest on it")

@@ -113,7 +113,7 @@ def _remove_records(pending: PendingUndo, *, is_new: bool) -> None:
         Candidate,
         *(model for hooks in IMPORT_HOOKS for model in hooks.lineage_parts),
     ]
-    pending.remove(Lineage, lineages, parts=parts)
+    pending.remove(Lineage, lineages, parts=parts, columns=["title"])
 
     in_use = {pk for (pk,) in _among(Node.objects.all(), "genome", {*first_versions, *versions}, "genome")}
     pending.hold((Genome, pk, "a lineage has it") for pk in _series_of(in_use))
@@ -121,9 +121,12 @@ def _remove_records(pending: PendingUndo, *, is_new: bool) -> None:
     pending.remove(Genome, later, parts=[Gene, GenomeWords, Paper], describe=None)
     pending.remove(Genome, first_versions, parts=[Gene, GenomeWords, Paper], describe=None)
 
-    pending.hold(list(_holds_on_papers(pending, papers)))
+    for hooks in PAPER_HOOKS:
+        holders = hooks.holders(pending.project.pk, papers)
+        pending.hold((Paper, pk, f"{name} asks about it") for pk, name in holders)
+    pending.hold(_holds_on_papers(pending.unheld(Paper, papers)))
     pending.hold((Paper, pk, EDITED) for pk in edited)
-    pending.remove(Paper, papers, parts=_PAPER_PARTS, describe=lambda paper: (paper.pk, paper.title))
+    pending.remove(Paper, papers, parts=_PAPER_PARTS, describe=lambda paper: (paper.pk, paper.title), columns=["title"])
     if is_new:
         _restore_older_papers(pending, papers, edited)
 
@@ -166,9 +169,7 @@ def _holds_on_lineages(pending: PendingUndo, lineages: Collection[int]) -> Itera
     yield from ((Lineage, pk, EDITED) for (pk,) in _among(decided, "lineage", lineages, "lineage"))
 
 
-def _holds_on_papers(pending: PendingUndo, papers: Collection[int]) -> Iterator[Hold]:
-    for hooks in PAPER_HOOKS:
-        yield from ((Paper, pk, f"{name} asks about it") for pk, name in hooks.holders(pending.project.pk, papers))
+def _holds_on_papers(papers: Collection[int]) -> Iterator[Hold]:
     # This finds what an import of release 0.1.0 brought, as far as it added anything to the paper.
     keys: dict[type[Model], str] = {PaperText: "paper", Alias: "paper", Genome: "paper", Citation: "citing"}
     for model, key in keys.items():

@@ -36,11 +36,16 @@ def merged_ids(project_id: int) -> dict[int, int]:
 
 def ids_naming(table: QuerySet[Any], papers: Iterable[int], column: str = "topic") -> list[int]:
     """The ids of the rows whose topic names one of the papers."""
+    return [pk for _, pk in rows_naming(table, papers, "pk", column=column)]
+
+
+def rows_naming(table: QuerySet[Any], papers: Iterable[int], *more: str, column: str = "topic") -> list[Any]:
+    """The topic and `more` columns of each row whose topic names one of the papers, the oldest first."""
     wanted = set(papers)
     if len(wanted) <= 2:
         table = table.filter(Q(*((f"{column}__contains", str(pk)) for pk in wanted), _connector=Q.OR))
-    found = table.order_by("pk").values_list("pk", column)
-    return [pk for pk, topic in found.iterator() if not wanted.isdisjoint(papers_in(topic))]
+    found = table.order_by("pk").values_list(column, *more)
+    return [row for row in found.iterator() if not wanted.isdisjoint(papers_in(row[0]))]
 
 
 def share_topics(project_id: int, new_ids: Mapping[int, int]) -> None:

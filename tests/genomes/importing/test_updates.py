@@ -112,8 +112,8 @@ def test_a_value_that_cannot_be_kept_does_not_stop_the_others(run):
     corrected = changed(venue="Reels", title="Alpha Paper 1") | {"edges": edges}
     result = run(corrected, "--update")
     assert {bool(each["paper"]): each["is_taken"] for each in result["differences"]} == {True: True, False: False}
-    [left] = run(corrected, "--update")["differences"]
-    assert ("at most 300 characters" in left["message"], Correction.objects.count()) == (True, 1)
+    left = run(corrected, "--update")["differences"]
+    assert ({"share a parent" in each["message"] for each in left}, Correction.objects.count()) == ({True}, 1)
 
 
 def test_undoing_the_import_takes_its_update_back_unless_it_was_edited_since(lab, run):
