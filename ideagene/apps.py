@@ -2,14 +2,13 @@ from django.apps import AppConfig
 from django.db.models.signals import post_migrate, pre_migrate
 
 HELP_SECTIONS = {
-    "index.md#where-to-start": "home",
-    "how-to/run-a-campaign.md#follow-progress": "project",
+    "index.md#where-to-start": "home project",
     "how-to/invite-people.md#invite-one-person-or-many": "members member-* members-*",
     "how-to/invite-people.md#help-someone-who-is-locked-out": "member-edit",
     "how-to/mend-mistakes.md#take-a-correction-back": "correction corrections",
     "reference/roles.md#roles": "log",
     "how-to/mend-mistakes.md#projects": "project-*",
-    "how-to/run-a-server.md#if-something-goes-wrong": "job*",
+    "how-to/import-papers.md#follow-a-job": "job*",
     "annotating.md#get-started": "project link sign-in provider-* forgotten-password",
     "annotating.md#your-account-consent-and-pay": "account* change-password identity-* mail-off profile",
 }

@@ -162,6 +162,15 @@ def campaign_step(campaign: Any, admin: Member) -> Notice | None:
     return Notice(text if unfinished else "It has nothing left to ask.", own_page, "Extend or close it")
 
 
+def dashboard_step(campaign: Any, admin: Member) -> Notice | None:
+    """The step on a campaign's own page. A closed pilot has one there, though it no longer waits on Home."""
+    step = campaign_step(campaign, admin) if is_running(campaign) else None
+    if step is None and campaign.is_pilot and campaign.is_closed and not admin.project.is_archived:
+        text = "The pilot is closed. Discuss its answers and improve the guidelines, then open the real campaign."
+        return Notice(text, reverse("pilot", args=[campaign.pk]), "Discuss the answers")
+    return step
+
+
 def _rulings_step(campaign: Campaign, admin: Member) -> Notice | None:
     """Rulings on spot checks go on after closing."""
     report = report_for(campaign, admin)

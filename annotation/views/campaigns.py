@@ -30,6 +30,7 @@ from ideagene.forms import refusals_shown_in, status_of
 from ideagene.models import Member, Role, Source
 from ideagene.text import count_of
 from ideagene.web.choosers import titles_response
+from ideagene.web.context_processors import help_url
 from ideagene.web.http import paginate
 
 MAX_FLAGS = 50
@@ -168,7 +169,8 @@ def dashboard(request: HttpRequest, campaign_id: int) -> HttpResponse:
     context = {
         "results_url": admin.may_act_as(kind.results_role) and kind.results_url(campaign),
         "totals": totals,
-        "step": admin.is_admin and next_steps.is_running(totals) and next_steps.campaign_step(totals, admin),
+        "step": admin.is_admin and next_steps.dashboard_step(totals, admin),
+        "help_url": help_url(admin, "pilot" if campaign.is_pilot else "campaign"),
         "schedule": overview.schedule_of(campaign),
         "bar": _progress_bar({state: counts[state] for state in states}, totals.size),
         "must_match": must_match_names(campaign),

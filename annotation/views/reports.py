@@ -124,6 +124,7 @@ def lead_panel(member: Member) -> dict[str, Any]:
     context: dict[str, Any] = {
         **found,
         "is_computing": any(row["agreement"]["is_computing"] for row in found["campaigns"]),
+        "help_route": "campaign" if found["campaigns"] else None,
         "first_waiting": found["waiting"][:LINES],
         "more_waiting": found["waiting"][LINES:],
         "first_absences": found["absences"][:LINES],

@@ -32,6 +32,12 @@ def built_manual() -> Path:
     return folder
 
 
+@cache
+def files_in(folder: Path) -> dict[str, Path]:
+    """The files of a built site, by their paths in it. A site never changes once it is built."""
+    return {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()}
+
+
 def build_manual(folder: Path, *, strict: bool = False) -> None:
     """With `strict`, a broken link or anchor stops the build, and so does a page that the navigation lacks."""
     from mkdocs.commands.build import build

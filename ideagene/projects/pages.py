@@ -62,7 +62,7 @@ class Tab:
 
 @dataclass(frozen=True)
 class Panel:
-    """A section of the project's home page."""
+    """A section of the project's home page. With `help_route` in its context, Home has that page's help link."""
 
     template: str
     context: Callable[[Member], dict[str, Any]]

@@ -5,7 +5,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import conditional_page, require_safe
 
-from ideagene.manual.building import built_manual
+from ideagene.manual.building import built_manual, files_in
 from ideagene.web.http import download
 
 CONTENT_TYPES = {
@@ -23,9 +23,8 @@ CONTENT_TYPES = {
 @gzip_page
 @conditional_page
 def manual_file(request: HttpRequest, file_name: str = "index.html") -> HttpResponse:
-    folder = built_manual()
-    path = {each.relative_to(folder).as_posix(): each for each in folder.rglob("*")}.get(file_name)
-    if path is None or path.is_dir():
+    path = files_in(built_manual()).get(file_name)
+    if path is None:
         raise Http404
     content_type = CONTENT_TYPES.get(path.suffix, "application/octet-stream")
     if file_name.startswith("examples/"):

@@ -1,5 +1,6 @@
 """The list of projects, and a project's home page, settings and log."""
 
+from contextlib import nullcontext
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -22,6 +23,7 @@ from ideagene.projects import corrections
 from ideagene.projects.creation import create_project, may_create_projects, warn_if_taken
 from ideagene.projects.news import news_for
 from ideagene.projects.pages import Panel, home_panels
+from ideagene.web.context_processors import help_url
 from ideagene.web.corrections import correction_page
 from ideagene.web.http import paginate
 
@@ -60,17 +62,19 @@ def home(request: HttpRequest) -> HttpResponse:
 @require_safe
 def project(request: HttpRequest, slug: str) -> HttpResponse:
     member = access.member_of(request, slug)
-    panels = [_render_panel(request, panel, member) for panel in home_panels()]
+    panels, help_routes = zip(*(_render_panel(request, panel, member) for panel in home_panels()), strict=True)
     news = news_for(member, since=timezone.now() - NEWS_LASTS)
     context = {"panels": panels, "news": news[:FIRST_NEWS], "more_news": news[FIRST_NEWS:MOST_NEWS]}
+    context["help_url"] = help_url(member, next(filter(None, help_routes), "project"))
     return render(request, "ideagene/projects/home.html", context)
 
 
-def _render_panel(request: HttpRequest, panel: Panel, member: Member) -> str:
-    if panel.is_translated:
-        return render_to_string(panel.template, panel.context(member), request)
-    with in_english():
-        return format_html('<div lang="en">{}</div>', render_to_string(panel.template, panel.context(member), request))
+def _render_panel(request: HttpRequest, panel: Panel, member: Member) -> tuple[str, str | None]:
+    """The panel's markup, and its `help_route`."""
+    with nullcontext() if panel.is_translated else in_english():
+        context = panel.context(member)
+        html = render_to_string(panel.template, context, request)
+    return html if panel.is_translated else format_html('<div lang="en">{}</div>', html), context.get("help_route")
 
 
 @require_http_methods(["GET", "POST"])

@@ -1,6 +1,7 @@
 import re
 
 from annotation.campaigns.lifecycle import set_status
+from annotation.campaigns.pilots import open_pilot
 from ideagene.jobs.queue import enqueue
 from ideagene.jobs.worker import run_due
 from ideagene.projects.creation import create_project
@@ -92,3 +93,13 @@ def test_a_curator_is_told_what_the_library_lacks(lab):
     lab.project.lineages.get().steps.all().delete()
 
     assert "Lineage alpha has no steps yet" in home(curator) and "Full texts are missing" in home(curator)
+
+
+def test_a_closed_pilot_leads_to_its_discussion(lab):
+    lab.ingest(samples.lineage(steps=1))
+    pilot = open_pilot(project=lab.project, kind="diff")
+    assert "Discuss the answers" not in signed_in(lab.lead).get(pilot.get_absolute_url()).text
+
+    close(pilot)
+
+    assert "Discuss the answers" in signed_in(lab.lead).get(pilot.get_absolute_url()).text

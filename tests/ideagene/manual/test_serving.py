@@ -6,6 +6,7 @@ from urllib.parse import urljoin
 import pytest
 from django.urls import reverse, set_script_prefix
 
+from annotation.campaigns.pilots import open_pilot
 from ideagene.manual import building
 from ideagene.web.middleware import CONTENT_POLICY
 from tests.support.lab import signed_in
@@ -73,9 +74,18 @@ def test_one_page_leads_an_annotator_and_an_admin_to_their_own_sections(lab):
     home = lab.project.get_absolute_url()
 
     assert help_link(lab.member("ana", "annotator"), home) == "/manual/annotating.html#get-started"
-    assert help_link(lab.lead, home) == "/manual/how-to/run-a-campaign.html#follow-progress"
+    assert help_link(lab.lead, home) == "/manual/index.html#where-to-start"
     assert help_link(lab.lead, reverse("profile")) == "/manual/annotating.html#your-account-consent-and-pay"
     assert help_link(lab.lead, "/missing/") == "/manual/"
+
+
+def test_the_help_link_follows_what_the_page_shows(lab):
+    campaign, pilot = lab.campaign(), open_pilot(project=lab.project, kind="diff")
+    progress = "/manual/how-to/run-a-campaign.html#follow-progress"
+
+    assert help_link(lab.lead, lab.project.get_absolute_url()) == progress
+    assert help_link(lab.lead, campaign.get_absolute_url()) == progress
+    assert help_link(lab.lead, pilot.get_absolute_url()) == "/manual/how-to/train-annotators.html#run-a-pilot"
 
 
 def test_the_help_link_keeps_to_the_sub_path(client, db):
