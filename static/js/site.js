@@ -13,9 +13,22 @@ function on(type, selector, handle) {
 on("submit", "[data-confirm]", (form, event) => {
   if (!confirm(form.dataset.confirm)) event.preventDefault();
 });
-on("submit", "[data-once]", (form, event) => {
-  if (!event.defaultPrevented) form.querySelector("button.primary")?.setAttribute("disabled", "");
+
+// A second press of a button would post a comment twice, or start a second run. The button works again after a while or
+// once its form is changed, since the reply may be a download. A disabled button's value would not be sent.
+const RESEND_MS = 30_000;
+function enableButtons() {
+  for (const button of document.querySelectorAll("button[aria-disabled]")) button.removeAttribute("aria-disabled");
+}
+on("submit", "[method=post]", (_form, { defaultPrevented, submitter }) => {
+  if (defaultPrevented || !submitter) return;
+  submitter.setAttribute("aria-disabled", "true");
+  setTimeout(enableButtons, RESEND_MS);
 });
+on("click", "button[aria-disabled]", (_button, event) => event.preventDefault());
+on("input", "[method=post]", enableButtons);
+addEventListener("pageshow", ({ persisted }) => persisted && enableButtons());
+
 on("change", "[data-show-on-change]", (form) => form.classList.add("changed"));
 on("click", "[data-back]", () => history.back());
 on("click", "[data-open]", (button) => {

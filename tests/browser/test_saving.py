@@ -189,3 +189,34 @@ def test_guidelines_that_fail_to_load_say_so_and_leave_the_draft_saved(visit, la
     page.unroute("**/guidelines/**")
     press(page, "Escape", "g")
     expect(page.locator("#guideline-text")).to_contain_text("version 1")
+
+
+def test_nothing_is_entered_into_an_answer_that_is_on_its_way(visit, lab):
+    lab.campaign(steps=2)
+    page, held = begin(visit(lab.ann)), []
+    page.route("**/answer/", lambda route: held.append(route))
+    press(page, "iiiimsm", "w", "sent")
+    before = chosen(page)
+
+    with page.expect_request("**/answer/"):
+        press(page, "Control+Enter")
+    press(page, "late")
+    page.locator("[data-jump='4']").get_by_label("Lost").click()
+
+    expect(page.get_by_label("Rationale")).to_have_value("sent")
+    assert chosen(page) == before
+    with next_item(page):
+        held[0].continue_()
+    page.get_by_label("Rationale").fill("The next one")
+    wait_until_saved(page)
+
+
+def test_the_list_of_keys_closes_by_its_own_key(visit, lab):
+    lab.campaign()
+    page = begin(visit(lab.ann))
+
+    press(page, "?")
+    expect(page.locator("#keys")).to_be_visible()
+    press(page, "?")
+
+    expect(page.locator("#keys")).to_be_hidden()

@@ -6,6 +6,8 @@ import { recall, remember } from "./storage.js";
 
 const MOVES = { arrowdown: 1, j: 1, arrowup: -1, k: -1 };
 const TYPING = "textarea, select, input:not([type=radio], [type=checkbox])";
+// The list of keys has a form too, which changes the language.
+const formIn = (dialog) => dialog.querySelector("form:not(.language)");
 const find = (root, attribute, key) => root?.querySelector(`[${attribute}="${CSS.escape(key)}"]`);
 
 document.addEventListener("keydown", (event) => {
@@ -14,7 +16,7 @@ document.addEventListener("keydown", (event) => {
   const dialog = document.querySelector("dialog[open]");
   if (key === "enter" && (event.ctrlKey || event.metaKey)) {
     event.preventDefault();
-    if (!event.repeat) (dialog ? dialog.querySelector("form") : form())?.requestSubmit();
+    if (!event.repeat) (dialog ? formIn(dialog) : form())?.requestSubmit();
   } else if (event.target.matches(TYPING)) {
     const isDone = key === "escape" || (key === "enter" && event.target.matches("input"));
     if (isDone && !dialog) leaveField(event);
@@ -32,7 +34,7 @@ function leaveField(event) {
 }
 
 function closeByOwnKey(dialog, key) {
-  const isOwn = find(document, "data-hotkey", key)?.dataset.open === dialog.id && !dialog.querySelector("form");
+  const isOwn = find(document, "data-hotkey", key)?.dataset.open === dialog.id && !formIn(dialog);
   if (isOwn) dialog.close();
   return isOwn;
 }

@@ -52,6 +52,13 @@ document.addEventListener("htmx:beforeRequest", ({ detail }) => {
   if (leavesItem(detail)) editor().setAttribute("aria-busy", "true");
 });
 
+function holdWhileBusy(event) {
+  if (!event.target.closest("[aria-busy] #answer")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+for (const type of ["beforeinput", "click"]) addEventListener(type, holdWhileBusy, true);
+
 document.addEventListener("htmx:beforeOnLoad", (event) => {
   const { xhr, requestConfig } = event.detail;
   const mark = xhr.getResponseHeader(MARK);
