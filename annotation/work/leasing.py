@@ -118,7 +118,9 @@ def _resumable(campaign: Campaign, member: Member) -> QuerySet[Assignment]:
 
 
 def _begun_with_room(campaign: Campaign, member: Member) -> QuerySet[Assignment]:
-    begun = Assignment.objects.filter(campaign=campaign, member=member, state__in=[State.RESERVED, State.LAPSED])
+    own = Assignment.objects.filter(campaign=campaign, member=member, state__in=[State.RESERVED, State.LAPSED])
+    # The index alone gives the ids. For whole rows SQLite reads the table, where one person has done most of the work.
+    begun = Assignment.objects.filter(pk__in=own.values("pk"))
     has_room = Q(state=State.RESERVED) | Q(item__queue_rank__lte=0)
     free = begun.filter(~has_seen_answers(member, "item__topic"), has_room, item__is_archived=False).select_related(
         "item"

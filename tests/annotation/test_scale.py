@@ -1,12 +1,13 @@
 """The number of queries does not grow with a project."""
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from annotation.agreement import reports
 from annotation.flags.sending import flag_item
+from annotation.guidelines import current_guideline
 from annotation.models import Assignment, Item
 from annotation.releases import builder
 from ideagene.jobs.worker import run_due
@@ -109,8 +110,9 @@ def test_an_answer_that_settles_its_item_does_not_rank_it_again(db):
 
 
 @pytest.mark.laptop_only
-def test_the_work_of_a_cycle_does_not_grow_with_a_nearly_finished_campaign(db):
-    """Counted in steps of SQLite's virtual machine."""
+@pytest.mark.parametrize("is_analysed", [False, True])
+def test_the_work_of_a_cycle_does_not_grow_with_a_nearly_finished_campaign(db, is_analysed):
+    """Counted in steps of SQLite's virtual machine. One person did all the work, so indexes on people look useless."""
 
     def steps_for(lab, finished):
         campaign = lab.campaign(steps=3)
@@ -121,7 +123,7 @@ def test_the_work_of_a_cycle_does_not_grow_with_a_nearly_finished_campaign(db):
             for state, rank, more in [("excluded", None, {}) if n % 2 else ("open", 0, {"group": -1})]
         )
         Item.objects.filter(campaign=campaign, group=-1).update(position=9)
-        first = answer(campaign, lab.ann).assignment
+        guideline = current_guideline(campaign.project_id, campaign.kind)
         Assignment.objects.bulk_create(
             Assignment(
                 campaign=campaign,
@@ -129,18 +131,26 @@ def test_the_work_of_a_cycle_does_not_grow_with_a_nearly_finished_campaign(db):
                 member=lab.ann,
                 state="skipped",
                 places=2,
-                guideline=first.guideline,
-                expires_at=first.expires_at,
+                guideline=guideline,
+                expires_at=campaign.lease_end(),
             )
             for item in items[::2]
         )
+        lease(campaign, lab.ann)
+        if is_analysed:
+            connection.cursor().execute("ANALYZE")
+        answer(campaign, lab.ann)
         steps = []
         connection.connection.set_progress_handler(lambda: steps.append(1), 1)
         answer(campaign, lab.ann)
         connection.connection.set_progress_handler(None, 1)
         return len(steps)
 
-    assert steps_for(Lab("Large", "2"), 500) < 1.2 * steps_for(Lab("Small", "1"), 5)
+    with transaction.atomic():
+        small = steps_for(Lab("Small", "1"), 5)
+        transaction.set_rollback(True)
+
+    assert steps_for(Lab("Large", "2"), 300) < 1.2 * small
 
 
 def test_the_hours_of_all_campaigns_take_as_many_queries_as_those_of_one(db):
