@@ -29,6 +29,11 @@ def visible_steps(member: Member) -> QuerySet[Step]:
     return steps.filter(may_see_labels(member))
 
 
+def hidden_steps(member: Member, ids: Collection[int]) -> set[int]:
+    """Those of these steps that are not visible. Given a subquery for ids, PostgreSQL would judge all the project's."""
+    return set(ids).difference(visible_steps(member).filter(pk__in=written_out(ids)).values_list("pk", flat=True))
+
+
 def show_diffs(member: Member, **step_filter: object) -> list[Diff]:
     """The labels that the member may see, newest gold first. Seeing them is recorded."""
     steps = visible_steps(member).filter(**step_filter)
@@ -95,10 +100,11 @@ def hidden_fates(member: Member, gene_ids: Collection[int]) -> set[int]:
     if not gene_ids:
         return set()
     genes = Gene.objects.filter(pk__in=written_out(gene_ids))
-    seen = only_visible(Genome.objects.filter(pk__in=genes.values("genome")), member)
-    steps = _steps_from(genes).exclude(pk__in=visible_steps(member).values("pk"))
-    genomes, papers = set(seen.values_list("pk", flat=True)), set(steps.values_list("source_paper", flat=True))
-    rows = genes.values_list("pk", "genome", "genome__paper")
+    rows = list(genes.values_list("pk", "genome", "genome__paper"))
+    seen = only_visible(Genome.objects.filter(pk__in=written_out({genome for _, genome, _ in rows})), member)
+    sources = group_by_key(_steps_from(genes).values_list("pk", "source_paper"))
+    genomes = set(seen.values_list("pk", flat=True))
+    papers = {paper for step in hidden_steps(member, sources) for paper in sources[step]}
     return {pk for pk, genome, paper in rows if genome not in genomes or paper in papers}
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from annotation.atlas.loading import NOT_DRAWN, load_gene
 from annotation.atlas.questions import open_limitations
+from annotation.atlas.records import Resolution
 from annotation.atlas.threads import Threads
 from genomes.blinding import hidden_fates, record_fates_seen
 from genomes.models import Gene, Lineage, Paper
@@ -54,8 +55,12 @@ def offer_actions(member: Member, threads: Threads, genes: Iterable[int]) -> Off
     """The buttons for those of the genes that the member may take up."""
     if not member.is_admin:
         return None
-    found = {each.gene for each in open_limitations(threads, genes)}
-    return OfferedActions(found - hidden_fates(member, found), list(LIMITATION_ACTIONS))
+
+    def is_fate_hidden(gene: int) -> bool:
+        return any(step.resolution == Resolution.HIDDEN for step in threads.steps_from[threads.atlas.genes[gene].paper])
+
+    found = {each.gene for each in open_limitations(threads, genes) if not is_fate_hidden(each.gene)}
+    return OfferedActions(found, list(LIMITATION_ACTIONS))
 
 
 def choose_limitation(member: Member, gene: Gene) -> ChosenLimitation:

@@ -15,7 +15,7 @@ from annotation.atlas.picture.drawing import Picture
 from annotation.atlas.records import Atlas, AtlasLineage, AtlasNode, AtlasPaper, AtlasStep, Resolution
 from annotation.campaigns.gold import current_gold
 from annotation.models import Item
-from genomes.blinding import hidden_genes, visible_nodes, visible_steps
+from genomes.blinding import hidden_genes, hidden_steps, visible_nodes
 from genomes.models import Gene, Genome, Lineage, Node, Paper, Sighting, Step
 from ideagene.db.conditions import written_out
 from ideagene.db.transactions import snapshot
@@ -93,11 +93,10 @@ def load_genes_of(member: Member, papers: QuerySet[Paper]) -> Atlas:
 
 def _visible_loader(member: Member, lineages: QuerySet[Lineage]) -> "_Loader":
     project, loader = member.project, _Loader(lineages)
-    steps = Step.objects.filter(lineage__in=lineages)
-    visible = set(visible_steps(member).filter(lineage__in=lineages).values_list("pk", flat=True))
-    loader.hidden_steps = loader.steps.keys() - visible
+    loader.hidden_steps = hidden_steps(member, loader.steps)
+    steps = Step.objects.filter(pk__in=written_out(loader.steps.keys() - loader.hidden_steps))
     labels = read_labels(project, steps, current_gold(project, include_single=True), include_imported=True)
-    loader.labels = {step: labels[step] for step in loader.steps if step in visible and step in labels}
+    loader.labels = {step: labels[step] for step in loader.steps if step in labels}
     sources = dict(visible_nodes(member, lineages).values_list("genome", "genome__source"))
     loader.hidden_papers = {node.paper for node in loader.nodes.values() if node.genome not in sources}
     loader.unjudged = {pk for pk, source in sources.items() if source != Source.MODEL}

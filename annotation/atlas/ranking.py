@@ -22,7 +22,7 @@ from ideagene.models import Member, Source
 
 # With no more places in lineages than this, a page is quick enough without a job.
 MOST_NODES_AT_ONCE = 300
-# The same for the papers that have a search's words.
+# The same for the papers that have a search's longest word.
 MOST_PAPERS_AT_ONCE = 500
 
 
@@ -81,5 +81,5 @@ SEARCH = SlowReport(
     "Search the atlas",
     lambda member, progress, query: [each.gene for each in find_genes(member, query)],
     _stamp,
-    lambda member, query: not query or has_at_most(papers_to_read(member, query), MOST_PAPERS_AT_ONCE),
+    lambda member, query: not query or has_at_most(papers_to_read(member, query, most_words=1), MOST_PAPERS_AT_ONCE),
 )

@@ -31,15 +31,15 @@ def find_genes(member: Member, query: str) -> list[FoundGene]:
     return search_genes(load_genes_of(member, papers_to_read(member, query)), query) if _words_of(query) else []
 
 
-def papers_to_read(member: Member, query: str) -> QuerySet[Paper]:
-    """The papers whose genes could have every word, as the full-text index tells."""
+def papers_to_read(member: Member, query: str, most_words: int = MAX_WORDS) -> QuerySet[Paper]:
+    """The papers whose genes could have every word, or the longest of them, as the full-text index tells."""
     # Evidence such as "Figure 2, page 3" is put into words when it is shown, so the index has only its label.
     unindexed = fold(
         " ".join(name_evidence({"kind": kind, "label": "", "box": 1, "page": ""}) for kind in EvidenceKind.values)
     )
     parts = [part for part in re.findall(r"[^\W\d]+", " ".join(_words_of(query))) if part not in unindexed]
     papers = papers_with_visible_genes(member)
-    if found := [set(genomes.values()) for genomes in find_genomes(parts[:MAX_WORDS])]:
+    if found := [set(genomes.values()) for genomes in find_genomes(sorted(parts, key=len, reverse=True)[:most_words])]:
         papers = papers.filter(pk__in=written_out(set.intersection(*found)))
     return papers
 

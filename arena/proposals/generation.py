@@ -17,9 +17,10 @@ from django.utils.text import slugify
 from arena.blinding import require_texts, show_lineage_genes
 from arena.models import Commission, Proposal, Question, Setting, System
 from arena.proposals.submissions import add_proposal, get_or_create_system
-from genomes.blinding import show_diffs, visible_steps
+from genomes.blinding import hidden_steps, show_diffs
 from genomes.models import Diff, Genome, Node, PaperText, Step
 from genomes.models.genes import load_genomes
+from ideagene.db.conditions import written_out
 from ideagene.db.transactions import batches
 from ideagene.errors import Forbidden, Invalid, Refusal
 from ideagene.files.archives import write_zip
@@ -193,13 +194,13 @@ def export_prompts(places: list[QuestionSetting], seed: int, reader: Member | No
 
 def _show_labels(reader: Member, lineages: set[int | None]) -> None:
     """Refuse a reader who is blind to any of the lineages' genes or labels, or record that they saw them."""
-    hidden_steps = Step.objects.filter(lineage__in=lineages).exclude(pk__in=visible_steps(reader))
-    if hidden_steps.exists() or not show_lineage_genes(reader, lineages):
+    steps = list(Step.objects.filter(lineage__in=lineages).values_list("pk", flat=True))
+    if hidden_steps(reader, steps) or not show_lineage_genes(reader, lineages):
         raise Forbidden(
             "The lineage setting holds genes or labels that a campaign could still ask you for. "
             "Leave that setting out, or ask an admin who does not annotate."
         )
-    show_diffs(reader, lineage__in=lineages)
+    show_diffs(reader, pk__in=written_out(steps))
 
 
 def as_jsonl(prompts: list[PromptJson]) -> bytes:

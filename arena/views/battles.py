@@ -12,7 +12,7 @@ from arena.battles.kind import NO_NEED_TO_FINISH, self_naming_warnings
 from arena.battles.runs import JUDGING, start_judging
 from arena.battles.votes import reveal_battle
 from arena.forms import JudgeForm
-from genomes.blinding import show_diffs, show_genomes, visible_steps
+from genomes.blinding import hidden_steps, show_diffs, show_genomes
 from genomes.lineages.drawing import PAPERS_A_PART
 from genomes.models import Lineage
 from ideagene import access
@@ -67,13 +67,13 @@ def lineage_outline(request: HttpRequest, lineage_id: int) -> HttpResponse:
     page = paginate(request, lineage.nodes.select_related("paper").order_by("position", "pk"), PAPERS_A_PART)
     nodes = list(page)
     genomes = show_genomes(member, (node.genome_id for node in nodes))
-    diffs = {diff.step_id: diff for diff in reversed(show_diffs(member, target__in=nodes))}
     steps = list(lineage.steps.filter(target__in=nodes).prefetch_related("sources__paper").order_by("pk"))
+    ids = [step.pk for step in steps]
+    diffs = {diff.step_id: diff for diff in reversed(show_diffs(member, pk__in=ids))}
     papers = [
         (node, [(step, diffs.get(step.pk)) for step in steps if step.target_id == node.pk], genomes.get(node.genome_id))
         for node in nodes
     ]
-    visible = visible_steps(member).filter(target__in=nodes).count()
-    has_hidden = visible < len(steps) or any(genome is None for _, _, genome in papers)
+    has_hidden = bool(hidden_steps(member, ids)) or any(genome is None for _, _, genome in papers)
     context = {"page": page, "papers": papers, "has_hidden": has_hidden}
     return mark_for_editor(render(request, "arena/battles/outline.html", context))
