@@ -23,6 +23,9 @@ from ideagene.api.schema import Page, operation
 from ideagene.models import Member
 from ideagene.text import clean_line
 
+# Each answer needs the lineages around its gene.
+ANSWERS_A_PAGE = 50
+
 
 class UnknownStep(TypedDict):
     """A step that could change the answer. If it has a label, that says nothing of the gene."""
@@ -98,7 +101,13 @@ def genes(request: Request, slug: str) -> Response:
         threads = Threads(load_around(member, genes=page))
         return _show(member, threads, in_ranked_order(search_genes(threads.atlas, query), page), _found)
 
-    return paged(request, SEARCH.current_for(member, is_async=prefers_async(request), query=query), "genes", rows_of)
+    return paged(
+        request,
+        SEARCH.current_for(member, is_async=prefers_async(request), query=query),
+        "genes",
+        rows_of,
+        size=ANSWERS_A_PAGE,
+    )
 
 
 def _ranked(request: Request, slug: str, question: str, name: str, describe: Describe) -> Response:
@@ -109,7 +118,7 @@ def _ranked(request: Request, slug: str, question: str, name: str, describe: Des
         return _show(member, threads, in_ranked_order(QUESTIONS[question].answer(threads), page), describe)
 
     ranking = RANKING.current_for(member, is_async=prefers_async(request))
-    return paged(request, ranking["answers"][question], name, rows_of)
+    return paged(request, ranking["answers"][question], name, rows_of, size=ANSWERS_A_PAGE)
 
 
 def _show(member: Member, threads: Threads, found: Sequence[Any], describe: Describe) -> list[GeneAnswer]:

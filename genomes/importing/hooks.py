@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypedDict
 
 from django.apps import apps
@@ -95,11 +96,14 @@ class PendingUndo:
 
         A correction that was taken back does not count, and nor does the update of an import that is undone.
         """
+        logged = Event.objects.filter(project=self.project, action__startswith=action).values_list("detail", flat=True)
+        return {detail[key] for detail in logged if key in detail and detail.get("correction") not in self._void}
+
+    @cached_property
+    def _void(self) -> set[int]:
         taken_back = self.project.corrections.exclude(taken_back_by=None).filter(taken_back_by__taken_back_by=None)
         undone = self.project.imports.filter(is_undone=True).exclude(correction=None)
-        void = {*taken_back.values_list("pk", flat=True), *undone.values_list("correction", flat=True)}
-        logged = Event.objects.filter(project=self.project, action__startswith=action).values_list("detail", flat=True)
-        return {detail[key] for detail in logged if key in detail and detail.get("correction") not in void}
+        return {*taken_back.values_list("pk", flat=True), *undone.values_list("correction", flat=True)}
 
     def contents(self, model: type[Model]) -> set[int]:
         return {pk for file in self.files for pk in file.contents.get(model._meta.label, ())}

@@ -39,6 +39,7 @@ from ideagene.models import Correction, Member, Source
 from ideagene.models.jobs import UNFINISHED
 from ideagene.text import shorten
 
+_RECORDS: tuple[type[Model], ...] = (Lineage, Paper, Genome)
 _PAPER_PARTS = (PaperText, Alias, Citation, CitationList, Candidate, Distinction, Genome, Reference, ReferenceMatch)
 
 
@@ -97,11 +98,7 @@ def _take_back_update(correction: PendingCorrection, update: Correction, result:
 
 
 def _remove_records(pending: PendingUndo, *, is_new: bool) -> None:
-    lineages = _own(Lineage, pending, pending.contents(Lineage))
-    nodes = list(_among(Node.objects.all(), "lineage", lineages, "paper", "genome"))
-    papers = _own(Paper, pending, pending.contents(Paper) | {paper for paper, _ in nodes})
-    of_papers = {pk for (pk,) in _among(Genome._base_manager.all(), "paper", papers, "pk")}
-    first_versions = _own(Genome, pending, of_papers | _series_of({genome for _, genome in nodes}))
+    lineages, papers, first_versions = _own_records(pending)
     versions = dict(_among(Genome._base_manager.all(), "first", first_versions, "pk", "first"))
     edited = pending.edited("paper", "paper.edited")
 
@@ -115,7 +112,9 @@ def _remove_records(pending: PendingUndo, *, is_new: bool) -> None:
     ]
     pending.remove(Lineage, lineages, parts=parts, columns=["title"])
 
-    in_use = {pk for (pk,) in _among(Node.objects.all(), "genome", {*first_versions, *versions}, "genome")}
+    free = pending.unheld(Genome, first_versions)
+    free += [pk for pk, first in versions.items() if not pending.reason_for(Genome, first)]
+    in_use = {pk for (pk,) in _among(Node.objects.all(), "genome", free, "genome")}
     pending.hold((Genome, pk, "a lineage has it") for pk in _series_of(in_use))
     later = [pk for pk, first in versions.items() if not pending.reason_for(Genome, first)]
     pending.remove(Genome, later, parts=[Gene, GenomeWords, Paper], describe=None)
@@ -131,10 +130,20 @@ def _remove_records(pending: PendingUndo, *, is_new: bool) -> None:
         _restore_older_papers(pending, papers, edited)
 
 
-def _own(model: Any, pending: PendingUndo, related: Collection[int]) -> set[int]:
-    """The ids that the import wrote, and those of the related ones that an import which was undone left behind."""
-    left = _among(model._base_manager.filter(batch__is_undone=True), "pk", related, "pk")
-    return {*model._base_manager.filter(batch__in=pending.files).values_list("pk", flat=True), *(pk for (pk,) in left)}
+def _own_records(pending: PendingUndo) -> tuple[set[int], set[int], set[int]]:
+    """The lineages, papers and genomes that the import wrote, and those of theirs that an undone one left behind."""
+    undone = pending.project.imports.filter(is_undone=True).exclude(pk__in=pending.files.values("pk"))
+    (lineages, papers, genomes), (left_lineages, left_papers, left_genomes) = (
+        [set(model._base_manager.filter(batch__in=files).values_list("pk", flat=True)) for model in _RECORDS]
+        for files in (pending.files, undone)
+    )
+    if left_lineages or left_papers or left_genomes:
+        lineages |= left_lineages & pending.contents(Lineage)
+        nodes = list(_among(Node.objects.all(), "lineage", lineages, "paper", "genome"))
+        papers |= left_papers & (pending.contents(Paper) | {paper for paper, _ in nodes})
+        of_papers = {pk for (pk,) in _among(Genome._base_manager.all(), "paper", papers, "pk")}
+        genomes |= left_genomes & (of_papers | _series_of({genome for _, genome in nodes}))
+    return lineages, papers, genomes
 
 
 def _among(found: QuerySet[Any], key: str, ids: Collection[int], *columns: str) -> Iterator[Any]:

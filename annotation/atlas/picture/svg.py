@@ -319,8 +319,10 @@ def _corners(x: int, y: int, to: int) -> str:
 
 def _text(lines: Sequence[str], x: int, y: int, leading: int, style: str) -> str:
     """Each line is an element of its own, which slide programs place more reliably than a `tspan`."""
-    texts = "".join(f'<text x="{x}" y="{y + n * leading}">{escape(line)}</text>' for n, line in enumerate(lines))
-    return f"<g {style}>{texts}</g>" if lines else ""
+    if not lines:
+        return ""
+    texts = [f'<text x="{x}" y="{y + n * leading}">{escape(line)}</text>' for n, line in enumerate(lines)]
+    return f"<g {style}>{''.join(texts)}</g>"
 
 
 def _clean(text: str) -> str:

@@ -38,16 +38,16 @@ def wrap(text: str, width: float, size: float, most: int, *, bold: bool = False)
     room = width / size / (_BOLD if bold else 1)
     lines, used = [""], 0.0
     # No letter is narrower than a fifth of an em, so the rest of a long text cannot matter.
-    for word in _PIECES.findall(clean_line(text)[: int(room * most * 5) + 1]):
-        for piece in [word] if _ems(word.rstrip()) <= room else word:
-            if used and used + _ems(piece.rstrip()) > room and piece != " ":
+    for word in map(_measure, _PIECES.findall(clean_line(text)[: int(room * most * 5) + 1])):
+        for piece, visible, whole in [word] if word[1] <= room else map(_measure, word[0]):
+            if used and used + visible > room and piece != " ":
                 if len(lines) == most:
                     lines[-1] = _with_ellipsis(lines[-1], room)
                     return [line.rstrip() for line in lines]
                 lines.append("")
                 used = 0
             lines[-1] += piece
-            used += _ems(piece)
+            used += whole
     return [line.rstrip() for line in lines if line]
 
 
@@ -61,11 +61,19 @@ def _with_ellipsis(line: str, room: float) -> str:
 
 
 @lru_cache(maxsize=20_000)
+def _measure(piece: str) -> tuple[str, float, float]:
+    """The piece with its width at the end of a line, and with that inside one."""
+    return piece, _ems(piece.rstrip()), _ems(piece)
+
+
 def _ems(text: str) -> float:
-    return sum(_WIDTHS.get(letter) or _usual_width(letter) for letter in text)
+    return sum(map(_letter_width, text))
 
 
-def _usual_width(letter: str) -> float:
+@lru_cache(maxsize=20_000)
+def _letter_width(letter: str) -> float:
+    if letter in _WIDTHS:
+        return _WIDTHS[letter]
     if unicodedata.east_asian_width(letter) in "WF":
         return 1.0
     return 0.76 if letter.isupper() else 0.56 if letter.isascii() else 0.62
