@@ -5,11 +5,15 @@
 LINEAGES is a folder of IG-Bench lineage files. LABEL_STUDIO is the `label-studio` program, in an environment of its own
 with its bytecode compiled. `--write` puts the table into docs/measurements.md. It needs Linux and Chromium.
 `--browser-only` is a quicker run that leaves out the rows which need the large project.
+
+A shared machine's speed varies from minute to minute. So the tools take turns in the browser, with one annotator and
+with sixteen, and the median turn counts.
 """
 
 import argparse
 import shutil
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
@@ -21,7 +25,9 @@ from benchmarks.parts.label_studio_site import CALLS_OUT, LabelStudio
 
 Tool = IdeaGene | LabelStudio
 Figures = dict[str, float]
-SUBMITS = 30
+TURNS = 3
+# How many are timed in each turn.
+SUBMITS, CYCLES = 10, 50
 QUERIES_AIM = 20
 # Name, heading, format, and the ratio aimed for.
 ROWS = [
@@ -49,25 +55,36 @@ _WATCH = """() => {
 }"""
 
 
-def measure(tool: Tool, lineages: Path, items: int, *, browser_only: bool) -> Figures:
-    try:
-        figures = {"start": tool.start()}
-        tool.server.stop()
-        tool.start()
-        figures["memory"] = tool.server.megabytes()
+def measure(tools: list[Tool], lineages: Path, items: int, *, browser_only: bool) -> list[Figures]:
+    figures = {tool: started(tool) for tool in tools}
+
+    def in_turns(take: Callable[[Tool], Figures]) -> None:
+        turns = [{tool: take(tool) for tool in tools} for _ in range(TURNS)]
+        for tool in tools:
+            figures[tool] |= {name: median(turn[tool][name] for turn in turns) for name in turns[0][tool]}
+
+    for tool in tools:
         tool.open(lineages, items // 10)
         if isinstance(tool, IdeaGene):
             # The second person gets the items that the first one answered, and agrees.
-            figures |= {name: tool.queries_in_a_cycle() for name in QUERY_ROWS}
-        figures |= in_browser(tool)
-        if browser_only:
-            return figures
+            figures[tool] |= {name: tool.queries_in_a_cycle() for name in QUERY_ROWS}
+    in_turns(in_browser)
+    if browser_only:
+        return list(figures.values())
+    for tool in tools:
         tool.open(lineages, items)
-        figures["cycle"] = 1000 * median(load.alone(*tool.annotators(1)))
-        figures["rate"], _ = load.together(tool.annotators(16))
-        return figures | exported(tool, items)
-    finally:
-        tool.server.stop()
+    one = {tool: tool.annotators(1)[0] for tool in tools}
+    in_turns(lambda tool: {"cycle": 1000 * median(load.alone(one[tool], CYCLES))})
+    team = {tool: tool.annotators(16) for tool in tools}
+    in_turns(lambda tool: {"rate": load.together(team[tool])[0]})
+    return [figures[tool] | exported(tool, items) for tool in tools]
+
+
+def started(tool: Tool) -> Figures:
+    seconds = tool.start()
+    tool.server.stop()
+    tool.start()
+    return {"start": seconds, "memory": tool.server.megabytes()}
 
 
 def exported(tool: Tool, items: int) -> Figures:
@@ -152,7 +169,11 @@ def main() -> None:
             LabelStudio(Path(folder, "theirs"), options.label_studio.absolute()),
             IdeaGene(Path(folder, "ours")),
         ]
-        figures = [measure(tool, options.lineages, options.items, browser_only=options.browser_only) for tool in tools]
+        try:
+            figures = measure(tools, options.lineages, options.items, browser_only=options.browser_only)
+        finally:
+            for tool in tools:
+                tool.server.stop()
     manual.show("peer", table(*figures), write=options.write)
 
 
