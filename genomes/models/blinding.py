@@ -1,12 +1,14 @@
 """The tables behind blinding: which labels and answers each member has been shown, and what those give away."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db import connection, models
 
-from ideagene.db.transactions import batches
+from ideagene.db.conditions import select_texts
 from ideagene.models import Member
+
+FEW_TOPICS = 100
 
 
 class TopicChange(models.Model):
@@ -38,32 +40,34 @@ class Sighting(models.Model):
     @staticmethod
     def record(member: Member, topics: Iterable[str], of: Of) -> None:
         """Record the topics, and those that they have changed into."""
-        for some in batches(topics):
-            seen = member.sightings.filter(of=of)
-            changed = TopicChange.objects.filter(old__in=some).exclude(new__in=seen.values("topic"))
-            # One query finds both the topics that are recorded already, and the changed ones that are not.
-            known = seen.filter(topic__in=some).values_list("topic", models.Value(True))
-            found = list(known.union(changed.values_list("new", models.Value(False))))
-            new = {*some, *(topic for topic, _ in found)} - {topic for topic, is_known in found if is_known}
-            rows = [Sighting(member=member, topic=topic, of=of) for topic in sorted(new)]
-            Sighting.objects.bulk_create(rows, ignore_conflicts=True)
+        if topics := sorted(set(topics)):
+            Sighting._insert(member, *select_texts(topics, "topic"), of, are_many=len(topics) > FEW_TOPICS)
 
     @staticmethod
     def record_all(member: Member, rows: models.QuerySet[Any], of: Of) -> None:
         """Record the topics of any number of rows, without loading them."""
-        topics = rows.order_by().values("topic")
-        select, values = topics.union(TopicChange.objects.filter(old__in=topics).values("new")).query.sql_with_params()
+        Sighting._insert(member, *rows.order_by().values("topic").query.sql_with_params(), of, are_many=True)
+
+    @staticmethod
+    def _insert(member: Member, select: str, values: Sequence[Any], of: Of, *, are_many: bool) -> None:
+        table = Sighting._meta.db_table
+        recorded = f'SELECT topic FROM {table} WHERE member_id = %s AND "of" = %s'
+        # Until its statistics know the member, PostgreSQL would read all their sightings for each topic.
+        is_hashed = are_many and connection.vendor == "postgresql"
+        leave_out = f"EXCEPT {recorded}" if is_hashed else f"WHERE NOT EXISTS ({recorded} AND topic = seen.topic)"
+        unrecorded = (
+            f"WITH shown AS ({select}) SELECT topic FROM (SELECT topic FROM shown UNION ALL "
+            f'SELECT "new" FROM {TopicChange._meta.db_table} WHERE "old" IN (SELECT topic FROM shown)) AS seen '
+            f"{leave_out}"
+        )
+        values = [*values, member.pk, of.value]
         with connection.cursor() as cursor:
             # Only a write holds other people up, and most topics were recorded by an earlier visit.
-            cursor.execute(
-                f"SELECT 1 FROM ({select}) AS seen WHERE NOT EXISTS (SELECT 1 FROM {Sighting._meta.db_table} "
-                'WHERE member_id = %s AND topic = seen.topic AND "of" = %s) LIMIT 1',
-                [*values, member.pk, of.value],
-            )
-            if not cursor.fetchall():
-                return
-            cursor.execute(
-                f'INSERT INTO {Sighting._meta.db_table} (member_id, topic, "of") '
-                f"SELECT %s, topic, %s FROM ({select}) AS seen WHERE true ON CONFLICT DO NOTHING",
-                [member.pk, of.value, *values],
-            )
+            cursor.execute(f"SELECT EXISTS ({unrecorded})", values)
+            if cursor.fetchall()[0][0]:
+                # In one order, two requests of a member cannot deadlock.
+                cursor.execute(
+                    f'INSERT INTO {table} (member_id, topic, "of") SELECT %s, topic, %s FROM ({unrecorded}) AS fresh '
+                    "WHERE true ORDER BY topic ON CONFLICT DO NOTHING",
+                    [member.pk, of.value, *values],
+                )

@@ -1,5 +1,6 @@
 """Conditions that are compiled once for each person, since those of blinding cost far more to build than to run."""
 
+import json
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache, wraps
@@ -22,6 +23,13 @@ def written_out(ids: Iterable[int]) -> RawSQL:
     return RawSQL(", ".join(f"{pk:d}" for pk in [0, *ids]), [])
 
 
+def select_texts(texts: list[str], column: str) -> tuple[str, list[Any]]:
+    """A SELECT of any number of texts, with its one parameter."""
+    if connection.vendor == "sqlite":
+        return f"SELECT value AS {column} FROM json_each(%s)", [json.dumps(texts)]
+    return f"SELECT unnest(%s::text[]) AS {column}", [texts]
+
+
 def compiled_condition(build: Callable[Concatenate[M, Any, P], Q]) -> Callable[Concatenate[M, str, P], Q]:
     """Turn `build(row, column, ...)` into a function of the row and the lookup of a column in the caller's query.
 
@@ -32,7 +40,7 @@ def compiled_condition(build: Callable[Concatenate[M, Any, P], Q]) -> Callable[C
     @lru_cache(maxsize=1_000)
     def compile_for(model: type[M], values: tuple[Any, ...], *more: Any, **named: Any) -> tuple[str, tuple[Any, ...]]:
         query = Query(model)
-        with connection.execute_wrapper(_refuse_query):
+        with connection.execute_wrapper(refuse_query):
             where = query.build_where(build(model(*values), RawSQL("%s", [_Compiled]), *more, **named))
         sql, parameters = query.get_compiler(connection=connection).compile(where)
         # The caller's query may be a subquery too, whose aliases these would hide.
@@ -40,11 +48,15 @@ def compiled_condition(build: Callable[Concatenate[M, Any, P], Q]) -> Callable[C
 
     @wraps(build)
     def condition(row: M, lookup: str, /, *more: P.args, **named: P.kwargs) -> Q:
-        values = tuple(getattr(row, field.attname) for field in row._meta.concrete_fields)
-        compiled = compile_for(type(row), values, *more, **named)  # type: ignore[arg-type]
+        compiled = compile_for(type(row), values_of(row), *more, **named)  # type: ignore[arg-type]
         return Q(_Compiled(F(lookup), compiled=compiled))
 
     return condition
+
+
+def values_of(row: Model) -> tuple[Any, ...]:
+    """The row's state, from which its model makes an equal row."""
+    return tuple(getattr(row, field.attname) for field in row._meta.concrete_fields)
 
 
 class _Compiled(Func):
@@ -60,5 +72,5 @@ class _Compiled(Func):
         return _PARAMETER.sub(lambda _: next(places), sql), values
 
 
-def _refuse_query(*_arguments: Any) -> NoReturn:
-    raise TypeError("A compiled condition must not read the database while it is built.")
+def refuse_query(*_arguments: Any) -> NoReturn:
+    raise TypeError("A compiled condition or query must not read the database while it is built.")
