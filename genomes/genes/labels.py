@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from genomes.blinding import visible_genomes, visible_steps
 from genomes.genes.matching import match_genes, rename_genes, say_the_same
@@ -16,7 +16,8 @@ _GENE_COLUMNS: dict[Any, list[str]] = {GeneFate: ["gene"], GeneLink: ["source", 
 
 def steps_on(genome: Genome) -> QuerySet[Step]:
     """The steps in which the version is in use."""
-    return Step.objects.filter(Q(target__genome=genome) | Q(pk__in=genome.nodes.values("steps_out")))
+    nodes = genome.nodes.order_by()
+    return Step.objects.filter(pk__in=nodes.values("steps_in").union(nodes.values("steps_out")))
 
 
 def gold_mark_for(genome: Genome, versions: Collection[Genome]) -> GoldGenome | None:
