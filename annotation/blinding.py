@@ -3,11 +3,12 @@
 Every query for answers, labels, gold or an item's state is filtered by `visible_to`. Blinding goes by topic: items on
 one step or paper share a topic, so an answer to one of them would give the others away."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import BigIntegerField, Case, Exists, Expression, F, OuterRef, Q, QuerySet, Value, When
+from django.db.models import BigIntegerField, Case, CharField, Exists, Expression, F, OuterRef, Q, QuerySet, Value, When
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 from django.db.models.lookups import In
@@ -21,6 +22,7 @@ from annotation.models.work import GIVEN
 from genomes.models import Genome, Sighting, TopicChange
 from ideagene.blinding import RULES
 from ideagene.db.conditions import compiled_condition, written_out
+from ideagene.db.prepared import prepared_for_each
 from ideagene.errors import Forbidden
 from ideagene.models import Event, Member, Source
 from ideagene.text import count_of
@@ -75,7 +77,8 @@ def _could_be_given_as_known_item(member: Member) -> Q:
     could_join = member.is_annotator and not member.sees_running_results
     campaigns = Campaign.objects.filter(project=member.project_id) if could_join else campaigns_annotated_by(member)
     live = campaigns.exclude(status=Campaign.Status.CLOSED)
-    return Q(Exists(unseen_known_items(member).filter(item=OuterRef("pk"), campaign__in=live)))
+    # Known items are few, so they are listed. PostgreSQL would plan an EXISTS twice.
+    return Q(pk__in=unseen_known_items(member).filter(campaign__in=live).values("item"))
 
 
 def _own_answer(member: Member) -> QuerySet[Assignment]:
@@ -195,9 +198,14 @@ def may_hear_of(member: Member) -> Q:
 
 def may_read_ruling(member: Member) -> Q:
     """A condition for items whose ruling the member may read, or know to exist."""
+    return may_hear_of(member) & rulings_are_open_to(member)
+
+
+def rulings_are_open_to(member: Member) -> Q:
+    """What `may_read_ruling` asks besides `may_hear_of`. On its own it blinds nobody."""
     if not (member.is_annotator or member.is_adjudicator or member.is_admin):
         return Q(pk__in=[])
-    return may_hear_of(member) & (rulings_are_shown() if member.only_annotates else not_awaiting_ruling(member))
+    return rulings_are_shown() if member.only_annotates else not_awaiting_ruling(member)
 
 
 def hidden_events(member: Member) -> Q:
@@ -211,8 +219,10 @@ def hidden_events(member: Member) -> Q:
 def visible_flags(admin: Member) -> QuerySet[Flag]:
     """A flag can give an answer away. One that proposes a gene also tells of its paper's genome."""
     flags = Flag.objects.filter(visible_to(admin, "item__topic"), item__campaign__project=admin.project_id)
-    flags = flags.alias(paper_topic=Genome.topic_in_query("genome__paper"))
-    return flags.filter(~Q(kind=Flag.Kind.MISSING_GENE) | not_blind(admin, "paper_topic"))
+    # The other flags repeat their item's topic. Under an OR, PostgreSQL would plan the condition twice.
+    of_paper = When(kind=Flag.Kind.MISSING_GENE, then=Genome.topic_in_query("genome__paper"))
+    flags = flags.alias(told_topic=Case(of_paper, default="item__topic", output_field=CharField()))
+    return flags.filter(not_blind(admin, "told_topic"))
 
 
 def countable_flags(admin: Member) -> QuerySet[Flag]:
@@ -263,8 +273,7 @@ def why_withheld(campaign: Campaign, admin: Member) -> str:
     Totals give labels away, because a share moves when one answer arrives. Superseded items count too, since a stored
     report may hold them.
     """
-    answered = Exists(Assignment.objects.filter(item=OuterRef("pk"), state__in=GIVEN))
-    hidden = campaign.items.filter(answered).exclude(visible_to(admin)).count()
+    hidden = _hidden_answered_items(admin).filter(campaign=campaign).count()
     if not hidden:
         return ""
     return (
@@ -272,6 +281,17 @@ def why_withheld(campaign: Campaign, admin: Member) -> str:
         "Label shares, confusions, pairs, breakdowns and anchoring would give their labels away, so they are withheld "
         "from you until that ends, or the campaign closes. An admin who does not annotate sees them now."
     )
+
+
+def _hidden_answered_items(admin: Member) -> QuerySet[Item]:
+    answered = Exists(Assignment.objects.filter(item=OuterRef("pk"), state__in=GIVEN))
+    return Item.objects.filter(answered).exclude(visible_to(admin))
+
+
+@prepared_for_each
+def _with_hidden_answers(admin: Member, campaign_ids: list[int]) -> QuerySet[Campaign, int]:
+    has_any = Exists(_hidden_answered_items(admin).filter(campaign=OuterRef("pk")))
+    return Campaign.objects.filter(has_any, pk__in=campaign_ids).values_list("pk", flat=True)
 
 
 def may_see_totals(campaign: Campaign, reader: Member) -> bool:
@@ -295,6 +315,21 @@ def _read_report(campaign: Campaign, admin: Member, part: str) -> Any:
     found = AgreementReport.objects.filter(campaign=campaign).values_list(part, flat=True).first()
     if reason := why_withheld(campaign, admin):
         raise Forbidden(reason)
+    return found
+
+
+def agreement_details_by_id(campaigns: Sequence[Campaign], admin: Member) -> dict[int, Any]:
+    """`agreement_details_for` each of the campaigns, without those whose details are withheld."""
+    if not (ids := [campaign.pk for campaign in campaigns]):
+        return {}
+    reports = AgreementReport.objects.filter(campaign__in=ids)
+    times = dict(reports.values_list("campaign", "computed_at"))
+    found: dict[int, Any] = {pk: {} for pk in set(ids).difference(_with_hidden_answers(admin, ids))}
+    for pk, at, details in reports.filter(campaign__in=found).values_list("campaign", "computed_at", "details"):
+        if at != times.get(pk):
+            # It is later than the check, and so could hold an answer that the check did not see.
+            return agreement_details_by_id(campaigns, admin)
+        found[pk] = details
     return found
 
 

@@ -41,6 +41,15 @@ def adjudicators_of(campaign: Campaign) -> QuerySet[Member]:
     return Member.objects.active().filter(project=campaign.project_id, is_adjudicator=True)
 
 
+def adjudicator_ids(campaign: Campaign) -> set[int]:
+    return {member.pk for member in adjudicators_in_order(campaign.project_id)}
+
+
+@prepared
+def adjudicators_in_order(project_id: int) -> QuerySet[Member]:
+    return Member.objects.active().filter(project=project_id, is_adjudicator=True).order_by("pk")
+
+
 def require_annotator(campaign: Campaign, member: Member) -> None:
     if not annotators_of(campaign).filter(pk=member.pk).exists():
         raise NotAnAnnotator(campaign)

@@ -16,7 +16,7 @@ from annotation.kinds import KINDS, get_kind
 from annotation.models import Assignment, Campaign, Expertise, Item
 from annotation.models.training import IS_LESSON
 from annotation.models.work import GIVEN
-from annotation.participants import adjudicators_of, annotator_ids, annotators_of
+from annotation.participants import adjudicator_ids, annotator_ids, annotators_of
 from ideagene.db.prepared import prepared
 from ideagene.errors import Invalid, Outdated
 from ideagene.grouping import group_by_key
@@ -228,7 +228,7 @@ def _totals_by_group(campaign: Campaign) -> QuerySet[Item, Any]:
 
 @prepared
 def _open_answers_by_group(campaign: Campaign) -> QuerySet[Assignment, Any]:
-    answers = Assignment.objects.filter(campaign=campaign, state=Assignment.State.ANSWERED)
+    answers = Assignment.objects.filter(campaign=campaign, item__campaign=campaign, state=Assignment.State.ANSWERED)
     answers = answers.filter(item__state=Item.State.OPEN, item__is_trial=False, item__is_archived=False)
     return answers.values_list("item__group").annotate(Count("pk"))
 
@@ -237,7 +237,7 @@ def _add_people(campaign: Campaign, domains: list[Domain]) -> None:
     held = domains_by_member(campaign.project_id) if campaign.routes_by_domain else {}
     own = {member: set(map(name_key, names)) for member, names in held.items()}
     annotators = annotator_ids(campaign)
-    adjudicators = set(adjudicators_of(campaign).values_list("pk", flat=True))
+    adjudicators = adjudicator_ids(campaign)
     for domain in domains:
         outsiders = {member for member, keys in own.items() if domain.key and domain.key not in keys}
         domain.annotators, domain.adjudicators = annotators - outsiders, adjudicators - outsiders

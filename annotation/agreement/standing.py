@@ -1,5 +1,6 @@
 """Whether a campaign's agreement is holding, in a word."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Literal, TypedDict
 
@@ -7,10 +8,9 @@ from django.utils import timezone
 
 from annotation.agreement import reports
 from annotation.agreement.figures import RECENCY, Figures, ReportDetails
-from annotation.blinding import agreement_details_for
+from annotation.blinding import agreement_details_by_id
 from annotation.kinds import get_kind
 from annotation.models import AgreementReport, Campaign
-from ideagene.errors import Forbidden
 from ideagene.models import Member
 
 # Krippendorff's lowest alpha for tentative conclusions.
@@ -36,12 +36,13 @@ class AgreementStanding(TypedDict):
     is_computing: bool
 
 
-def agreement_standing(campaign: Campaign, reader: Member) -> AgreementStanding:
-    """Judge the stored report, and request a new one if it is stale. One answer moves it, so it obeys blinding."""
-    try:
-        details = agreement_details_for(campaign, reader)
-    except Forbidden:
-        return _without_figures("withheld")
+def agreement_standings(campaigns: Sequence[Campaign], reader: Member) -> list[AgreementStanding]:
+    """Judge each stored report, and request a new one if it is stale. One answer moves it, so it obeys blinding."""
+    shown = agreement_details_by_id(campaigns, reader)
+    return [_standing(each, shown[each.pk]) if each.pk in shown else _without_figures("withheld") for each in campaigns]
+
+
+def _standing(campaign: Campaign, details: ReportDetails) -> AgreementStanding:
     report = reports.stored_report(campaign)
     is_fresh = report and (reports.is_current(report, campaign) or timezone.now() - report.computed_at < STALE_AFTER)
     is_computing = bool(campaign.revision and not is_fresh and _request_report(campaign))

@@ -62,24 +62,30 @@ def seen_item_counts(campaign: Campaign, reader: Member) -> Counter[str]:
 
 
 def with_totals(campaigns: QuerySet[Campaign], admin: Member | None = None) -> QuerySet[Campaign]:
-    """`in_conflict` and `open_flags` count what the admin may see. The other totals tell of no label."""
-
-    # Each total is a subquery. With a join, the others would be worked out once for each joined row.
-    def total(rows: QuerySet[Any], campaign: str = "campaign", of: Aggregate | None = None) -> Coalesce:
-        own = rows.filter(**{campaign: OuterRef("pk")}).values(campaign)
-        return Coalesce(Subquery(own.annotate(number=of or Count("pk")).values("number")), 0)
-
+    """`with_progress`, and the `open_flags` that the admin may see."""
     flags = visible_flags(admin) if admin else Flag.objects.all()
-    answers = Assignment.objects.filter(state=State.ANSWERED, item__is_trial=False)
+    open_flags = _total(flags.filter(is_resolved=False), "item__campaign")
+    return with_progress(campaigns, admin).annotate(open_flags=open_flags)
+
+
+def with_progress(campaigns: QuerySet[Campaign], admin: Member | None = None) -> QuerySet[Campaign]:
+    """`in_conflict` counts what the admin may see. The other totals tell of no label."""
+    # An answer's item is in its campaign. Unless that is said, PostgreSQL reads all items for each campaign.
+    answers = Assignment.objects.filter(state=State.ANSWERED, item__is_trial=False, item__campaign=OuterRef("pk"))
     live = Item.objects.exclude(state=Item.State.SUPERSEDED)
     return campaigns.annotate(
-        open_flags=total(flags.filter(is_resolved=False), "item__campaign"),
-        in_conflict=total(Item.objects.filter(visible_to(admin) if admin else Q(), state=Item.State.CONFLICT)),
-        answers_given=total(answers.exclude(item__state=Item.State.SUPERSEDED)),
-        answers_needed=total(live, of=Sum("overlap")),
-        size=total(live),
-        unanswered=total(Item.objects.filter(state=Item.State.OPEN, is_archived=False)),
+        in_conflict=_total(Item.objects.filter(visible_to(admin) if admin else Q(), state=Item.State.CONFLICT)),
+        answers_given=_total(answers.exclude(item__state=Item.State.SUPERSEDED)),
+        answers_needed=_total(live, of=Sum("overlap")),
+        size=_total(live),
+        unanswered=_total(Item.objects.filter(state=Item.State.OPEN, is_archived=False)),
     )
+
+
+def _total(rows: QuerySet[Any], campaign: str = "campaign", of: Aggregate | None = None) -> Coalesce:
+    """Each total is a subquery. With a join, the others would be worked out once for each joined row."""
+    own = rows.filter(**{campaign: OuterRef("pk")}).values(campaign)
+    return Coalesce(Subquery(own.annotate(number=of or Count("pk")).values("number")), 0)
 
 
 class PersonCounts(TypedDict):

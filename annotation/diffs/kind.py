@@ -19,7 +19,7 @@ from genomes.genes.rows import genome_rows
 from genomes.genes.sheets import Column, Passage
 from genomes.models import Diff, Genome, Lineage, Paper, Step
 from genomes.vocabulary import Fate, Origin
-from ideagene.db.prepared import prepared, store_new
+from ideagene.db.prepared import prepared, prepared_for_each, store_new
 from ideagene.models import Member, Project, Source
 from ideagene.stats.scales import Scale
 
@@ -163,12 +163,9 @@ class DiffKind(Kind):
 
     def spoilers(self, member: Member) -> Q:
         """A step shows its papers' genes, which the member may still have to write unaided."""
-        if not _running_genome_campaigns(member.project_id):
+        if not (_running_genome_campaigns(member.project_id) and _first_unaided_genome(member)):
             return super().spoilers(member)
-        unaided = yet_to_answer(member).filter(campaign__kind="genome", is_assisted=False).values("subject")
-        papers = Genome.objects.filter(pk__in=unaided).values("paper")
-        if not papers.exists():
-            return super().spoilers(member)
+        papers = Genome.objects.filter(pk__in=_unaided_genomes(member)).values("paper")
         steps = Step.objects.filter(Q(target__paper__in=papers) | Q(sources__paper__in=papers))
         return Q(subject__in=steps.values("pk"))
 
@@ -218,6 +215,16 @@ class DiffKind(Kind):
 @prepared
 def _running_genome_campaigns(project_id: int) -> QuerySet[Campaign, int]:
     return running_campaigns(project_id, DiffKind.spoils).values_list("pk", flat=True)[:1]
+
+
+def _unaided_genomes(member: Member) -> QuerySet[Item, int]:
+    unaided = yet_to_answer(member).filter(campaign__kind="genome", is_assisted=False)
+    return unaided.values_list("subject", flat=True)
+
+
+@prepared_for_each
+def _first_unaided_genome(member: Member) -> QuerySet[Item, int]:
+    return _unaided_genomes(member).order_by("pk")[:1]
 
 
 def _roles(item: Item) -> Collection[str]:

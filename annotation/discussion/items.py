@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from annotation import comments
-from annotation.blinding import may_hear_of, may_read_ruling
+from annotation.blinding import may_hear_of, rulings_are_open_to
 from annotation.campaigns.items import HistoryEntry
 from annotation.campaigns.pilots import require_participant
 from annotation.discussion.rulings import has_counted_answer, record_reading, standing_rulings
@@ -18,6 +18,7 @@ from annotation.models import Assignment, Campaign, Comment, Item, Ruling, Rulin
 from annotation.models.campaigns import campaigns_annotated_by
 from annotation.work.settling import RULED
 from genomes.models import Sighting
+from ideagene.db.prepared import prepared_for_each
 from ideagene.errors import Forbidden
 from ideagene.models import Member
 from ideagene.projects.news import News
@@ -44,7 +45,7 @@ def _has_read_a_ruling(member: Member) -> Exists:
 
 
 def discussable_items(member: Member) -> QuerySet[Item]:
-    in_pilot = Q(campaign__is_pilot=True, campaign__status=Campaign.Status.CLOSED) & may_hear_of(member)
+    in_pilot = Q(campaign__is_pilot=True, campaign__status=Campaign.Status.CLOSED)
     if member.only_annotates:
         in_pilot &= Q(campaign__in=campaigns_annotated_by(member))
         # Whoever has read a ruling keeps the discussion while the item is reopened.
@@ -54,8 +55,8 @@ def discussable_items(member: Member) -> QuerySet[Item]:
     else:
         was_ruled = Exists(Ruling.objects.filter(conflict__item=OuterRef("pk")))
         takes_part = Q(was_ruled) | Q(Exists(Comment.objects.filter(item=OuterRef("pk"))))
-    elsewhere = Q(campaign__is_pilot=False) & takes_part & may_read_ruling(member)
-    return Item.objects.filter(in_pilot | elsewhere, campaign__project=member.project_id)
+    elsewhere = Q(campaign__is_pilot=False) & takes_part & rulings_are_open_to(member)
+    return Item.objects.filter(in_pilot | elsewhere, may_hear_of(member), campaign__project=member.project_id)
 
 
 def latest_version(item: Item) -> Item:
@@ -124,16 +125,22 @@ def add_comment(*, item: Item, text: str, by: Member) -> Comment:
 
 def news_of_discussions(member: Member, since: datetime) -> Iterator[News]:
     """Admins follow every discussion. Others follow those in which they spoke, ruled, or read the ruling."""
-    new = comments.new_comments(member, since).filter(item__campaign__project=member.project_id)
-    latest = dict(new.values_list("item").annotate(Max("created_at")))
-    if not latest:
-        return
-    items = discussable_items(member).filter(pk__in=new.values("item"))
+    latest = dict(_new_comments(member, since).values_list("item").annotate(Max("created_at")))
+    for pk, title in _followed_with_news(member, since) if latest else ():
+        if pk in latest:
+            text = _("There is a new comment on “%(title)s”.") % {"title": shorten(title, 80)}
+            yield News(text, reverse("pilot-item", args=[pk]) + "#comments", latest[pk])
+
+
+def _new_comments(member: Member, since: datetime) -> QuerySet[Comment]:
+    return comments.new_comments(member, since).filter(item__campaign__project=member.project_id)
+
+
+@prepared_for_each
+def _followed_with_news(member: Member, since: datetime) -> QuerySet[Item, tuple[int, str]]:
+    items = discussable_items(member).filter(pk__in=_new_comments(member, since).values("item"))
     if not member.is_admin:
         has_spoken = Exists(Comment.objects.filter(item=OuterRef("pk"), author=member))
         has_ruled = Exists(Ruling.objects.filter(conflict__item=OuterRef("pk"), adjudicator=member))
         items = items.filter(has_spoken | has_ruled | _has_read_a_ruling(member))
-    for pk, title in items.values_list("pk", "title"):
-        if pk in latest:
-            text = _("There is a new comment on “%(title)s”.") % {"title": shorten(title, 80)}
-            yield News(text, reverse("pilot-item", args=[pk]) + "#comments", latest[pk])
+    return items.values_list("pk", "title")

@@ -15,6 +15,7 @@ from annotation.models import Assignment, Campaign, Comment, Item, Ruling, Rulin
 from annotation.models.work import ANSWERED_AT
 from annotation.work.settling import RULED, rulings_in_force
 from genomes.models import Sighting
+from ideagene.db.prepared import prepared_for_each
 from ideagene.db.transactions import batches
 from ideagene.models import Member
 from ideagene.projects.news import News
@@ -94,13 +95,8 @@ def news_of_rulings(member: Member, since: datetime) -> Iterator[News]:
     """One line for each campaign. It names no item, so it tells of none that its answers differed."""
     if not member.is_annotator:
         return
-    opened_at = Coalesce("campaign__rulings_shown_since", "campaign__created_at")
-    shown_at = Greatest("ruled_at", opened_at, output_field=DateTimeField())
-    answered = member.assignments.filter(state=Assignment.State.ANSWERED).values("item")
-    unread = _ruled_items(member).filter(rulings_are_shown(), pk__in=answered, has_read=False)
-    rows = unread.values_list("campaign", "campaign__name").annotate(Count("pk"), at=Max(shown_at))
     url = reverse("rulings", args=[member.project.slug])
-    for campaign_id, name, number, at in rows:
+    for campaign_id, name, number, at in _unread_by_campaign(member):
         if at >= since:
             text = ngettext(
                 "%(number)s ruling on an answer of yours in %(campaign)s is ready to read.",
@@ -108,6 +104,15 @@ def news_of_rulings(member: Member, since: datetime) -> Iterator[News]:
                 number,
             )
             yield News(text % {"number": number, "campaign": name}, f"{url}?unread_in={campaign_id}", at)
+
+
+@prepared_for_each
+def _unread_by_campaign(member: Member) -> QuerySet[Item, Any]:
+    opened_at = Coalesce("campaign__rulings_shown_since", "campaign__created_at")
+    shown_at = Greatest("ruled_at", opened_at, output_field=DateTimeField())
+    answered = member.assignments.filter(state=Assignment.State.ANSWERED).values("item")
+    unread = _ruled_items(member).filter(rulings_are_shown(), pk__in=answered, has_read=False)
+    return unread.values_list("campaign", "campaign__name").annotate(Count("pk"), at=Max(shown_at))
 
 
 def answers_after_feedback(campaign: Campaign) -> QuerySet[Assignment]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from typing import Any
 
-from django.db.models import F, Max
+from django.db.models import F, Max, QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -11,6 +12,7 @@ from annotation import comments
 from annotation.blinding import require_flag_visible, visible_flags
 from annotation.models import Comment, Flag
 from genomes.models import Sighting
+from ideagene.db.prepared import prepared_for_each
 from ideagene.errors import Forbidden
 from ideagene.grouping import group_by
 from ideagene.models import Member
@@ -61,9 +63,15 @@ def news_of_flags(member: Member, since: datetime) -> Iterator[News]:
     for pk, (title, at) in outcomes.items():
         yield _news(_("An admin has settled your flag on “%(title)s”."), pk, title, at)
     if member.is_admin:
-        answered = new.filter(flag__in=visible_flags(member).values("pk"), author=F("flag__author"))
-        for pk, title, at in answered.values_list("flag", "flag__item__title").annotate(Max("created_at")):
+        for pk, title, at in _replies_of_authors(member, since):
             yield _news(_("The author of a flag on “%(title)s” has replied."), pk, title, at)
+
+
+@prepared_for_each
+def _replies_of_authors(admin: Member, since: datetime) -> QuerySet[Comment, Any]:
+    new = comments.new_comments(admin, since)
+    answered = new.filter(flag__in=visible_flags(admin).values("pk"), author=F("flag__author"))
+    return answered.values_list("flag", "flag__item__title").annotate(Max("created_at"))
 
 
 def _news(sentence: str, flag_id: int, title: str, at: datetime) -> News:

@@ -1,9 +1,10 @@
 """Flags as an admin meets them: which ones they see, which say the same, and settling them with a reply."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
@@ -13,6 +14,7 @@ from annotation.flags.sending import own_flags
 from annotation.models import Answer, Flag
 from annotation.validation import clean_note
 from genomes.models import Sighting
+from ideagene.db.prepared import prepared_for_each
 from ideagene.errors import Outdated
 from ideagene.grouping import group_by_key
 from ideagene.models import Event, Member
@@ -114,9 +116,14 @@ def reopen_flag(*, flag: Flag, by: Member) -> None:
 
 
 def notices_about_flags(admin: Member) -> Iterator[Notice]:
-    waiting = visible_flags(admin).filter(is_resolved=False).values_list("item__campaign", "item__campaign__name")
-    counts = waiting.annotate(Count("pk"), corrections=Count("pk", filter=~Q(kind=Flag.Kind.NOTE)))
-    for campaign, name, number, corrections in counts.order_by("item__campaign"):
+    for campaign, name, number, corrections in _open_flags_by_campaign(admin):
         ready = f", {corrections:,} with a correction to accept or decline" if corrections else ""
         url = reverse("campaign", args=[campaign]) + "#flags"
         yield Notice(f"{name} has {count_of(number, 'open flag')}{ready}.", url, "See the flags")
+
+
+@prepared_for_each
+def _open_flags_by_campaign(admin: Member) -> QuerySet[Flag, Any]:
+    waiting = visible_flags(admin).filter(is_resolved=False).values_list("item__campaign", "item__campaign__name")
+    counts = waiting.annotate(Count("pk"), corrections=Count("pk", filter=~Q(kind=Flag.Kind.NOTE)))
+    return counts.order_by("item__campaign")

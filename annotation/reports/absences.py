@@ -1,10 +1,10 @@
 """Who cannot work, and who has work waiting and does none. The number of queries does not grow with the people."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Any, Literal, TypedDict
 
-from django.db.models import Exists, Max, OuterRef, QuerySet
+from django.db.models import Exists, Max, OuterRef, QuerySet, Subquery
 from django.urls import reverse
 from django.utils import timezone
 
@@ -55,23 +55,27 @@ class Absence(TypedDict):
 def find_absences(admin: Member, campaigns: Sequence[Any]) -> list[Absence]:
     """Those who are stuck come first, then the longest silences. Work in any campaign of the project ends a silence.
 
-    `campaigns` come from `progress.with_totals`.
+    `campaigns` come from `progress.with_progress`.
     """
     if not campaigns:
         return []
     now = timezone.now()
-    since, worked = now - SILENCE, _last_worked(admin.project_id)
+    since = now - SILENCE
     # Someone who never signed in has a notice of their own, and someone who withdrew their consent owes no work.
     people = admin.project.members.active().exclude(NEVER_SIGNED_IN).exclude(pk__in=who_withdrew(admin.project))
     rows = list(people.values_list("pk", "user__username", "reminded_at", "is_adjudicator"))
     names, reminded = {pk: name for pk, name, *_ in rows}, {pk for pk, _, at, _ in rows if at and at > since}
-    idle = {pk for pk in names if pk != admin.pk and (pk not in worked or worked[pk] < since)}
+    barred = {campaign.pk: list(_barred(campaign)) for campaign in campaigns}
+    # Most people are known to be at work from their newest answer, without reading all that they ever gave.
+    at_work = set(_with_new_answer(admin.project_id, since)) - {pk for some in barred.values() for pk, _ in some}
+    worked = _last_worked(names.keys() - at_work)
+    idle = {pk for pk in names.keys() - at_work if pk != admin.pk and (pk not in worked or worked[pk] < since)}
     has_idle_adjudicator = any(pk in idle for pk, *_, is_adjudicator in rows if is_adjudicator)
     skipped = Assignment.objects.filter(campaign__in=campaigns, state=Assignment.State.SKIPPED, created_at__gte=since)
     skipping = set(skipped.values_list("member", flat=True))
 
     def reasons(campaign: Any) -> Iterator[tuple[int, Reason]]:
-        yield from _barred(campaign)
+        yield from barred[campaign.pk]
         may_rule = _with_conflicts(campaign, admin, since) if campaign.in_conflict and has_idle_adjudicator else set()
         for pk in idle & (_with_items(campaign, since) | may_rule):
             yield pk, "skipping" if pk in skipping else "silent" if pk in worked else "not begun"
@@ -99,10 +103,19 @@ def find_absences(admin: Member, campaigns: Sequence[Any]) -> list[Absence]:
     return list(first.values())
 
 
-def _last_worked(project_id: int) -> dict[int, datetime]:
+@prepared
+def _with_new_answer(project_id: int, since: datetime) -> QuerySet[Member, int]:
+    """The members who have answered their newest finished assignment since then."""
+    given = Assignment.objects.filter(member=OuterRef(OuterRef("pk")), state=Assignment.State.ANSWERED)
+    newest = Subquery(given.order_by("-pk").values("pk")[:1])
+    answers = Answer.objects.filter(assignment=newest, origin=None, created_at__gte=since)
+    return Member.objects.filter(Exists(answers), project=project_id).values_list("pk", flat=True)
+
+
+def _last_worked(people: Collection[int]) -> dict[int, datetime]:
     """The time of each member's last answer or ruling. A copy that a correction made is no work."""
-    answers = Answer.objects.filter(assignment__campaign__project=project_id, origin=None)
-    rulings = Ruling.objects.filter(adjudicator__project=project_id, origin=None)
+    answers = Answer.objects.filter(assignment__member__in=people, origin=None)
+    rulings = Ruling.objects.filter(adjudicator__in=people, origin=None)
     times = [
         *answers.values_list("assignment__member").annotate(Max("created_at")),
         *rulings.values_list("adjudicator").annotate(Max("created_at")),

@@ -48,8 +48,7 @@ def backlog(campaign: Campaign, admin: Member | None) -> list[Backlog]:
     days = min(max((now - campaign.created_at) / timedelta(days=1), 1), PACE_DAYS)
     answers = dict(_answers_by_group(campaign, now - timedelta(days)))
     is_blind = admin is None or bool(why_withheld(campaign, admin))
-    in_conflict = campaign.items.filter(state=Item.State.CONFLICT).values_list("group").annotate(Count("pk"))
-    conflicts = {} if is_blind else dict(in_conflict)
+    conflicts = {} if is_blind else _conflicts_by_group(campaign)
     at_quota = at_their_quota(campaign)
 
     def row(domain: Domain) -> Backlog:
@@ -69,11 +68,15 @@ def backlog(campaign: Campaign, admin: Member | None) -> list[Backlog]:
     return [row(domain) for domain in campaign_domains(campaign)]
 
 
+def _conflicts_by_group(campaign: Campaign) -> dict[int, int]:
+    return dict(campaign.items.filter(state=Item.State.CONFLICT).values_list("group").annotate(Count("pk")))
+
+
 @prepared
 def _answers_by_group(campaign: Campaign, since: datetime) -> QuerySet[Answer, Any]:
     recent = Answer.objects.filter(
         assignment__campaign=campaign, assignment__item__is_trial=False, revision=1, origin=None, created_at__gte=since
-    )
+    ).filter(assignment__item__campaign=campaign)
     return recent.exclude(assignment__answer=None).values_list("assignment__item__group").annotate(Count("pk"))
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
 
 from annotation.blinding import visible_to, why_withheld
@@ -14,10 +14,11 @@ from annotation.campaigns.spot_checks import count_finishable, measure_spot_chec
 from annotation.kinds import get_kind
 from annotation.models import Assignment, Campaign, Item
 from annotation.models.work import GIVEN
-from annotation.participants import adjudicators_of, annotators_of
+from annotation.participants import adjudicator_ids, adjudicators_in_order, adjudicators_of, annotator_ids
 from annotation.releases.selection import answered_items, unreleased_items
 from annotation.work.adjudication import without_third_person
 from genomes.models import Gene
+from ideagene.db.prepared import prepared
 from ideagene.models import Member, Project
 from ideagene.projects.pages import Notice
 from ideagene.text import count_of
@@ -32,7 +33,7 @@ class Stage:
 
 
 def stages_of(project: Project, campaigns: list[Any]) -> list[Stage]:
-    """The stages from import to release. `campaigns` are annotated by `progress.with_totals`, the newest first."""
+    """The stages from import to release. `campaigns` are annotated by `progress.with_progress`, the newest first."""
 
     def url(route: str, *more: str) -> str:
         return reverse(route, args=[project.slug, *more])
@@ -115,17 +116,17 @@ def opening_warnings(campaign: Campaign) -> list[str]:
 
 
 def is_running(campaign: Any) -> bool:
-    """Whether people still work on a campaign from `progress.with_totals`. Adjudication goes on after closing."""
+    """Whether people still work on a campaign from `progress.with_progress`. Adjudication goes on after closing."""
     return bool(campaign.in_conflict or not campaign.is_closed)
 
 
 def campaign_step(campaign: Any, admin: Member) -> Notice | None:
-    """What a campaign from `progress.with_totals` needs from its lead. None while it only needs time."""
+    """What a campaign from `progress.with_progress` needs from its lead. None while it only needs time."""
     kind, own_page = get_kind(campaign), campaign.get_absolute_url()
     people = reverse("members", args=[admin.project.slug])
     if admin.project.is_archived:
         return None
-    if campaign.in_conflict and not adjudicators_of(campaign).exists():
+    if campaign.in_conflict and not adjudicator_ids(campaign):
         return Notice("Nobody can settle its conflicts.", people, "Add an adjudicator")
     if campaign.in_conflict and without_third_person(campaign).filter(visible_to(admin), is_archived=False).exists():
         return Notice("A conflict has no third person to settle it.", people, "Add an adjudicator")
@@ -137,7 +138,7 @@ def campaign_step(campaign: Any, admin: Member) -> Notice | None:
     if campaign.unanswered:
         if campaign.is_stopped:
             return Notice("It is paused, with items left.", own_page, "Resume or close it")
-        if (number := annotators_of(campaign).count()) < campaign.overlap:
+        if (number := len(annotator_ids(campaign))) < campaign.overlap:
             text = f"It has {count_of(number, 'annotator')}, and each item needs {campaign.overlap}."
             chosen = reverse("campaign-settings", args=[campaign.pk])
             return Notice(text, chosen if campaign.annotators.exists() else people, "Add annotators")
@@ -192,14 +193,17 @@ def _unfinished_checks(campaign: Campaign, admin: Member) -> int:
 
 def _hides_items_without_third_person(campaign: Campaign, admin: Member) -> bool:
     """Whether every adjudicator answered some finished item that the admin is blind to, be it agreed or not."""
-    if (
-        not admin.is_annotator
-        or adjudicators_of(campaign).exclude(pk__in=campaign.assignments.values("member")).exists()
-    ):
+    if not admin.is_annotator or _adjudicators_without_items(campaign, campaign.project_id):
         return False
     answered = Assignment.objects.filter(item=OuterRef(OuterRef("pk")), member=OuterRef("pk"), state__in=GIVEN)
     finished = campaign.live_items().exclude(state=Item.State.OPEN).exclude(visible_to(admin))
     return finished.filter(~Exists(adjudicators_of(campaign).filter(~Exists(answered)))).exists()
+
+
+@prepared
+def _adjudicators_without_items(campaign: Campaign, project_id: int) -> QuerySet[Member, int]:
+    given = Assignment.objects.filter(campaign=campaign, member=OuterRef("pk"))
+    return adjudicators_in_order.build(project_id).filter(~Exists(given)).values_list("pk", flat=True)
 
 
 def _results_url(campaign: Campaign) -> str:

@@ -5,12 +5,15 @@ Each running campaign costs a fixed number of queries, whatever its people and i
 from datetime import date
 from typing import Any, TypedDict
 
-from annotation.agreement.standing import AgreementStanding, agreement_standing
-from annotation.campaigns.progress import with_totals
+from django.db.models import QuerySet
+
+from annotation.agreement.standing import AgreementStanding, agreement_standings
+from annotation.campaigns.progress import with_progress
 from annotation.models import Campaign
 from annotation.reports.absences import Absence, find_absences
 from annotation.reports.backlog import backlog, overall_forecast
 from annotation.reports.next_steps import campaign_step, is_running
+from ideagene.db.prepared import prepared_for_each
 from ideagene.models import Member
 from ideagene.projects.pages import Notice, notices_for
 
@@ -56,13 +59,21 @@ class Overview(TypedDict):
 
 def campaigns_for(reader: Member) -> list[Any]:
     """All of the project's campaigns with their totals, the newest first."""
-    return list(with_totals(reader.project.campaigns.order_by("-pk"), reader))
+    campaigns = _with_progress(reader)
+    for campaign in campaigns:
+        campaign.project = reader.project
+    return campaigns
+
+
+@prepared_for_each
+def _with_progress(reader: Member) -> QuerySet[Campaign]:
+    return with_progress(Campaign.objects.filter(project=reader.project_id).order_by("-pk"), reader)
 
 
 def overview_for(reader: Member, campaigns: list[Any]) -> Overview:
     """`campaigns` come from `campaigns_for`."""
     running = [campaign for campaign in campaigns if is_running(campaign)]
-    rows = sorted((_describe(campaign, reader) for campaign in running), key=_urgency)
+    rows = sorted(map(_describe, running, agreement_standings(running, reader)), key=_urgency)
     if not reader.is_admin:
         return Overview(campaigns=rows, absences=[], waiting=[])
     steps = [(campaign, campaign_step(campaign, reader)) for campaign in campaigns]
@@ -88,7 +99,7 @@ def schedule_of(campaign: Campaign) -> Schedule:
     )
 
 
-def _describe(campaign: Any, reader: Member) -> CampaignOverview:
+def _describe(campaign: Any, agreement: AgreementStanding) -> CampaignOverview:
     return CampaignOverview(
         id=campaign.pk,
         name=campaign.name,
@@ -98,7 +109,7 @@ def _describe(campaign: Any, reader: Member) -> CampaignOverview:
         needed_answers=campaign.answers_needed,
         conflicts=campaign.in_conflict,
         schedule=schedule_of(campaign),
-        agreement=agreement_standing(campaign, reader),
+        agreement=agreement,
     )
 
 

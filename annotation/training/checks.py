@@ -78,5 +78,5 @@ def checks_ahead(campaign: Campaign, member: Member, new_real: int) -> int:
     begun = campaign.assignments.filter(
         member=member, trial__purpose=Purpose.CHECK, state__in=[Assignment.State.LEASED, Assignment.State.LAPSED]
     )
-    new = min(_checks_owed(campaign, member, new_real), _available_checks(campaign, member).count())
-    return begun.count() + max(0, new)
+    owed = _checks_owed(campaign, member, new_real)
+    return begun.count() + (min(owed, _available_checks(campaign, member).count()) if owed > 0 else 0)

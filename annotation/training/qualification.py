@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any
 
 from django.db.models import Count, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
@@ -22,6 +23,7 @@ from annotation.training.known_items import (
     trials_of,
 )
 from genomes.models import Sighting
+from ideagene.db.prepared import prepared
 from ideagene.errors import Forbidden
 from ideagene.grouping import group_by_key
 from ideagene.language import translated_count
@@ -133,11 +135,8 @@ def training_status(campaign: Campaign, member: Member) -> TrainingStatus:
 
 def training_statuses(campaign: Campaign, member_ids: Collection[int]) -> dict[int, TrainingStatus]:
     """Statuses by member id. The number of queries does not grow with the number of people."""
-
-    def fresh(known: QuerySet[KnownItem], purpose: Purpose) -> Coalesce:
-        counted = known.filter(campaign=campaign, purpose=purpose).values("campaign").annotate(number=Count("pk"))
-        return Coalesce(Subquery(counted.values("number")), 0)
-
+    if not member_ids:
+        return {}
     training = Training.objects.get(campaign=campaign)
     tests = usable_known_items().filter(campaign=campaign, purpose=Purpose.QUALIFICATION)
     pool = set(tests.values_list("item", flat=True))
@@ -146,13 +145,23 @@ def training_statuses(campaign: Campaign, member_ids: Collection[int]) -> dict[i
     trials = trials.exclude(purpose=Purpose.CHECK).select_related("assignment").defer("assignment__draft")
     trials = trials.annotate(saw_label=F("assignment__answer__saw_earlier_label"))
     lessons = group_by_key((trial.assignment.member_id, trial) for trial in trials)
-    people = Member.objects.filter(pk__in=member_ids)
-    practice = fresh(unseen_known_items(OuterRef("pk")), Purpose.PRACTICE)
-    rows = people.values_list("pk", practice, fresh(unworked_known_items(OuterRef("pk")), Purpose.QUALIFICATION))
     return {
         pk: _status(training, trainees.get(pk) or Trainee(), lessons[pk], pool, fresh_practice, fresh_tests)
-        for pk, fresh_practice, fresh_tests in rows
+        for pk, fresh_practice, fresh_tests in _count_fresh_items(campaign, list(member_ids))
     }
+
+
+@prepared
+def _count_fresh_items(campaign: Campaign, member_ids: list[int]) -> QuerySet[Member, Any]:
+    """For each person, the practice items and the test items that they could still get."""
+
+    def fresh(known: QuerySet[KnownItem], purpose: Purpose) -> Coalesce:
+        counted = known.filter(campaign=campaign, purpose=purpose).values("campaign").annotate(number=Count("pk"))
+        return Coalesce(Subquery(counted.values("number")), 0)
+
+    practice = fresh(unseen_known_items(OuterRef("pk")), Purpose.PRACTICE)
+    tests = fresh(unworked_known_items(OuterRef("pk")), Purpose.QUALIFICATION)
+    return Member.objects.filter(pk__in=member_ids).values_list("pk", practice, tests)
 
 
 def _status(

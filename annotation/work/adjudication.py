@@ -21,7 +21,7 @@ from annotation.kinds import Data, get_kind
 from annotation.member_names import name_hider
 from annotation.models import Answer, Assignment, Campaign, Conflict, Hearing, Item, Ruling
 from annotation.models.spot_checks import spot_check_on
-from annotation.participants import adjudicators_of, require_adjudicator, source_of
+from annotation.participants import adjudicators_in_order, adjudicators_of, require_adjudicator, source_of
 from annotation.validation import clean_note, clean_ruling
 from annotation.work import spot_checks
 from annotation.work.answering import DraftWrite, late_revisions, require_no_newer_draft
@@ -265,7 +265,7 @@ def without_third_person(campaign: Campaign, among: QuerySet[Item] | None = None
     items = (campaign.items if among is None else among).filter(state=Item.State.CONFLICT)
     left = set(items.values_list("pk", flat=True))
     # The first adjudicator can nearly always rule on all of them.
-    for adjudicator in adjudicators_of(campaign).order_by("pk") if left else ():
+    for adjudicator in adjudicators_in_order(campaign.project_id) if left else ():
         left.difference_update(_conflicts_for(adjudicator, campaign).values_list("item", flat=True))
         if not left:
             break

@@ -339,10 +339,15 @@ def queue_status(*, campaign: Campaign, member: Member) -> QueueStatus:
 
 
 def _real_work_status(campaign: Campaign, member: Member) -> QueueStatus:
-    own = campaign.assignments.filter(~IS_LESSON, member=member)
-    finished = own.filter(item=OuterRef("pk"), state__in=[*GIVEN, State.SKIPPED])
-    possible = campaign.items.filter(~Exists(finished), ~has_seen_answers(member), state=Item.State.OPEN)
-    possible = possible.filter(~get_kind(campaign).barred(member), is_archived=False)
+    # A lesson is on a copy, so an assignment on one of these items is real work.
+    finished = Assignment.objects.filter(item=OuterRef("pk"), member=member, state__in=[*GIVEN, State.SKIPPED])
+    possible = campaign.items.filter(
+        ~Exists(finished),
+        ~has_seen_answers(member),
+        ~get_kind(campaign).barred(member),
+        state=Item.State.OPEN,
+        is_archived=False,
+    )
     why_empty = routing.why_no_items(member, campaign, possible)
     possible = routing.routed_to(member, campaign, possible)
     spoilers = get_kind(campaign).spoilers(member)
@@ -356,22 +361,35 @@ def _real_work_status(campaign: Campaign, member: Member) -> QueueStatus:
     ready = max(0, number - len(waiting))
     if not (ready or why_empty):
         why_empty = get_kind(campaign).why_waiting(campaign, member)
+    skipped, done = _skipped_and_done(campaign, member).first() or (0, 0)
     return QueueStatus(
         ready=ready,
         held_by_others=len(waiting),
         first_free_at=min(waiting, default=None),
-        **own.aggregate(
-            skipped=Count("pk", filter=Q(state=State.SKIPPED, item__state=Item.State.OPEN)),
-            done=Count("pk", filter=Q(state=State.ANSWERED, continued_as=None)),
-        ),
+        skipped=skipped,
+        done=done,
         why_empty=why_empty,
         quota_left=routing.quota_left(member, campaign),
     )
 
 
+@prepared
+def _skipped_and_done(campaign: Campaign, member: Member) -> QuerySet[Assignment, Any]:
+    own = Assignment.objects.filter(~IS_LESSON, campaign=campaign, member=member).values("member")
+    return own.annotate(
+        skipped=Count("pk", filter=Q(state=State.SKIPPED, item__state=Item.State.OPEN)),
+        done=Count("pk", filter=Q(state=State.ANSWERED, continued_as=None)),
+    ).values_list("skipped", "done")
+
+
+@prepared
+def _leases_on_full_items(campaign: Campaign) -> QuerySet[Assignment, tuple[int, int, datetime]]:
+    leases = Assignment.objects.filter(campaign=campaign, state__in=HOLDING, item__queue_rank=None)
+    return leases.order_by("-expires_at", "pk").values_list("item", "member", "expires_at")
+
+
 def _held_by_others(campaign: Campaign, member: Member) -> dict[int, datetime]:
     """By item id, when a place may come free. A lease that is the member's, or has run out, leaves its item ready."""
-    on_full_items = campaign.assignments.filter(state__in=HOLDING, item__queue_rank=None).order_by("-expires_at")
-    leases, now = list(on_full_items.values_list("item", "member", "expires_at")), timezone.now()
+    leases, now = _leases_on_full_items(campaign), timezone.now()
     freeable = {item for item, holder, end in leases if holder == member.pk or end <= now}
     return {item: end for item, _, end in leases if item not in freeable}

@@ -11,20 +11,32 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache, partial, update_wrapper
+from functools import cache, lru_cache, partial, update_wrapper, wraps
 from itertools import count, islice
 from operator import attrgetter
-from typing import Any, Generic, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 
+from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import BooleanField, CharField, ForeignKey, JSONField, Model, QuerySet, TextField, query
+from django.db.models import (
+    BooleanField,
+    CharField,
+    ForeignKey,
+    JSONField,
+    Model,
+    QuerySet,
+    TextField,
+    query,
+)
 from django.db.models.base import ModelState
 from django.db.models.expressions import Col, RawSQL
 
+from ideagene.db.conditions import refuse_query, values_of
 from ideagene.grouping import group_by
 
-__all__ = ["prepared", "store", "store_new"]
+__all__ = ["prepared", "prepared_for_each", "store", "store_new"]
 
+M = TypeVar("M", bound=Model)
 P = ParamSpec("P")
 Row = TypeVar("Row")
 _ROWS_AT_ONCE = 50
@@ -41,6 +53,29 @@ def prepared(build: Callable[P, QuerySet[Any, Row]]) -> "PreparedQuery[P, Row]":
     tests/ideagene/db/test_prepared.py compares each such query with the ORM, and fails until it reaches a new one.
     """
     return PreparedQuery(build)
+
+
+def prepared_for_each(
+    build: Callable[Concatenate[M, P], QuerySet[Any, Row]],
+) -> "Callable[Concatenate[M, P], Rows[Row]]":
+    """`prepared` for a query whose form depends on its first argument, as a blinded one does on the member's roles.
+
+    `build` gets that row itself, and runs once for each state of it. So it must not read the database or the clock.
+    """
+
+    def build_for(row: M, *arguments: P.args, **named: P.kwargs) -> QuerySet[Any, Row]:
+        with connections[DEFAULT_DB_ALIAS].execute_wrapper(refuse_query):
+            return build(row, *arguments, **named)
+
+    @lru_cache(maxsize=200)
+    def query_for(model: type[M], values: tuple[Any, ...]) -> PreparedQuery[P, Row]:
+        return PreparedQuery(wraps(build)(partial(build_for, model(*values))))
+
+    @wraps(build)
+    def rows(row: M, /, *arguments: P.args, **named: P.kwargs) -> Rows[Row]:
+        return query_for(type(row), values_of(row))(*arguments, **named)
+
+    return rows
 
 
 def store(row: Model, *names: str) -> None:
@@ -117,7 +152,10 @@ class _Plan:
 
     def __init__(self, rows: Any, connection: Any) -> None:
         compiler = rows.query.get_compiler(connection=connection)
-        self.sql, self.params = _with_codes_written_out(*compiler.as_sql())
+        try:
+            self.sql, self.params = _with_codes_written_out(*compiler.as_sql())
+        except EmptyResultSet:
+            self.sql, self.params = "", []
         columns = [column for column, *_ in compiler.select]
         self.converters = [
             (position, convert, column)
@@ -131,6 +169,8 @@ class _Plan:
             self.make_row = _instance_builder(compiler.klass_info, columns, compiler.annotation_col_map)
 
     def run(self, values: Sequence[Any], connection: Any) -> list[Any]:
+        if not self.sql:
+            return []
         params = [values[each.position] if type(each) is _Slot else each for each in self.params]
         with connection.prepared_cursor() as cursor:
             cursor.execute(self.sql, params)

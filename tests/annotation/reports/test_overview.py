@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
+from annotation import blinding
 from annotation.agreement.reports import measure_campaign, store_report
 from annotation.routing import Plan, change_plan
 from annotation.training.setup import add_known_items, set_training
@@ -16,7 +17,7 @@ from ideagene.jobs.worker import run_due
 from ideagene.models import Member
 from tests.support import samples
 from tests.support.carrying import reword
-from tests.support.lab import Lab, answer, item_of, lease, signed_in, with_token
+from tests.support.lab import Lab, answer, item_of, lease, signed_in, submit, with_token
 
 
 @contextmanager
@@ -183,6 +184,35 @@ def test_an_admin_who_could_revise_cannot_tell_whether_the_other_agreed(db):
     assert (one, other) == ("agreed", "conflict")
     assert first == second
     assert first[0]["agreement"]["standing"] == "withheld"
+
+
+def test_a_report_that_arrives_after_the_check_of_blinding_is_not_shown_unchecked(lab, monkeypatch):
+    admin, campaign = lab.member("both", "admin", "annotator"), lab.campaign()
+    store_report(measure_campaign(campaign))
+    check = blinding._with_hidden_answers
+
+    def check_and_then_answer(*arguments):
+        hidden = check(*arguments)
+        monkeypatch.undo()
+        answer(campaign, lab.ann)
+        store_report(measure_campaign(campaign))
+        return hidden
+
+    monkeypatch.setattr(blinding, "_with_hidden_answers", check_and_then_answer)
+
+    assert overview(admin)["campaigns"][0]["agreement"]["standing"] == "withheld"
+
+
+def test_someone_who_only_revised_an_older_answer_is_not_silent(lab):
+    with days_ago(10):
+        campaign = lab.campaign(steps=4)
+        first = answer(campaign, lab.ann)
+        answer(campaign, lab.ann)
+    assert absences(lab)["ann"] == "Silent for 10 days"
+
+    submit(first.assignment, revises=first.pk, rationale="On second thoughts.")
+
+    assert "ann" not in absences(lab)
 
 
 def test_a_blind_admin_still_hears_that_no_third_person_is_left(lab):

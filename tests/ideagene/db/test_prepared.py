@@ -12,17 +12,18 @@ from django.utils import timezone
 
 from annotation.campaigns.lifecycle import open_campaign
 from annotation.models import Campaign, Item
+from annotation.training.setup import set_training
 from exam.scoring.sittings import start_sitting
 from genomes.models.blinding import Sighting
-from ideagene.db.prepared import PreparedQuery, prepared, store, store_new
+from ideagene.db.prepared import PreparedQuery, prepared, prepared_for_each, store, store_new
 from ideagene.jobs.queue import enqueue
 from ideagene.jobs.runners import claim_by_task
 from ideagene.jobs.worker import run_attempt, run_due
 from ideagene.llm.dispatch import claim_units
 from ideagene.llm.runs import reopen_unit
-from ideagene.models import Event, Job, Project
+from ideagene.models import Event, Job, Member, Project
 from ideagene.models.jobs import MAIL_TASK
-from tests.support import gold
+from tests.support import gold, samples
 from tests.support.exams import exam_of, item
 from tests.support.lab import answer, expire, lease, signed_in, submit, with_token
 
@@ -67,6 +68,23 @@ def test_constants_and_annotations_are_carried_over(lab):
         Event.record(lab.project.pk, lab.ann, action)
 
     assert [(row.action, row.is_first) for row in events_with_codes(lab.ann)] == [("one", True), ("it's 100%s", False)]
+
+
+@prepared_for_each
+def readable_events(reader, action):
+    events = Event.objects.filter(action=action).order_by("pk").values_list("actor", flat=True)
+    return events if reader.is_admin else events.filter(actor=reader) if reader.is_annotator else events.none()
+
+
+def test_a_query_that_is_prepared_for_each_member_follows_their_roles(lab):
+    for actor in (lab.ann, lab.bob):
+        Event.record(lab.project.pk, actor, "one")
+
+    assert [readable_events(each, "one") for each in (lab.ann, lab.bob, lab.judge)] == [[lab.ann.pk], [lab.bob.pk], []]
+    lab.ann.is_admin = True
+    assert (readable_events(lab.ann, "one"), readable_events(lab.ann, "two")) == ([lab.ann.pk, lab.bob.pk], [])
+    with pytest.raises(TypeError, match="must not read the database"):
+        prepared_for_each(lambda member: member.project.events.all())(lab.ann)
 
 
 @pytest.mark.server_only
@@ -212,6 +230,16 @@ def work_through_campaigns(lab):
     # Where domains narrow the choice, the last group is asked for by itself.
     Campaign.objects.filter(pk=again.pk).update(routes_by_domain=True)
     lease(again, lab.ann)
+
+    # An admin who annotates comes home to a campaign with training, in which two others hold the only item.
+    lab.ingest(samples.lineage("line 7"))
+    small = lab.campaign(groups=[lab.project.lineages.latest("pk").pk])
+    lease(small, lab.ann)
+    lease(small, lab.bob)
+    set_training(campaign=small, by=lab.lead)
+    Member.objects.filter(pk=lab.lead.pk).update(is_annotator=True)
+    for member in (lab.lead, lab.ann):
+        assert signed_in(member).get(f"/p/{lab.project.slug}/").status_code == 200
 
 
 def work_through_jobs(lab):
