@@ -1,5 +1,6 @@
 """Requesting every route in every role, and measuring each request. This runs inside the benchmark's own site."""
 
+import gc
 import os
 import threading
 import time
@@ -89,6 +90,8 @@ class Walk:
         first = self.best_try(asked, headers)
         if not run_due():
             return [first]
+        # Freeing what the job has left would otherwise fall to some later request.
+        gc.collect()
         return [replace(first, label=f"{label} before its job".strip()), self.best_try(asked, headers)]
 
     def best_try(self, asked: Visit, headers: dict[str, str]) -> Visit:
@@ -125,7 +128,7 @@ class Walk:
         rows_written = []
 
         def note(execute: Callable[..., Any], sql: str, params: Any, many: bool, context: dict[str, Any]) -> Any:
-            if self.cpu() > end:
+            if is_over.is_set():
                 raise OverLimit
             rows_written.append(0)
             result = execute(sql, params, many, context)
@@ -137,9 +140,11 @@ class Walk:
         def watch() -> None:
             while not done.wait(0.5):
                 if self.cpu() > end:
+                    is_over.set()
                     (database.interrupt if vendor == "sqlite" else database.cancel)()
 
-        done, database, vendor = threading.Event(), connection.connection, connection.vendor
+        done, is_over = threading.Event(), threading.Event()
+        database, vendor = connection.connection, connection.vendor
         threading.Thread(target=watch, daemon=True).start()
         try:
             with connection.execute_wrapper(note):
