@@ -66,10 +66,9 @@ def reveal_prompts(exam: Exam, member: Member) -> QuerySet[Instance]:
 
 
 def _require_all_visible(exam: Exam, member: Member) -> QuerySet[Instance]:
-    instances = instances_of(exam, member)
-    if instances.count() < exam.instances.count():
+    if instances_of(exam, member).count() < exam.instances.count():
         raise Forbidden(f"This file would hold an item that is hidden from you, because {WHY_HIDDEN}.")
-    return instances
+    return instances_of(exam, None)
 
 
 def reveal_release(member: Member, release: Release) -> None:

@@ -1,10 +1,11 @@
 """Exam items in IG-Bench's format: a `Questions` folder, a zip of one, or a single `instances.json`."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any, cast
+
+from pydantic_core import to_json
 
 from exam.answer_fields import slots_of
 from exam.models import ExamItem
@@ -116,10 +117,7 @@ def group_by_type(items: Iterable[ExamItem]) -> dict[str, list[ExamItem]]:
 def as_files(items: Iterable[ExamItem]) -> dict[str, bytes]:
     """The content of a `Questions` folder, by path."""
     by_type = group_by_type(items)
-    return {
-        f"{name}/{FILE_NAME}": (json.dumps(by_type[name], indent=2, ensure_ascii=False) + "\n").encode()
-        for name in sorted(by_type)
-    }
+    return {f"{name}/{FILE_NAME}": to_json(by_type[name], indent=2) + b"\n" for name in sorted(by_type)}
 
 
 def as_zip(items: Iterable[ExamItem], others: Mapping[str, bytes] | None = None) -> bytes:

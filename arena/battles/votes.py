@@ -1,6 +1,7 @@
 """The votes that count, people's and models' in one shape, and what an admin may know of one battle's votes."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any, NotRequired, TypedDict
 
@@ -10,6 +11,7 @@ from django.db.models.functions import Length
 from annotation.models import Assignment, Item
 from arena import blinding
 from arena.models import IS_VOID, Battle, ModelVote, Proposal, Question, System, model_key
+from ideagene.db.conditions import written_out
 from ideagene.models import Member, Project, Source
 
 LEFT, RIGHT, TIE = "left", "right", "tie"
@@ -125,6 +127,13 @@ def load_with_set_aside(questions: QuerySet[Question]) -> list[Vote]:
                 orders=(first["winner"], second["winner"]),
             )
     return list(votes.values())
+
+
+def judges_of(battles: Collection[int]) -> set[tuple[int, int | str]]:
+    """The `pair` and the `judge` of each vote on these battles, for a caller who needs no more of it."""
+    answers = counted_votes().filter(item__subject__in=written_out(battles), answer__data__has_key="winner")
+    by_models = ModelVote.objects.filter(battle__in=written_out(battles))
+    return {*answers.values_list("item__subject", "member"), *by_models.values_list("battle", "model_id")}
 
 
 def _combine_orders(first: str | None, second: str | None) -> Any:

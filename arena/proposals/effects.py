@@ -6,18 +6,18 @@ looking before and after. Only the questions that the admin may see are counted.
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
-from django.db.models import F, OuterRef, Q, Subquery
+from django.db.models import Case, F, OuterRef, Q, Subquery, Value, When
 
 from annotation.models import Item
 from arena import blinding
-from arena.battles.votes import load_with_set_aside
-from arena.models import Battle, PesPacket, Proposal, Question
+from arena.battles.votes import judges_of
+from arena.models import HAS_WITHDRAWN, IS_VOID, Battle, PesPacket, Proposal, Question
 from genomes.models import Sighting
 from ideagene.corrections.making import PendingCorrection
-from ideagene.db.transactions import batches
+from ideagene.db.conditions import written_out
 from ideagene.errors import Outdated
 from ideagene.text import name_key
 
@@ -41,10 +41,10 @@ _VOTE_CHANGES = {COUNTED: "votes_restored", MARKED: "votes_marked", SET_ASIDE: "
 class _Standing:
     """How the work on some proposals stands."""
 
-    live: set[int] = field(default_factory=set)
-    scored: set[int] = field(default_factory=set)
+    live: set[int]
+    scored: set[int]
     # By battle and judge: COUNTED, MARKED or SET_ASIDE.
-    votes: dict[tuple[int, int | str], str] = field(default_factory=dict)
+    votes: dict[tuple[int, int | str], str]
 
 
 @contextmanager
@@ -111,26 +111,21 @@ def _begin(correction: PendingCorrection, ids: list[int], between: list[int], by
 
 
 def _questions_by_proposal(ids: Iterable[int]) -> dict[int, int]:
-    rows = (Proposal.objects.filter(pk__in=some).values_list("pk", "question") for some in batches(ids))
-    return {pk: question for some in rows for pk, question in some}
+    return dict(Proposal.objects.filter(pk__in=written_out(ids)).values_list("pk", "question"))
 
 
 def _live_among(ids: Iterable[int]) -> set[int]:
-    live = Proposal.objects.filter(is_withdrawn=False).values_list("pk", flat=True)
-    return {pk for some in batches(ids) for pk in live.filter(pk__in=some)}
+    return set(Proposal.objects.filter(pk__in=written_out(ids), is_withdrawn=False).values_list("pk", flat=True))
 
 
 def _standing_of(ids: set[int]) -> _Standing:
-    standing = _Standing(_live_among(ids))
-    judged = PesPacket.objects.filter(is_current=True, judgments__isnull=False).values_list("proposal", flat=True)
-    standing.scored = {pk for some in batches(standing.live) for pk in judged.filter(proposal__in=some)}
-    # Loading votes names each question several times in one query.
-    for some in batches(set(_questions_by_proposal(ids).values()), 200):
-        for vote in load_with_set_aside(Question.with_removed.filter(pk__in=some)):
-            if vote.left_proposal in ids or vote.right_proposal in ids:
-                state = SET_ASIDE if vote.is_set_aside else MARKED if vote.is_withdrawn else COUNTED
-                standing.votes[vote.pair, vote.judge] = state
-    return standing
+    live = _live_among(ids)
+    judged = PesPacket.objects.filter(proposal__in=written_out(live), is_current=True, judgments__isnull=False)
+    battles = Battle.objects.filter(Q(left__in=written_out(ids)) | Q(right__in=written_out(ids)))
+    state = Case(When(IS_VOID, then=Value(SET_ASIDE)), When(HAS_WITHDRAWN, then=Value(MARKED)), default=Value(COUNTED))
+    states = dict(battles.values_list("pk", state))
+    votes = {(battle, judge): states[battle] for battle, judge in judges_of(states)}
+    return _Standing(live, set(judged.values_list("proposal", flat=True)), votes)
 
 
 def _count_changes(correction: PendingCorrection, before: _Standing, after: _Standing) -> None:

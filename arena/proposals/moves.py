@@ -79,7 +79,7 @@ def merge_questions(*, question: Question, into: Question, by: Member | None, re
             correction.note(f"“{into}” is then hidden from whoever is blind to this question's limitation.")
         elif question.limitation not in (None, into.limitation) and proposals.filter(is_removed=False).exists():
             raise Invalid({"into": [_OTHER_LIMITATION]})
-        with counting_effects(correction, proposals.only("pk"), between=(question.pk, into.pk)):
+        with counting_effects(correction, proposals.only("question"), between=(question.pk, into.pk)):
             rivals = into.proposals.filter(system=OuterRef("system"), setting=OuterRef("setting"), is_withdrawn=False)
             rows.update(correction, proposals.filter(Exists(rivals)), is_withdrawn=True)
             if (question.lineage_id, question.paper_id) != (into.lineage_id, into.paper_id):

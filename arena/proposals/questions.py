@@ -131,7 +131,7 @@ def reword_question(
             raise Outdated(
                 "Proposals have answered this text. Say that the new one asks the same, or add a new question."
             )
-        with counting_effects(correction, answers.only("pk")):
+        with counting_effects(correction, answers.only("question")):
             rows.update(correction, current, **wording)
         for name, value in wording.items():
             if value != getattr(current, name):
@@ -146,7 +146,7 @@ def remove_question(*, question: Question, by: Member | None, reason: str = "") 
         question = current_question(question)
         correction.note(f"“{question}” leaves the arena, its reports and later releases.")
         if question.proposals.exists() or comes_from_lineage(question):
-            with counting_effects(correction, question.proposals.only("pk")):
+            with counting_effects(correction, question.proposals.only("question")):
                 rows.update(correction, question.proposals.all(), is_withdrawn=True, is_removed=True)
                 rows.update(correction, question, is_removed=True)
         else:

@@ -31,7 +31,7 @@ def rename_system(
     about: dict[str, Any] = {"reason": reason, "system": system.pk}
     with correcting(system.project, by, "system.renamed", f"Rename system {system.pk}", **about) as correction:
         system = _current(system)
-        with counting_effects(correction, system.proposals.only("pk"), by_system=True):
+        with counting_effects(correction, system.proposals.only("system"), by_system=True):
             _free_name(correction, system, name)
             former = _other_names(system.names, name) if keeps_old_names else []
             if rows.update(correction, system, name=name, former_names=former) and name != system.name:
@@ -59,7 +59,7 @@ def merge_systems(*, system: System, into: System, by: Member | None, reason: st
             model_id=into.model_id or system.model_id,
             former_names=_other_names([*into.former_names, *system.names], into.name),
         )
-        with counting_effects(correction, system.proposals.only("pk"), by_system=True):
+        with counting_effects(correction, system.proposals.only("system"), by_system=True):
             rivals = into.proposals.filter(question=OuterRef("question"), setting=OuterRef("setting"))
             rows.update(
                 correction, system.proposals.filter(Exists(rivals.filter(is_withdrawn=False))), is_withdrawn=True
@@ -81,7 +81,7 @@ def remove_system(*, system: System, by: Member | None, reason: str = "") -> Non
         system = _current(system)
         _require_no_run(system)
         correction.note(f"“{system}” leaves the arena, its reports and later releases.")
-        with counting_effects(correction, system.proposals.only("pk"), by_system=True):
+        with counting_effects(correction, system.proposals.only("system"), by_system=True):
             rows.update(correction, system.proposals.all(), is_withdrawn=True, is_removed=True)
             rows.update(correction, system, is_removed=True)
         _warn_blind_admin(correction)

@@ -1,6 +1,7 @@
 """The pages that put an exam to a model, take uploaded replies, and report on one system."""
 
-from django.db.models import Count, Q
+from django.db.models import Count, OuterRef, Subquery
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -9,11 +10,12 @@ from exam import results
 from exam.access import exam_for, sitting_for
 from exam.corrections.asking_again import doubtful_replies
 from exam.forms import RepliesForm, RunForm, read_uploaded_replies
-from exam.models import Sitting
+from exam.models import ExamReply, Instance, Sitting
 from exam.scoring import conditions, reports, sittings
 from exam.scoring.marking import ReplyOutcome
 from exam.scoring.tables import name_baselines, note_on_cut_off, percent
 from exam.views.exams import json_lines_file, show_warnings
+from ideagene.db.conditions import written_out
 from ideagene.forms import RetryForm, refusals_shown_in, status_of
 from ideagene.models import Member, ModelRun
 from ideagene.views.runs import RunPages, run_context, start_or_estimate
@@ -36,11 +38,13 @@ def systems(request: HttpRequest, exam_id: int) -> HttpResponse:
             sitting, warnings = sittings.upload_replies(exam=exam, system=system, file=file, by=admin)
             show_warnings(request, warnings)
             return redirect(sitting)
+    # The few removed items are left out by their ids, since joining each reply to its item takes far longer.
+    removed = Instance.with_removed.filter(exam=exam, is_removed=True).values_list("pk", flat=True)
+    replies = ExamReply.objects.filter(sitting=OuterRef("pk")).exclude(instance__in=written_out(removed))
+    given = replies.values("sitting").annotate(count=Count("pk")).values("count")
     context = {
         "exam": exam,
-        "sittings": exam.sittings.select_related("run")
-        .annotate(given=Count("replies", filter=Q(replies__instance__is_removed=False)))
-        .order_by("-pk"),
+        "sittings": exam.sittings.select_related("run").annotate(given=Coalesce(Subquery(given), 0)).order_by("-pk"),
         "run_form": run_form,
         "upload_form": upload_form,
     }

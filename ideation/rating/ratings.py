@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import QuerySet
 
 from annotation.kinds import Data
 from annotation.models import Assignment
-from ideagene.db.transactions import batches
+from ideagene.db.conditions import written_out
 from ideagene.errors import Invalid
 from ideagene.files.csv import write_csv
 from ideagene.models import Member, Project
@@ -114,11 +114,10 @@ def ratings_of(project: Project) -> list[Rating]:
 
 def _model_scores(draft_ids: set[int]) -> defaultdict[int, dict[str, int]]:
     found: defaultdict[int, dict[str, int]] = defaultdict(dict)
-    for ids in batches(draft_ids):
-        reviews = DraftReview.objects.filter(draft__in=ids)
-        for draft, stage, criterion, score in reviews.values_list("draft", "draft__stage", "criterion", "score"):
-            if score:
-                found[draft][f"{stage}.{criterion}"] = score
+    reviews = DraftReview.objects.filter(draft__in=written_out(draft_ids))
+    for draft, stage, criterion, score in reviews.values_list("draft", "draft__stage", "criterion", "score"):
+        if score:
+            found[draft][f"{stage}.{criterion}"] = score
     return found
 
 
@@ -145,7 +144,7 @@ def select_ratings(admin: Member, subset: str = "", model: str = "") -> Selectio
 def show_ratings(admin: Member, ratings: Sequence[Rating]) -> list[dict[str, Any]]:
     """Give the ratings as dicts, and record that the admin has seen them."""
     record_ratings_seen(admin, (rating.idea for rating in ratings))
-    return [asdict(rating) for rating in ratings]
+    return [dict(vars(rating)) for rating in ratings]
 
 
 def ratings_as_csv(admin: Member, ratings: Sequence[Rating]) -> bytes:

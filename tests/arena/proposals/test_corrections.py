@@ -1,6 +1,8 @@
 """Correcting systems, questions and proposals. In the contest, two people and a model have judged six battles."""
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from annotation.campaigns import lifecycle
@@ -106,6 +108,17 @@ def test_a_removed_system_is_counted_in_the_reports_and_the_release_and_its_name
     propose(asked(lab, "q0"), "East")
     with pytest.raises(Outdated, match="has that name now"):
         take_back_last(lab.lead)
+
+
+def test_previewing_a_removal_takes_no_more_queries_for_more_proposals(lab):
+    def count_queries(*keys):
+        for key in keys:
+            propose(question(lab, key), "north")
+        with CaptureQueriesContext(connection) as queries:
+            counts_of(lab, systems.remove_system, system=system("north"))
+        return len(queries)
+
+    assert count_queries("q0") == count_queries("q1", "q2")
 
 
 def test_two_halves_of_a_system_join_their_votes_and_authors(lab):
