@@ -62,6 +62,7 @@ def test_work_follows_an_unchanged_prompt_and_the_rest_is_set_aside_and_counted(
     for work in ("replies", "answers"):
         assert [counts[f"{work}_{fate}"] for fate in ("kept", "marked_afresh", "set_aside")] == [2, 1, 2]
     assert reports.build_report(exam, None)["set_aside"] == {"replies": 2, "answers": 2}
+    assert '<td class="end">2</td>' in signed_in(lab.lead).get(f"/exams/{exam.pk}/systems/").text
     manifest, _ = released(lab, tmp_path)
     assert (manifest["answers"], manifest["left_out"]["set_aside_answers"]) == (2, 2)
     assert [exam_of(lab.project, *CORRECTED)] == list(Exam.objects.all()) == [exam]
