@@ -71,12 +71,12 @@ def comparison(request: Request, draft_comparison_id: int) -> Response:
     return Response(report)
 
 
-@operation("list_audited_drafts", AuditedDraftList)
+@operation("list_audited_drafts", AuditedDraftList, parameters=[PREFER])
 @api_view(["GET"])
 def audited_drafts(request: Request, slug: str) -> Response:
     """How many genes of each model's stored drafts were kept, edited and rejected by those who audited them."""
     admin = access.member_of(request, slug, Role.ADMIN)
-    _, audits, topics = GOLD_TO_DRAW.current_for(admin, kind="genomes")
+    _, audits, topics = GOLD_TO_DRAW.current_for(admin, is_async=prefers_async(request), kind="genomes")
     Sighting.record(admin, topics, Sighting.Of.LABEL)
     return Response({"audited_drafts": audits})
 

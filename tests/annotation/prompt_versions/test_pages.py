@@ -58,6 +58,20 @@ def test_among_much_gold_an_admin_searches_and_the_order_of_the_ticks_counts(lab
     assert f'name="examples" value="{second} {first}"' in client.get(f"{PAGE}1/").text
 
 
+@pytest.mark.parametrize("url", [f"{API}candidates/", "/api/v1/projects/lab/audited-drafts/"])
+def test_in_a_large_project_a_job_can_list_the_gold_and_new_gold_is_not_missed(lab, monkeypatch, url):
+    monkeypatch.setattr("annotation.prompt_versions.reports.FEW_PAPERS", 0)
+    add_settled(lab, "a")
+    client = with_token(lab.lead)
+    assert (client.get(url, headers={"Prefer": "respond-async"}).status_code, run_due()) == (202, 1)
+
+    add_settled(lab, "b")
+
+    large = client.get(url).json()
+    monkeypatch.undo()
+    assert large == client.get(url).json()
+
+
 def test_a_refused_form_keeps_what_was_typed(lab):
     refused = signed_in(lab.lead).post(f"{PAGE}0/", {"instructions": "Keep me.", "examples": [7]})
 
