@@ -178,11 +178,11 @@ class ArenaImport:
         return new
 
 
-def compare_questions(project: Project, given: OtherRecords, name: str, by: Member | None) -> list[Difference]:
+def compare_questions(project: Project, imported: OtherRecords, name: str, by: Member | None) -> list[Difference]:
     """Where a file's questions differ from the stored ones with their keys. Of two with one key, the first counts."""
-    if not (isinstance(given, ArenaImport) and given.questions):
+    if not (isinstance(imported, ArenaImport) and imported.questions):
         return []
-    records, found = {record.key: record for record in reversed(given.questions)}, []
+    records, found = {record.key: record for record in reversed(imported.questions)}, []
     for question in project.questions.exclude(text="").order_by("pk"):
         if not (record := records.get(question.key)):
             continue

@@ -102,9 +102,8 @@ def progress(request: HttpRequest, lineage_id: int) -> HttpResponse:
 @require_POST
 def describe(request: HttpRequest, lineage_id: int) -> HttpResponse:
     lineage, curator = load_lineage(request, lineage_id)
-    edits.update_lineage(
-        lineage=lineage, by=curator, **{name: request.POST.get(name, "") for name in edits.MAX_LENGTHS}
-    )
+    details: dict[str, Any] = {name: request.POST.get(name, "") for name in edits.MAX_LENGTHS}
+    edits.update_lineage(lineage=lineage, by=curator, **details)
     return _back_to_editor(request, lineage)
 
 
