@@ -10,7 +10,7 @@ from typing import Any
 from django.db import connection, transaction
 from django.db.models import BigIntegerField, Case, CharField, Exists, Expression, F, OuterRef, Q, QuerySet, Value, When
 from django.db.models.fields.json import KT
-from django.db.models.functions import Cast
+from django.db.models.functions import Cast, Coalesce
 from django.db.models.lookups import In
 from django.utils.translation import gettext
 
@@ -31,6 +31,15 @@ from ideagene.text import count_of
 def has_seen_answers(member: Member, topic: str = "topic") -> Exists:
     """A condition for rows on whose topic the member has been shown other people's answers."""
     return Exists(Sighting.objects.filter(member=member, of=Sighting.Of.ANSWERS, topic=OuterRef(topic)))
+
+
+def has_not_seen_answers(member: Member) -> Q:
+    """`~has_seen_answers` for a query that reads many items.
+
+    One download gives a member more sightings than PostgreSQL expects. As a join, it would then compare every item with
+    every sighting, and the COALESCE keeps it from making one.
+    """
+    return ~Q(Coalesce(has_seen_answers(member), False))
 
 
 def blind_items(member: Member) -> QuerySet[Item]:
@@ -88,7 +97,7 @@ def _own_answer(member: Member) -> QuerySet[Assignment]:
 
 def _could_be_given(member: Member) -> Q:
     is_asked = Q(state=Item.State.OPEN, campaign__in=campaigns_annotated_by(member))
-    return is_asked & ~Exists(_own_answer(member)) & ~has_seen_answers(member)
+    return is_asked & ~Exists(_own_answer(member)) & has_not_seen_answers(member)
 
 
 def running_campaigns(project_id: int, kind: str) -> QuerySet[Campaign]:
@@ -318,18 +327,18 @@ def _read_report(campaign: Campaign, admin: Member, part: str) -> Any:
     return found
 
 
-def agreement_details_by_id(campaigns: Sequence[Campaign], admin: Member) -> dict[int, Any]:
-    """`agreement_details_for` each of the campaigns, without those whose details are withheld."""
+def agreement_reports_for(campaigns: Sequence[Campaign], admin: Member) -> dict[int, AgreementReport | None]:
+    """The reports with their details, by the id of each campaign whose details are not withheld."""
     if not (ids := [campaign.pk for campaign in campaigns]):
         return {}
-    reports = AgreementReport.objects.filter(campaign__in=ids)
+    reports = AgreementReport.objects.filter(campaign__in=ids).defer("cells", "with_withdrawn")
     times = dict(reports.values_list("campaign", "computed_at"))
-    found: dict[int, Any] = {pk: {} for pk in set(ids).difference(_with_hidden_answers(admin, ids))}
-    for pk, at, details in reports.filter(campaign__in=found).values_list("campaign", "computed_at", "details"):
-        if at != times.get(pk):
+    found: dict[int, AgreementReport | None] = dict.fromkeys(set(ids).difference(_with_hidden_answers(admin, ids)))
+    for report in reports.filter(campaign__in=list(found)):
+        if report.computed_at != times.get(report.campaign_id):
             # It is later than the check, and so could hold an answer that the check did not see.
-            return agreement_details_by_id(campaigns, admin)
-        found[pk] = details
+            return agreement_reports_for(campaigns, admin)
+        found[report.campaign_id] = report
     return found
 
 

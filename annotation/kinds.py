@@ -226,7 +226,8 @@ class KindDefaults(BaseKind):
         This takes a query for each person, so a kind that bars anyone should do it in fewer.
         """
         for person in people:
-            yield from ((pk, [person.pk]) for pk in items.filter(self.barred(person)).values_list("pk", flat=True))
+            if (barred := self.barred(person)) != NO_ITEMS:
+                yield from ((pk, [person.pk]) for pk in items.filter(barred).values_list("pk", flat=True))
 
     def set_aside(self) -> Q:
         """A condition for items whose subject was withdrawn or replaced. `barred` must include them.

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from ideagene.stats.labels import Label
 
 TASK = "agreement"
+# A report that an earlier version stored lacks this detail, and is computed again.
+LATEST_DETAIL = "judge_tests"
 
 
 class CountedAnswer(NamedTuple):
@@ -147,9 +149,8 @@ def store_report(report: AgreementReport) -> None:
 
 def stored_report(campaign: Campaign) -> AgreementReport | None:
     """Return the report without its `details` and `cells`, which only `blinding` hands out."""
-    # A report that an earlier version stored has no judge tests, and is computed again.
     return (
-        AgreementReport.objects.filter(campaign=campaign, details__has_key="judge_tests")
+        AgreementReport.objects.filter(campaign=campaign, details__has_key=LATEST_DETAIL)
         .defer("details", "cells")
         .first()
     )

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotation.agreement import reports
 from annotation.agreement.figures import RECENCY, Figures, ReportDetails
-from annotation.blinding import agreement_details_by_id
+from annotation.blinding import agreement_reports_for
 from annotation.kinds import get_kind
 from annotation.models import AgreementReport, Campaign
 from ideagene.models import Member
@@ -38,15 +38,15 @@ class AgreementStanding(TypedDict):
 
 def agreement_standings(campaigns: Sequence[Campaign], reader: Member) -> list[AgreementStanding]:
     """Judge each stored report, and request a new one if it is stale. One answer moves it, so it obeys blinding."""
-    shown = agreement_details_by_id(campaigns, reader)
+    shown = agreement_reports_for(campaigns, reader)
     return [_standing(each, shown[each.pk]) if each.pk in shown else _without_figures("withheld") for each in campaigns]
 
 
-def _standing(campaign: Campaign, details: ReportDetails) -> AgreementStanding:
-    report = reports.stored_report(campaign)
+def _standing(campaign: Campaign, report: AgreementReport | None) -> AgreementStanding:
+    report = report if report and reports.LATEST_DETAIL in report.details else None
     is_fresh = report and (reports.is_current(report, campaign) or timezone.now() - report.computed_at < STALE_AFTER)
     is_computing = bool(campaign.revision and not is_fresh and _request_report(campaign))
-    found = judge_report(campaign, report, details) if report and details else _without_figures("too early")
+    found = judge_report(campaign, report, report.details) if report else _without_figures("too early")
     return found | {"is_computing": is_computing}
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NotRequired, TypedDict, cast
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Value
 from django.urls import reverse
 from django.utils.translation import gettext_noop
 
@@ -163,9 +163,9 @@ class DiffKind(Kind):
 
     def spoilers(self, member: Member) -> Q:
         """A step shows its papers' genes, which the member may still have to write unaided."""
-        if not (_running_genome_campaigns(member.project_id) and _first_unaided_genome(member)):
+        if not (_running_genome_campaigns(member.project_id) and _has_unaided_genomes(member)):
             return super().spoilers(member)
-        papers = Genome.objects.filter(pk__in=_unaided_genomes(member)).values("paper")
+        papers = Genome.objects.filter(pk__in=_unaided_genomes(member).values("subject")).values("paper")
         steps = Step.objects.filter(Q(target__paper__in=papers) | Q(sources__paper__in=papers))
         return Q(subject__in=steps.values("pk"))
 
@@ -217,14 +217,13 @@ def _running_genome_campaigns(project_id: int) -> QuerySet[Campaign, int]:
     return running_campaigns(project_id, DiffKind.spoils).values_list("pk", flat=True)[:1]
 
 
-def _unaided_genomes(member: Member) -> QuerySet[Item, int]:
-    unaided = yet_to_answer(member).filter(campaign__kind="genome", is_assisted=False)
-    return unaided.values_list("subject", flat=True)
+def _unaided_genomes(member: Member) -> QuerySet[Item]:
+    return yet_to_answer(member).filter(campaign__kind="genome", is_assisted=False)
 
 
 @prepared_for_each
-def _first_unaided_genome(member: Member) -> QuerySet[Item, int]:
-    return _unaided_genomes(member).order_by("pk")[:1]
+def _has_unaided_genomes(member: Member) -> QuerySet[Item, int]:
+    return _unaided_genomes(member).values_list(Value(1), flat=True)[:1]
 
 
 def _roles(item: Item) -> Collection[str]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
+from django.db.models import Count, Q
 from django.forms import Form
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -185,8 +186,10 @@ def dashboard(request: HttpRequest, campaign_id: int) -> HttpResponse:
         "changed_steps": changed_steps(campaign).count() if can_ask_again and _has_superseded(campaign) else 0,
         "revised_late": items.list_items(campaign, admin, "revised-late").count(),
         "withdrawn": progress.withdrawn_assignments(campaign).count(),
-        "simulated": answers.filter(answer__source=Source.SIMULATION).count(),
-        "saw_earlier_label": answers.filter(answer__saw_earlier_label=True).count(),
+        **answers.aggregate(
+            simulated=Count("pk", filter=Q(answer__source=Source.SIMULATION)),
+            saw_earlier_label=Count("pk", filter=Q(answer__saw_earlier_label=True)),
+        ),
         **_spot_check_context(campaign, admin),
     }
     return render(request, "annotation/campaigns/dashboard.html", context | _agreement_context(campaign, admin))

@@ -29,6 +29,7 @@ from annotation.work.leasing import QueueStatus
 from annotation.work.settling import counted_answers, open_conflict, settle_by_ruling, unsettle
 from genomes.models import Sighting
 from ideagene.db.conditions import written_out
+from ideagene.db.prepared import prepared_for_each
 from ideagene.errors import Forbidden, Outdated
 from ideagene.models import Event, Member
 
@@ -59,11 +60,21 @@ def _answered_by(member: Member) -> QuerySet[Assignment]:
 
 
 def _conflicts_for(member: Member, campaign: Campaign) -> QuerySet[Conflict]:
+    conflicts = _conflicts_of_others(member, campaign)
+    return conflicts.exclude(spot_checks.is_party(member)) if campaign.has_spot_checks else conflicts
+
+
+def _conflicts_of_others(member: Member, campaign: Campaign) -> QuerySet[Conflict]:
     answered = _answered_by(member).filter(item=OuterRef("item"))
     conflicts = _open_conflicts(campaign).filter(item__is_archived=False)
-    if campaign.has_spot_checks:
-        conflicts = conflicts.exclude(spot_checks.is_party(member))
     return conflicts.filter(~Exists(answered), visible_to(member, "item__topic"))
+
+
+@prepared_for_each
+def _items_to_rule_on(member: Member, campaign: Campaign) -> QuerySet[Conflict, int]:
+    """The items of `_conflicts_for`."""
+    conflicts = _conflicts_of_others(member, campaign).exclude(spot_checks.is_party(member))
+    return conflicts.values_list("item", flat=True)
 
 
 def _held_by_others(member: Member) -> QuerySet[Hearing]:
@@ -266,7 +277,7 @@ def without_third_person(campaign: Campaign, among: QuerySet[Item] | None = None
     left = set(items.values_list("pk", flat=True))
     # The first adjudicator can nearly always rule on all of them.
     for adjudicator in adjudicators_in_order(campaign.project_id) if left else ():
-        left.difference_update(_conflicts_for(adjudicator, campaign).values_list("item", flat=True))
+        left.difference_update(_items_to_rule_on(adjudicator, campaign))
         if not left:
             break
     return items.filter(pk__in=written_out(left)) if left else items.none()

@@ -7,14 +7,14 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext
 
 from annotation import places, routing
-from annotation.blinding import has_seen_answers, running_campaigns
+from annotation.blinding import has_not_seen_answers, has_seen_answers, running_campaigns
 from annotation.carried import latest_of
 from annotation.consent import require_consent, why_withdrawn
 from annotation.guidelines import current_guideline, newest_guideline
@@ -343,7 +343,7 @@ def _real_work_status(campaign: Campaign, member: Member) -> QueueStatus:
     finished = Assignment.objects.filter(item=OuterRef("pk"), member=member, state__in=[*GIVEN, State.SKIPPED])
     possible = campaign.items.filter(
         ~Exists(finished),
-        ~has_seen_answers(member),
+        has_not_seen_answers(member),
         ~get_kind(campaign).barred(member),
         state=Item.State.OPEN,
         is_archived=False,
@@ -352,13 +352,14 @@ def _real_work_status(campaign: Campaign, member: Member) -> QueueStatus:
     possible = routing.routed_to(member, campaign, possible)
     spoilers = get_kind(campaign).spoilers(member)
     harmless = possible if spoilers == NO_ITEMS else possible.filter(~spoilers)
-    number = harmless.count()
+    held = _held_by_others(campaign, member)
+    # The conditions are slow to plan, so one query counts the items and names the held ones among them.
+    if_held = Case(When(pk__in=written_out(held), then="pk"))
+    counts = dict(harmless.values_list(if_held).annotate(Count("pk")))
+    number, waiting = sum(counts.values()), [held[pk] for pk in counts if pk]
     if not (number or why_empty) and spoilers != NO_ITEMS and possible.exists():
         why_empty = gettext(SPOILERS_WAIT)
-    held = _held_by_others(campaign, member) if number else {}
-    full = harmless.filter(pk__in=written_out(held)).values_list("pk", flat=True) if held else ()
-    waiting = [held[pk] for pk in full]
-    ready = max(0, number - len(waiting))
+    ready = number - len(waiting)
     if not (ready or why_empty):
         why_empty = get_kind(campaign).why_waiting(campaign, member)
     skipped, done = _skipped_and_done(campaign, member).first() or (0, 0)
