@@ -83,4 +83,13 @@ function setUp(chooser) {
   if (chooser.open) load();
 }
 
-document.querySelectorAll("[data-chooser]").forEach(setUp);
+// A form that waited for a report arrives after the page.
+function setUpAll() {
+  for (const chooser of document.querySelectorAll("[data-chooser]:not([data-ready])")) {
+    chooser.dataset.ready = "";
+    setUp(chooser);
+  }
+}
+
+setUpAll();
+document.addEventListener("htmx:load", setUpAll);
