@@ -188,8 +188,8 @@ def compare_questions(project: Project, imported: OtherRecords, name: str, by: M
             continue
         if by and show_texts(by, [question]):
             continue
-        given = {"title": record.title, "text": clean_text(record.text), "domain": record.domain}
-        changes = {column: value for column, value in given.items() if value and value != getattr(question, column)}
+        wording = {"title": record.title, "text": clean_text(record.text), "domain": record.domain}
+        changes = {column: value for column, value in wording.items() if value and value != getattr(question, column)}
         is_answered = "text" in changes and question.proposals.filter(is_removed=False).exists()
         take, obstacle = partial(_reword, question, changes), _ANSWERED if is_answered else ""
         found += [
