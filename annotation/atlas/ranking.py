@@ -23,7 +23,7 @@ from ideagene.models import Member, Source
 # With no more places in lineages than this, a page is quick enough without a job.
 MOST_NODES_AT_ONCE = 300
 # The same for the papers that have a search's longest word.
-MOST_PAPERS_AT_ONCE = 500
+MOST_PAPERS_AT_ONCE = 200
 
 
 class Ranking(TypedDict):
