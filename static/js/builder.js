@@ -1,13 +1,14 @@
 // The lineage editor: keys, a place that survives each redraw, and refusals shown where the person is looking.
 import { keyOf } from "./keyboard.js";
 import "./problems.js";
+import { usesSingleKeys } from "./single-keys.js";
 
 const candidates = () => [...document.querySelectorAll("[data-candidate]")];
 const placeOf = (element) => candidates().indexOf(element?.closest("[data-candidate]"));
 
 document.addEventListener("keydown", (event) => {
-  const isTyping = event.target.closest("input, textarea, select, dialog");
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  const isTyping = event.target.closest("input:not([type=checkbox]), textarea, select, dialog");
+  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !usesSingleKeys()) return;
   const key = keyOf(event);
   const place = placeOf(document.activeElement);
   if (key === "/") document.getElementById("q").focus();

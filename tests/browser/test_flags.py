@@ -52,3 +52,30 @@ def test_corrections_are_proposed_by_keys_changed_by_mouse_and_accepted_in_one_c
     page.goto(lab.project.get_absolute_url())
     expect(page.locator(".flag .tag")).to_have_text("accepted")
     expect(page.locator(".flag .comment")).to_contain_text("Well spotted.")
+
+
+def test_an_unsent_flag_and_an_unsent_change_survive_a_reload(visit, lab):
+    lab.campaign()
+    page = begin(visit(lab.ann))
+    gene = page.get_by_label("The gene", exact=True)
+
+    def reload_and_send(text):
+        page.reload()
+        page.wait_for_selector(".cursor")
+        press(page, "f")
+        assert gene.input_value() == text
+        press(page, "Control+Enter")
+        expect(page.locator("#save-state")).to_have_text("flag sent")
+        flag = Flag.objects.get(is_resolved=False)
+        assert (flag.kind, flag.role, flag.content) == ("missing_gene", "claim", text)
+
+    press(page, "+")
+    page.locator("#flag-role").select_option("claim")
+    gene.fill("Limits memory")
+    reload_and_send("Limits memory")
+    press(page, "f")
+    page.get_by_role("button", name="Change").click()
+    gene.fill("Saves memory")
+    reload_and_send("Saves memory")
+
+    assert "memory" not in page.evaluate("JSON.stringify(localStorage)")

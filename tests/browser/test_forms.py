@@ -2,12 +2,25 @@
 
 from dataclasses import replace
 
+import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from arena.leaderboard import reports
 from exam.building.terms import TERMS
 from exam.views import building
 from ideagene.jobs.worker import run_due
+from ideation.paper_drafts import results
+from ideation.paper_drafts.edits import add_draft
+from tests.arena.leaderboard.conftest import contest  # noqa: F401
+from tests.support.arena import propose, question
+from tests.support.paper_drafts import small_library
+
+
+def await_report(page):
+    page.evaluate("document.getElementById('report').dataset.old = ''")
+    run_due()
+    page.wait_for_selector("#report:not([data-old])")
 
 
 def test_a_second_press_sends_nothing_until_the_form_is_changed(visit, lab):
@@ -28,13 +41,89 @@ def test_a_second_press_sends_nothing_until_the_form_is_changed(visit, lab):
     assert [body.rpartition("name=")[2] for body in sent] == ["first", "second"]
 
 
+def test_a_form_can_be_sent_again_after_stop_and_after_back(visit, lab):
+    page = visit(lab.lead, reverse("account"))
+    page.locator("form.card [name=name]").fill("first")
+    button = page.get_by_role("button", name="Make a token")
+    page.route("**/*", lambda route: None)
+
+    button.evaluate("(button) => new Promise((done) => (button.click(), setTimeout(() => done(stop()), 200)))")
+    assert button.get_attribute("aria-disabled") is None
+    page.unroute("**/*")
+    with page.expect_navigation():
+        button.click()
+    page.go_back()
+
+    assert button.get_attribute("aria-disabled") is None
+
+
+def test_a_download_can_be_asked_for_twice(visit, lab):
+    page = visit(lab.lead, reverse("arena-board-file", args=[lab.project.slug]))
+    votes = b"left,right,winner\nnorth,south,left\nnorth,south,right\n"
+    page.get_by_label("A table of battles").set_input_files({"name": "votes.csv", "mimeType": "", "buffer": votes})
+
+    for _ in range(2):
+        with page.expect_download(timeout=15_000):
+            page.get_by_role("button", name="Download its tables").press("Enter")
+
+
 def test_what_is_typed_outlasts_the_arrival_of_a_slow_report(visit, lab, monkeypatch):
     monkeypatch.setattr(building, "TERMS", replace(TERMS, is_quick=lambda member, **arguments: False))
     page = visit(lab.lead, reverse("exam-terms", args=[lab.project.slug]))
     expect(page.get_by_text("Computing…")).to_be_visible()
     page.locator("[name=term]").fill("YOLO")
 
-    run_due()
+    await_report(page)
 
     expect(page.get_by_text("have nothing to mask")).to_be_visible()
     expect(page.locator("[name=term]")).to_have_value("YOLO")
+
+
+@pytest.mark.usefixtures("committing_db", "contest")
+def test_the_filters_of_the_leaderboard_outlast_its_arrival(visit, lab, monkeypatch):
+    monkeypatch.setattr(reports, "FEW_PROPOSALS", 0)
+    page = visit(lab.lead, reverse("arena-board", args=[lab.project.slug]))
+    run_due()
+    expect(page.get_by_text("Choose the votes")).to_be_visible()
+    propose(question(lab, "q2"), "west")
+    page.reload()
+    expect(page.get_by_text("Computing…")).to_be_visible()
+    page.get_by_text("Choose the votes").click()
+    page.locator("[name=domain]").select_option("Physics")
+    page.get_by_label("by bootstrap").check()
+
+    await_report(page)
+
+    expect(page.locator("[name=domain]")).to_have_value("Physics")
+    expect(page.get_by_label("by bootstrap")).to_be_checked()
+    expect(page.get_by_label("by bootstrap")).to_be_focused()
+
+
+def test_typing_goes_on_where_it_was_when_a_drafts_parents_arrive(visit, lab, monkeypatch, model_server):
+    monkeypatch.setattr(results, "FEW_PAPERS", 0)
+    *_, far = small_library(lab.project)
+    draft, _ = add_draft(author=lab.lead, title="Gated layers", text="A mechanism with a learned gate.")
+    page = visit(lab.lead, draft.get_absolute_url())
+    page.locator("[name=budget]").fill("12345")
+    page.get_by_label("Find another paper").fill("inches")
+    page.keyboard.press("Home")
+
+    await_report(page)
+    page.keyboard.type("f")
+
+    expect(page.locator("[name=budget]")).to_have_value("12345")
+    expect(page.get_by_label("Find another paper")).to_have_value("finches")
+    expect(page.locator("#found")).to_contain_text(far.title)
+
+
+def test_a_refused_form_keeps_its_text_when_a_report_arrives(visit, lab, monkeypatch):
+    monkeypatch.setattr(building, "TERMS", replace(TERMS, is_quick=lambda member, **arguments: False))
+    page = visit(lab.lead, reverse("exam-terms", args=[lab.project.slug]))
+    page.locator("[name=term]").fill("?!")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_be_visible()
+
+    await_report(page)
+
+    expect(page.locator("[name=term]")).to_have_value("?!")

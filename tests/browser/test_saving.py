@@ -220,3 +220,37 @@ def test_the_list_of_keys_closes_by_its_own_key(visit, lab):
     press(page, "?")
 
     expect(page.locator("#keys")).to_be_hidden()
+
+
+def test_a_submit_that_is_stopped_leaves_the_screen_working(visit, lab):
+    lab.campaign()
+    page = begin(visit(lab.ann))
+    page.route("**/answer/", lambda route: None)
+    with page.expect_request("**/answer/"):
+        press(page, "iiiimsm", "Control+Enter")
+
+    page.evaluate("stop()")
+
+    expect(page.locator("#answer .problems")).to_contain_text("Not sent.")
+    press(page, "w", "more")
+    assert page.get_by_label("Rationale").input_value() == "more"
+
+
+@pytest.mark.parametrize("role", ["Annotate", "Adjudicate"])
+def test_an_unsent_reason_survives_a_reload_and_stays_with_its_item(visit, lab, role):
+    campaign = lab.campaign(steps=2)
+    for _ in range(2 if role == "Adjudicate" else 0):
+        answer(campaign, lab.ann, fates={"mechanism": "lost"}, dynamics="speciation")
+        answer(campaign, lab.bob, fates={"mechanism": "mutated"})
+    page = begin(visit(lab.judge if role == "Adjudicate" else lab.ann), role)
+    reason = page.locator("[name=unsure], [name=exclude]")
+    press(page, "u", "vague")
+
+    page.reload()
+    page.wait_for_selector(".cursor")
+
+    assert reason.input_value() == "vague"
+    with next_item(page):
+        press(page, "u", "Control+Enter")
+    expect(reason).to_have_value("")
+    assert "vague" not in page.evaluate("JSON.stringify(localStorage)")

@@ -1,5 +1,6 @@
 """The keys of the screening page, and the ticks of the paper chooser."""
 
+from django.urls import reverse
 from playwright.sync_api import expect
 
 from annotation.models import Campaign
@@ -60,3 +61,25 @@ def test_ticks_outlast_searches_and_pages(visit, lab):
 
     expect(page.locator("h1")).to_contain_text("open")
     assert set(Campaign.objects.get().items.values_list("title", flat=True)) == set(titles) - {"Sorting l", "Tapes"}
+
+
+def test_single_keys_are_switched_off_for_screening_and_the_lineage_editor_at_once(visit, lab):
+    lab.ingest()
+    Bench(lab).store([PaperRecord(title, 2000, abstract="An abstract.") for title in ("One", "Two", "Three")])
+    page = visit(lab.lead, f"/p/{lab.project.slug}/screening/")
+    switch = page.get_by_label("Use single keys")
+
+    switch.uncheck()
+    page.get_by_role("group", name="One").press("i")
+    page.get_by_role("button", name="Maybe").click()
+    expect(page.get_by_role("group", name="Two")).to_be_focused()
+    expect(switch).not_to_be_checked()
+    assert lab.project.screenings.get().decision == "maybe"
+
+    page.goto(reverse("lineage-edit", args=[lab.project.lineages.earliest("pk").pk]))
+    expect(switch).not_to_be_checked()
+    page.keyboard.press("/")
+    expect(page.locator("#q")).not_to_be_focused()
+    switch.check()
+    page.keyboard.press("/")
+    expect(page.locator("#q")).to_be_focused()

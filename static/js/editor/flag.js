@@ -1,7 +1,9 @@
 // The dialog in which an item is flagged. Its form lies outside the answer's, so it never touches the draft.
 import { gettext, nameOf } from "../language.js";
+import { fillIn } from "./dialogs.js";
 
 const byId = (id) => document.getElementById(id);
+const fillFlag = (values) => fillIn(byId("flag-form"), values);
 
 /** Without `wanted`, a flag that was begun earlier keeps its kind. Only the diff screen has kinds to choose from. */
 function open(wanted) {
@@ -11,9 +13,7 @@ function open(wanted) {
   byId("sent-flags").dispatchEvent(new Event("opened"));
 }
 
-function fillIn(values) {
-  const { elements } = byId("flag-form");
-  for (const [name, value] of Object.entries(values)) if (elements[name]) elements[name].value = value;
+function showBoxes({ elements }) {
   if (!elements.boxes) return;
   const pictures = JSON.parse(elements.boxes.value || "[]").map(({ kind, label, pdf, page, box }) => {
     const src = `${elements.paper.selectedOptions[0].dataset.picture}?pdf=${pdf}&page=${page}&box=${box}&size=small`;
@@ -29,15 +29,14 @@ export function proposeGene(values) {
   // Each dialog gives the focus back to what opened it, so the last one closes first. Else the next key would be lost.
   for (const dialog of [...document.querySelectorAll("dialog[open]")].reverse()) dialog.close();
   document.querySelector("[data-flag-kind=missing_gene]").click();
-  fillIn(isSamePaper ? values : { quote: "", boxes: "", ...values });
+  fillFlag(isSamePaper ? values : { quote: "", boxes: "", ...values });
   byId(byId("flag-role").value ? "flag-content" : "flag-role").focus();
 }
 
 function change({ changeFlag, ...values }) {
   const form = byId("flag-form");
   form.reset();
-  fillIn(values);
-  Object.assign(form.elements.replaces, { value: changeFlag, checked: true });
+  fillFlag({ ...values, replaces: changeFlag });
   [...form.querySelectorAll("input:not([type]), textarea")].find((field) => field.offsetParent).focus();
 }
 
@@ -45,12 +44,13 @@ document.addEventListener("click", ({ target }) => {
   const opener = target.closest("[data-open=flag]");
   if (opener) open(opener.dataset.flagKind);
   if (target.matches("[data-change-flag]")) change(target.dataset);
-  if (target.matches("#flag-boxes button")) fillIn({ boxes: "" });
+  if (target.matches("#flag-boxes button")) fillFlag({ boxes: "" });
 });
 
+document.addEventListener("input", ({ target }) => target.id === "flag-form" && showBoxes(target));
 // A box lies on one paper's PDF.
-document.addEventListener("change", ({ target }) => target.id === "flag-paper" && fillIn({ boxes: "" }));
-document.addEventListener("reset", ({ target }) => target.id === "flag-form" && fillIn({ boxes: "" }));
+document.addEventListener("change", ({ target }) => target.id === "flag-paper" && fillFlag({ boxes: "" }));
+document.addEventListener("reset", ({ target }) => target.id === "flag-form" && fillFlag({ boxes: "" }));
 
 // Choosing one of the project's papers fills in its year.
 document.addEventListener("input", ({ target }) => {

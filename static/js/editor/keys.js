@@ -1,8 +1,8 @@
 // Single-key shortcuts. A kind's script sees each one first, as a cancellable "editor:key" event.
 import { keyOf } from "../keyboard.js";
+import { usesSingleKeys } from "../single-keys.js";
 import { advance, cursor, focusAtEnd, moveTo, start, step } from "./cursor.js";
 import { form } from "./inputs.js";
-import { recall, remember } from "./storage.js";
 
 const MOVES = { arrowdown: 1, j: 1, arrowup: -1, k: -1 };
 const TYPING = "textarea, select, input:not([type=radio], [type=checkbox])";
@@ -23,7 +23,7 @@ document.addEventListener("keydown", (event) => {
   } else if (key === "enter" && event.target.matches("#answer input")) {
     // Enter on a choice would submit the form.
     leaveField(event);
-  } else if (!event.ctrlKey && !event.metaKey && !event.altKey && !recall("keys-off")) {
+  } else if (!event.ctrlKey && !event.metaKey && !event.altKey && usesSingleKeys()) {
     if (dialog ? closeByOwnKey(dialog, key) : act(key, event)) event.preventDefault();
   }
 });
@@ -68,13 +68,7 @@ function choose(option) {
   if (!cursor().hasAttribute("data-unfinished")) advance();
 }
 
-document.addEventListener("editor:ready", () => {
-  document.getElementById("single-keys").checked = !recall("keys-off");
-  // This runs after the other listeners, which restore a draft and hide the choices that do not apply.
-  queueMicrotask(start);
-});
+// This runs after the other listeners, which restore a draft and hide the choices that do not apply.
+document.addEventListener("editor:ready", () => queueMicrotask(start));
 
-document.addEventListener("change", ({ target }) => {
-  if (target.id === "single-keys") remember("keys-off", target.checked ? null : true);
-  else if (target.matches("#answer select")) moveTo(cursor());
-});
+document.addEventListener("change", ({ target }) => target.matches("#answer select") && moveTo(cursor()));

@@ -1,5 +1,6 @@
 // Submitting, skipping and moving between items, through htmx.
 import { gettext } from "../language.js";
+import { dropDialogCopies } from "./dialogs.js";
 import { draft, MARK } from "./drafts.js";
 import { form } from "./inputs.js";
 import { causeOf, showFailure, showProblems, showState } from "./notices.js";
@@ -67,6 +68,7 @@ document.addEventListener("htmx:beforeOnLoad", (event) => {
       draft.saved = draft.changes;
       draft.dropCopy();
     }
+    if (requestConfig.elt.matches("form")) dropDialogCopies();
     if (!leavesItem(event.detail) || xhr.getResponseHeader("HX-Redirect")) return;
     event.preventDefault();
     return show(xhr);
@@ -82,6 +84,10 @@ document.addEventListener("htmx:afterSwap", ({ target }) => target.matches("#con
 for (const type of ["htmx:sendError", "htmx:timeout"]) {
   document.addEventListener(type, ({ detail }) => failed(detail, 0));
 }
+
+// The browser's Stop button ends a request, and Back can bring a page that was left while it waited.
+document.addEventListener("htmx:sendAbort", ({ detail }) => leavesItem(detail) && failed(detail, 0));
+addEventListener("pageshow", ({ persisted }) => persisted && release());
 
 function release() {
   editor().removeAttribute("aria-busy");

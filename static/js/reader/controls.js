@@ -1,7 +1,7 @@
 // The reader's keys, its buttons and its outline. Its keys are read ahead of those of the screen that it stands in.
 import { gettext } from "../language.js";
-import { recall, remember } from "../editor/storage.js";
 import { keyOf } from "../keyboard.js";
+import { showSwitches, usesSingleKeys } from "../single-keys.js";
 
 const KEYS = { p: "toggle", "/": "search", q: "outline", "]": "nextMark", "[": "previousMark", "=": "larger", "+": "larger", "-": "smaller", 0: "fit", backspace: "back" };
 const SCROLLS = { " ": 1, pagedown: 1, pageup: -1 };
@@ -84,7 +84,7 @@ export class Controls {
       sheet.scrollTop += (shiftKey ? -1 : SCROLLS[key]) * 0.85 * sheet.clientHeight;
       return true;
     }
-    if (recall("keys-off")) return false;
+    if (!usesSingleKeys()) return false;
     if (key in SENTENCES) selection.selectSentence(...SENTENCES[key]);
     else if (key === "b" && shiftKey && selection.takesEvidence) selection.selectNextBox();
     else if (key === "a" && reader.pieces.length > 0) reader.showNextPiece();
@@ -120,10 +120,8 @@ export class Controls {
 
   /** Where the screen has no list of keys of its own. */
   #showKeys() {
-    const dialog = this.reader.element.querySelector("dialog");
-    const box = Object.assign(dialog.querySelector("input"), { checked: !recall("keys-off") });
-    box.onchange = () => remember("keys-off", box.checked ? null : true);
-    dialog.showModal();
+    showSwitches();
+    this.reader.element.querySelector("dialog").showModal();
   }
 
   #showOutline(isShown) {

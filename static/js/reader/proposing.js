@@ -1,7 +1,7 @@
 // In the reader over the diff screen, a passage or a box becomes the evidence of a gene that is proposed as missing.
 import { gettext } from "../language.js";
 import { proposeGene } from "../editor/flag.js";
-import { recall } from "../editor/storage.js";
+import { usesSingleKeys } from "../single-keys.js";
 import { keyOf } from "../keyboard.js";
 
 const roleMenu = () => document.getElementById("flag-role");
@@ -28,7 +28,7 @@ export function follow(reader, dialog) {
   reader.on(dialog, "keydown", (event) => {
     const key = keyOf(event);
     const role = [...roleMenu().options].find(({ value }) => value[0] === key)?.value;
-    const isTaken = event.ctrlKey || event.metaKey || event.altKey || event.shiftKey || event.target.matches("input") || recall("keys-off");
+    const isTaken = event.ctrlKey || event.metaKey || event.altKey || event.shiftKey || event.target.matches("input") || !usesSingleKeys();
     if (isTaken || !(role || key === "e") || !reader.selection.piece) return;
     event.preventDefault();
     propose(role);

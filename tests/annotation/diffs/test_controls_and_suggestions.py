@@ -118,5 +118,5 @@ def test_a_drafted_diff_shows_only_on_assisted_items_and_fills_in_nothing(lab, s
     offer = with_token(lab.ann).post(f"/api/v1/campaigns/{campaign.pk}/next/").text
 
     assert ["MODEL REASON" in page, "Model: speciation" in page, "MODEL REASON" in offer] == [bool(share)] * 3
-    assert page.count(" checked") == page.count('id="single-keys" checked')
+    assert page.count(" checked") == page.count("data-single-keys checked")
     assert answer(campaign, lab.ann).suggestion_shown == bool(share)
