@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from genomes.extraction.prompt_versions import get_version, name_prompts, number_in, require_room, use_version
 from genomes.extraction.prompts import source_detail
@@ -100,17 +100,20 @@ def chosen_papers(project: Project, choice: Choice) -> QuerySet[Paper]:
         papers = papers.filter(Exists(nodes.filter(lineage__in=choice.lineages)))
     if choice.without_genes:
         has_genes = Exists(Gene.objects.filter(genome=OuterRef("genome")))
-        papers = papers.exclude(Q(has_genes) | Q(Exists(nodes.filter(has_genes))))
+        papers = papers.filter(~has_genes, ~Exists(nodes.filter(has_genes)))
     return papers
 
 
+def _has_text() -> Exists:
+    return Exists(PaperText.objects.filter(paper=OuterRef("pk"), is_replaced=False))
+
+
 def papers_with_text(papers: QuerySet[Paper]) -> QuerySet[Paper]:
-    texts = PaperText.objects.filter(paper=OuterRef("pk"), is_replaced=False)
-    return papers.filter(Exists(texts), is_archived=False)
+    return papers.filter(_has_text(), is_archived=False)
 
 
 def count_without_text(project: Project, choice: Choice) -> int:
-    return chosen_papers(project, choice).exclude(pk__in=papers_with_text(project.papers.all())).count()
+    return chosen_papers(project, choice).filter(~_has_text()).count()
 
 
 def ready_steps(project: Project) -> QuerySet[Step]:
