@@ -77,7 +77,10 @@ def _is_blind_item(member: Member) -> Q:
     # An item freezes when an adjudicator takes it. The member can notice that they are then no longer blind.
     is_revisable = Q(is_frozen=False) & ~Q(state=Item.State.SUPERSEDED)
     could_revise = is_revisable & Q(Exists(_own_answer(member).filter(is_final=False)))
-    return (is_real & (_could_be_given(member) | could_revise)) | in_training
+    is_blind = (is_real & (_could_be_given(member) | could_revise)) | in_training
+    # Someone who is given no items is blind only by earlier work. Told so, the database need not read every item.
+    was_given = Exists(Assignment.objects.filter(item=OuterRef("pk"), member=member))
+    return is_blind if member.is_annotator else Q(was_given) & is_blind
 
 
 def _could_be_given_as_known_item(member: Member) -> Q:

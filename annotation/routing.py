@@ -197,8 +197,9 @@ class Domain:
     adjudicators: set[int] = field(default_factory=set)
 
 
-def campaign_domains(campaign: Campaign) -> list[Domain]:
-    by_group = get_kind(campaign).domains(campaign.project)
+def campaign_domains(campaign: Campaign, *, as_one: bool = False) -> list[Domain]:
+    """With `as_one`, all items count as having no domain."""
+    by_group = {} if as_one else get_kind(campaign).domains(campaign.project)
     keys, names = _keys_of(by_group), names_by_key(by_group.values())
     totals, given = _totals_by_group(campaign), Counter(dict(_open_answers_by_group(campaign)))
     found: dict[str, Domain] = {}

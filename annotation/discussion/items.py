@@ -19,6 +19,7 @@ from annotation.models.campaigns import campaigns_annotated_by
 from annotation.work.settling import RULED
 from genomes.models import Sighting
 from ideagene.db.prepared import prepared_for_each
+from ideagene.db.transactions import batches
 from ideagene.errors import Forbidden
 from ideagene.models import Member
 from ideagene.projects.news import News
@@ -125,20 +126,18 @@ def add_comment(*, item: Item, text: str, by: Member) -> Comment:
 
 def news_of_discussions(member: Member, since: datetime) -> Iterator[News]:
     """Admins follow every discussion. Others follow those in which they spoke, ruled, or read the ruling."""
-    latest = dict(_new_comments(member, since).values_list("item").annotate(Max("created_at")))
-    for pk, title in _followed_with_news(member, since) if latest else ():
-        if pk in latest:
+    new = comments.new_comments(member, since).filter(item__campaign__project=member.project_id)
+    latest = dict(new.values_list("item").annotate(Max("created_at")))
+    # The items are named, or PostgreSQL may check the blinding of all before it looks for their comments.
+    for some in batches(latest, 4_096):
+        for pk, title in _followed_among(member, some):
             text = _("There is a new comment on “%(title)s”.") % {"title": shorten(title, 80)}
             yield News(text, reverse("pilot-item", args=[pk]) + "#comments", latest[pk])
 
 
-def _new_comments(member: Member, since: datetime) -> QuerySet[Comment]:
-    return comments.new_comments(member, since).filter(item__campaign__project=member.project_id)
-
-
 @prepared_for_each
-def _followed_with_news(member: Member, since: datetime) -> QuerySet[Item, tuple[int, str]]:
-    items = discussable_items(member).filter(pk__in=_new_comments(member, since).values("item"))
+def _followed_among(member: Member, item_ids: list[int]) -> QuerySet[Item, tuple[int, str]]:
+    items = discussable_items(member).filter(pk__in=item_ids)
     if not member.is_admin:
         has_spoken = Exists(Comment.objects.filter(item=OuterRef("pk"), author=member))
         has_ruled = Exists(Ruling.objects.filter(conflict__item=OuterRef("pk"), adjudicator=member))

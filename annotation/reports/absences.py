@@ -105,11 +105,11 @@ def find_absences(admin: Member, campaigns: Sequence[Any]) -> list[Absence]:
 
 @prepared
 def _with_new_answer(project_id: int, since: datetime) -> QuerySet[Member, int]:
-    """The members who have answered their newest finished assignment since then."""
+    """The annotators who have answered their newest finished assignment since then."""
     given = Assignment.objects.filter(member=OuterRef(OuterRef("pk")), state=Assignment.State.ANSWERED)
     newest = Subquery(given.order_by("-pk").values("pk")[:1])
     answers = Answer.objects.filter(assignment=newest, origin=None, created_at__gte=since)
-    return Member.objects.filter(Exists(answers), project=project_id).values_list("pk", flat=True)
+    return Member.objects.filter(Exists(answers), project=project_id, is_annotator=True).values_list("pk", flat=True)
 
 
 def _last_worked(people: Collection[int]) -> dict[int, datetime]:

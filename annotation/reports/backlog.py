@@ -41,8 +41,8 @@ class Backlog(Forecast):
     adjudicators: int
 
 
-def backlog(campaign: Campaign, admin: Member | None) -> list[Backlog]:
-    """Without an admin to read them, the conflicts are left out."""
+def backlog(campaign: Campaign, admin: Member | None, *, as_one: bool = False) -> list[Backlog]:
+    """Without an admin to read them, the conflicts are left out. With `as_one`, all domains share one row."""
     now = timezone.now()
     # The pace is measured over at least a day, so that a busy first hour does not inflate it.
     days = min(max((now - campaign.created_at) / timedelta(days=1), 1), PACE_DAYS)
@@ -65,7 +65,7 @@ def backlog(campaign: Campaign, admin: Member | None) -> list[Backlog]:
             **asdict(_forecast(domain.answers_left, pace, deadline, is_staffed)),
         )
 
-    return [row(domain) for domain in campaign_domains(campaign)]
+    return [row(domain) for domain in campaign_domains(campaign, as_one=as_one)]
 
 
 def _conflicts_by_group(campaign: Campaign) -> dict[int, int]:

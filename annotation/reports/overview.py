@@ -88,7 +88,8 @@ def overview_for(reader: Member, campaigns: list[Any]) -> Overview:
 def schedule_of(campaign: Campaign) -> Schedule:
     if campaign.is_stopped:
         return Schedule(standing=campaign.status, domain=None, answered_by=None, deadline=campaign.deadline)
-    rows = backlog(campaign, None)
+    # Domains matter here only if they have their own people or deadlines.
+    rows = backlog(campaign, None, as_one=not (campaign.routes_by_domain or campaign.deadlines))
     forecast, domain = overall_forecast(campaign, rows), None
     late = [row for row in rows if row.standing in LATE and row.deadline != campaign.deadline]
     if late and forecast.standing not in LATE:
