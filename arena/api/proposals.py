@@ -30,7 +30,6 @@ from ideagene.errors import Invalid
 from ideagene.models import Member, ModelRun, Role
 from ideagene.text import clean_line, name_key
 
-PROMPTS_PER_PAGE = 50
 _FILTERS = {"question": "question__key", "system": "system__name", "setting": "setting"}
 _STAYS = "Proposals have answered its text, it follows its lineage, or it is gone."
 _TAKEN = "The system has another proposal in its place."
@@ -171,13 +170,7 @@ def prompt_list(request: Request, slug: str) -> Response:
     seed = given.get("seed", generation.DEFAULT_SEED)
     asked = questions.get_questions(admin.project, given.get("questions", ()))
     wanted = generation.pair_with_settings(asked, given.get("settings", ()), seed)
-    return paged(
-        request,
-        wanted,
-        "prompts",
-        lambda page: generation.export_prompts(list(page), seed, admin),
-        size=PROMPTS_PER_PAGE,
-    )
+    return paged(request, wanted, "prompts", lambda page: generation.export_prompts(list(page), seed, admin))
 
 
 @operation(

@@ -123,7 +123,7 @@ def questions(request: Request, exam_id: int) -> HttpResponse:
 @api_view(["GET"])
 def prompts(request: Request, exam_id: int) -> Response:
     """The prompts without their keys, for a system that runs elsewhere."""
-    return paged(request, blinding.reveal_prompts(*exam_for(request, exam_id)), "prompts", prompt_rows)
+    return paged(request, blinding.reveal_prompts(*exam_for(request, exam_id)), "prompts", prompt_rows, size=PAGE_SIZE)
 
 
 @operation(

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from ideagene.jobs.worker import run_due
-from tests.support.arena import fill, lineage_question
+from tests.support.arena import fill, lineage_question, question
 from tests.support.lab import with_token
 
 
@@ -32,6 +32,13 @@ def test_questions_are_added_changed_and_removed(lab, call):
     call("PATCH", f"questions/{own.pk}/", 409, text="Why?")
     call("DELETE", f"questions/{added['id']}/", 204)
     assert [each["key"] for each in call("GET", "projects/lab/questions/")["questions"]] == ["alpha"]
+
+
+def test_a_page_has_as_many_prompts_as_in_the_first_release(lab, call):
+    for number in range(101):
+        question(lab, f"q{number}")
+
+    assert len(call("GET", "projects/lab/prompts/?settings=question")["prompts"]) == 100
 
 
 def test_an_outside_system_fetches_a_prompt_and_hands_in_its_proposal(lab, call):

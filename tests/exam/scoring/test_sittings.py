@@ -132,6 +132,12 @@ def test_exam_accuracy_is_set_beside_heredity_for_systems_that_have_both(lab):
     assert told["spearman"] == pytest.approx(1)
 
 
+def test_a_page_has_as_many_prompts_as_in_the_first_release(lab):
+    exam = exam_of(lab.project, *(item("T3-06", number) for number in range(201)))
+
+    assert len(with_token(lab.lead).get(f"/api/v1/exams/{exam.pk}/prompts/").json()["prompts"]) == 200
+
+
 def test_an_exam_and_replies_go_in_through_the_pages_and_the_api(lab):
     page, api = signed_in(lab.lead), with_token(lab.lead)
     items = json.dumps(FIVE).encode()
