@@ -21,6 +21,8 @@ PROMPTS_FILE = "prompts.jsonl"
 ONLY_PROMPTS = "it holds an exam's prompts without their keys. Those of a private test split are in the private part."
 MAX_BYTES = 200_000_000
 MAX_ID = 200
+# It packs items in half the time of the usual level, into a slightly larger file.
+_ZIP_LEVEL = 4
 _TYPE_NAMES = {name_key(spelling): task.name for task in TASK_TYPES.values() for spelling in (task.name, task.code)}
 
 
@@ -121,7 +123,8 @@ def as_files(items: Iterable[ExamItem]) -> dict[str, bytes]:
 
 
 def as_zip(items: Iterable[ExamItem], others: Mapping[str, bytes] | None = None) -> bytes:
-    return write_zip((f"Questions/{name}", content) for name, content in {**as_files(items), **(others or {})}.items())
+    files = {**as_files(items), **(others or {})}
+    return write_zip(((f"Questions/{name}", content) for name, content in files.items()), level=_ZIP_LEVEL)
 
 
 def is_task_type(name: str) -> bool:

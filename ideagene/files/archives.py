@@ -114,12 +114,12 @@ def read_plain_or_gzipped(path: Path, most: int) -> bytes:
         raise Refusal(f"it cannot be opened: {error.strerror}.") from None
 
 
-def write_zip(files: Iterable[tuple[str, bytes | str]]) -> bytes:
+def write_zip(files: Iterable[tuple[str, bytes | str]], *, level: int | None = None) -> bytes:
     """The same files always give the same bytes, since a bare ZipInfo has a fixed date."""
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as packed:
         for name, data in files:
-            packed.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+            packed.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, level)
     return content.getvalue()
 
 
