@@ -14,7 +14,6 @@ from genomes.models import Diff, Genome, Lineage, Paper, PaperText
 from genomes.models.genes import load_genomes
 from ideagene.corrections import rows
 from ideagene.corrections.making import PendingCorrection
-from ideagene.errors import Refusal
 from ideagene.models import Source
 
 
@@ -41,11 +40,13 @@ def _update_papers(correction: PendingCorrection, change: ChangedLineage, name: 
     for node in outline.nodes:
         if node not in nodes:
             edits.remove_paper(lineage=change.lineage, node_id=node.pk, by=correction.by)
-    for record, given, found in zip(change.record.nodes, change.papers, nodes, strict=True):
-        if found is None:
-            paper = Paper.objects.get(pk=given.pk)
-            genome = _store_genome(change, paper, record, name)
-            edits.add_paper(lineage=change.lineage, paper=paper, genome=genome, by=correction.by, from_file=True)
+    genomes = [
+        _store_genome(change, Paper.objects.get(pk=given.pk), record, name)
+        for record, given, found in zip(change.record.nodes, change.papers, nodes, strict=True)
+        if found is None
+    ]
+    if genomes:
+        edits.add_papers_from_file(lineage=change.lineage, genomes=genomes, by=correction.by)
 
 
 def _store_genome(change: ChangedLineage, paper: Paper, record: NodeRecord, name: str) -> Genome:
@@ -90,15 +91,7 @@ def _update_steps(correction: PendingCorrection, change: ChangedLineage) -> None
     of_paper = {node.paper_id: node.pk for node in outline.nodes}
     ids = [node.pk if node else of_paper[paper.pk] for node, paper in zip(nodes, change.papers, strict=True)]
     wanted = [(frozenset(ids[each] for each in step.sources), ids[step.target]) for step in change.record.steps]
-    stored = compared.stored_edges(outline)
-    stale = {(source, target) for sources, target in stored.keys() - set(wanted) for source in sources}
-    for source, target in sorted(stale):
-        edits.unlink(lineage=lineage, source_id=source, target_id=target, by=correction.by)
-    standing = compared.stored_edges(Outline(lineage))
-    for sources, target in (edge for edge in wanted if edge not in standing):
-        edits.link(lineage=lineage, source_ids=sources, target_id=target, by=correction.by, from_file=True)
-    if compared.stored_edges(Outline(lineage)).keys() != set(wanted):
-        raise Refusal("The file has two steps into one paper that share a parent. Make them one step.")
+    edits.set_steps_from_file(lineage=lineage, edges=wanted, by=correction.by)
 
 
 def _update_labels(correction: PendingCorrection, change: ChangedLineage, name: str) -> None:

@@ -1,7 +1,8 @@
 """Changes to a lineage. It stays acyclic with parents before children, and every change is a correction.
 
-The limits here do not hold for a change that comes `from_file`, whose reader has checked its own."""
+The limits here do not hold for a change that comes from a file, whose reader has checked its own."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
@@ -13,6 +14,7 @@ from django.utils.text import slugify
 
 from genomes.genes.versions import genome_for_lineage
 from genomes.lineages.changes import delete_gold_diffs, watch_steps
+from genomes.lineages.graph import Dag
 from genomes.lineages.outline import Outline
 from genomes.models import Candidate, Genome, Lineage, Node, Paper, Screening, Step
 from ideagene.corrections import rows
@@ -96,13 +98,7 @@ def delete_lineage(*, lineage: Lineage, by: Member | None, reason: str = "") -> 
 
 @transaction.atomic
 def add_paper(
-    *,
-    lineage: Lineage,
-    paper: Paper,
-    by: Member | None,
-    reason: str = "",
-    genome: Genome | None = None,
-    from_file: bool = False,
+    *, lineage: Lineage, paper: Paper, by: Member | None, reason: str = "", genome: Genome | None = None
 ) -> Node:
     """Add the paper at the place that its year gives, by default with its own genome. One that is there stays."""
     outline = lock_lineage(lineage)
@@ -110,16 +106,31 @@ def add_paper(
         raise Refusal("That paper is not in this project.")
     if node := outline.node_of(paper.pk):
         return node
-    if not from_file:
-        require_room(outline)
-        if Paper.objects.filter(pk=paper.pk, is_archived=True).exists():
-            raise Outdated(f"“{paper}” is archived. Unarchive it first.")
+    require_room(outline)
+    if Paper.objects.filter(pk=paper.pk, is_archived=True).exists():
+        raise Outdated(f"“{paper}” is archived. Unarchive it first.")
+    with _editing(lineage, by, "paper_added", f"Add “{paper}” to “{lineage}”", reason, paper=paper.pk) as correction:
+        node = _insert_node(correction, outline, paper, genome or genome_for_lineage(paper))
+        _renumber(correction, outline.nodes)
+    return node
+
+
+@transaction.atomic
+def add_papers_from_file(*, lineage: Lineage, genomes: Sequence[Genome], by: Member | None) -> None:
+    """`add_paper` for the paper of each genome. The lineage is read and renumbered once."""
+    outline = lock_lineage(lineage)
+    with _editing(lineage, by, "papers_added", f"Add papers to “{lineage}”") as correction:
+        for genome in genomes:
+            if not outline.node_of(genome.paper_id):
+                _insert_node(correction, outline, genome.paper, genome)
+        _renumber(correction, outline.nodes)
+
+
+def _insert_node(correction: PendingCorrection, outline: Outline, paper: Paper, genome: Genome) -> Node:
     later = (n for n in outline.nodes if paper.year and n.paper.year and n.paper.year > paper.year)
     place = next(map(outline.nodes.index, later), len(outline.nodes))
-    with _editing(lineage, by, "paper_added", f"Add “{paper}” to “{lineage}”", reason, paper=paper.pk) as correction:
-        node = Node(lineage=lineage, paper=paper, genome=genome or genome_for_lineage(paper), position=place)
-        outline.nodes.insert(place, rows.create(correction, node))
-        _renumber(correction, outline.nodes)
+    node = rows.create(correction, Node(lineage=outline.lineage, paper=paper, genome=genome, position=place))
+    outline.nodes.insert(place, node)
     return node
 
 
@@ -154,22 +165,13 @@ def _keep_genomes(nodes: QuerySet[Node]) -> None:
 
 
 @transaction.atomic
-def link(
-    *,
-    lineage: Lineage,
-    source_ids: Collection[int],
-    target_id: int,
-    by: Member | None,
-    reason: str = "",
-    from_file: bool = False,
-) -> Step:
+def link(*, lineage: Lineage, source_ids: Collection[int], target_id: int, by: Member | None, reason: str = "") -> Step:
     """Make one step from all the sources. It replaces steps to the target from only some of them."""
     outline = lock_lineage(lineage)
     sources, target = {outline.node(each) for each in source_ids}, outline.node(target_id)
-    if not sources or (len(sources) > MAX_SOURCES and not from_file):
+    if not 0 < len(sources) <= MAX_SOURCES:
         raise Refusal(f"Choose 1 to {MAX_SOURCES} papers for the step to come from.")
-    if len({node.paper_id for node in [*sources, target]}) <= len(sources):
-        raise Refusal("A paper cannot descend from itself, or be a step's source twice.")
+    _require_distinct_papers(sources, target)
     for source in sources:
         if path := outline.path(target, source):
             chain = " → ".join(f"“{node.paper}”" for node in path)
@@ -188,6 +190,35 @@ def link(
         outline = Outline(lineage)
         _renumber(correction, outline.parents_first(outline.nodes))
     return step
+
+
+def _require_distinct_papers(sources: Collection[Node], target: Node) -> None:
+    if len({node.paper_id for node in [*sources, target]}) <= len(sources):
+        raise Refusal("A paper cannot descend from itself, or be a step's source twice.")
+
+
+@transaction.atomic
+def set_steps_from_file(*, lineage: Lineage, edges: Sequence[tuple[frozenset[int], int]], by: Member | None) -> None:
+    """Leave the lineage with just these steps, each given by the ids of its sources and its target."""
+    outline, graph, wanted = lock_lineage(lineage), Dag(), dict.fromkeys(edges)
+    stored = {step: (frozenset(node.pk for node in outline.sources(step)), step.target_id) for step in outline.steps}
+    gone, missing = [step for step, edge in stored.items() if edge not in wanted], wanted.keys() - stored.values()
+    if not (gone or missing):
+        return
+    links = Counter((source, target) for sources, target in wanted for source in sources)
+    if any(links[source, target] > 1 for sources, target in missing for source in sources):
+        raise Refusal("The file has two steps into one paper that share a parent. Make them one step.")
+    with _editing(lineage, by, "steps_set", f"Change the steps of “{lineage}”") as correction:
+        _delete_steps(correction, gone)
+        for source_ids, target_id in wanted:
+            sources, target = [outline.node(each) for each in source_ids], outline.node(target_id)
+            if (source_ids, target_id) in missing:
+                _require_distinct_papers(sources, target)
+                _create_step(correction, sources, target)
+            if not graph.join(source_ids, target_id):
+                raise Refusal(f"The file's step into “{target.paper}” would make a cycle.")
+        outline = Outline(lineage)
+        _renumber(correction, outline.parents_first(outline.nodes))
 
 
 @transaction.atomic

@@ -233,6 +233,16 @@ def test_an_update_has_the_limits_of_a_file_and_not_those_of_the_editor(run, mon
     assert (lineage.title, lineage.nodes.count(), lineage.steps.latest("pk").sources.count()) == (title, 4, 2)
 
 
+def test_an_update_does_not_read_the_lineage_again_for_each_paper_and_step(run, monkeypatch):
+    reads, outline_of = [], edits.Outline
+    monkeypatch.setattr(edits, "Outline", lambda lineage: reads.append(lineage) or outline_of(lineage))
+    run(samples.lineage())
+
+    run(samples.lineage(steps=12), "--update")
+
+    assert Step.objects.count() == 12 and len(reads) < 10
+
+
 def test_without_update_a_changed_lineage_is_reported_and_kept_beside(run):
     run(samples.lineage())
     result = run(CORRECTED["genes"])
