@@ -1,4 +1,5 @@
-// A part of a page that replaces itself, as when a slow report arrives, keeps what the person has typed, chosen or unfolded.
+// A part of a page that replaces itself, as when a slow report arrives, keeps what the person has typed, chosen or unfolded,
+// and the reasons why a form was refused.
 const CONTROLS = "details, select, textarea, input:not([type=hidden])";
 const isTick = ({ type }) => type === "radio" || type === "checkbox";
 
@@ -31,22 +32,36 @@ function copyValue(old, next) {
   for (const type of ["input", "change"]) next.dispatchEvent(new Event(type, { bubbles: true }));
 }
 
-let before = null;
+function moveErrors(old, next) {
+  const errorsIn = (part) => part?.querySelectorAll(":scope > [role=alert]") ?? [];
+  for (const [selector, add] of [["form", "prepend"], [".field", "append"]]) {
+    const part = next.closest(selector);
+    if (!errorsIn(part).length) part?.[add](...errorsIn(old.closest(selector)));
+  }
+  if (!old.ariaInvalid) return;
+  for (const name of ["aria-invalid", "aria-describedby"]) next.setAttribute(name, old.getAttribute(name) ?? "");
+}
 
-document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+// By request, since a page can wait for two reports at once.
+const before = new WeakMap();
+
+document.addEventListener("htmx:beforeSwap", ({ detail: { xhr, requestConfig } }) => {
   // The reply to a click or a submit may well be meant to clear a form.
-  before = detail.requestConfig.triggeringEvent ? null : { controls: findControls(), focused: document.activeElement };
+  if (!requestConfig.triggeringEvent) before.set(xhr, { controls: findControls(), focused: document.activeElement });
 });
 
-document.addEventListener("htmx:afterSettle", () => {
-  if (!before) return;
-  const [{ controls, focused }, successors] = [before, findControls()];
-  before = null;
+document.addEventListener("htmx:afterSettle", ({ detail: { xhr } }) => {
+  if (!before.has(xhr)) return;
+  const [{ controls, focused }, successors] = [before.get(xhr), findControls()];
+  before.delete(xhr);
   for (const [key, old] of controls) {
     const next = successors.get(key);
     if (old.isConnected || !next) continue;
     if (old.matches("details")) next.open ||= old.open;
-    else copyValue(old, next);
+    else {
+      copyValue(old, next);
+      moveErrors(old, next);
+    }
     if (old !== focused) continue;
     next.focus({ preventScroll: true });
     if (typeof old.selectionStart === "number") next.setSelectionRange(old.selectionStart, old.selectionEnd);

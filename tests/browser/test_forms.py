@@ -7,7 +7,7 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from arena.leaderboard import reports
-from exam.building.terms import TERMS
+from exam.building.terms import MAX_TERM, TERMS
 from exam.views import building
 from ideagene.jobs.worker import run_due
 from ideation.paper_drafts import results
@@ -116,14 +116,18 @@ def test_typing_goes_on_where_it_was_when_a_drafts_parents_arrive(visit, lab, mo
     expect(page.locator("#found")).to_contain_text(far.title)
 
 
-def test_a_refused_form_keeps_its_text_when_a_report_arrives(visit, lab, monkeypatch):
+def test_a_refused_form_keeps_its_text_and_its_error_when_a_report_arrives(visit, lab, monkeypatch):
     monkeypatch.setattr(building, "TERMS", replace(TERMS, is_quick=lambda member, **arguments: False))
     page = visit(lab.lead, reverse("exam-terms", args=[lab.project.slug]))
-    page.locator("[name=term]").fill("?!")
+    term, too_long = page.locator("[name=term]"), "x" * (MAX_TERM + 1)
+    term.evaluate("(field) => field.removeAttribute('maxlength')")
+    term.fill(too_long)
     with page.expect_navigation():
         page.keyboard.press("Enter")
-    expect(page.get_by_role("alert")).to_be_visible()
+    expect(page.get_by_role("alert")).to_contain_text("at most")
 
     await_report(page)
 
-    expect(page.locator("[name=term]")).to_have_value("?!")
+    expect(term).to_have_value(too_long)
+    expect(page.get_by_role("alert")).to_contain_text("at most")
+    expect(term).to_have_attribute("aria-invalid", "true")
