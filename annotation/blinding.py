@@ -368,7 +368,8 @@ def require_releases_visible(member: Member, *releases: Release, of: Sighting.Of
     # A genome's paper is read afresh, since it may have been merged into another.
     genome_topics = genomes.values(topic=Genome.topic_in_query("paper"))
     is_held = Q(topic__in=items.values("topic")) | Q(topic__in=genome_topics)
-    if clashes := blind_items(member).filter(is_held).count():
+    # Most readers are blind to nothing, which is far quicker to find out.
+    if blind_live_items(member).exists() and (clashes := blind_items(member).filter(is_held).count()):
         raise Forbidden(
             f"A release here holds labels or genes for {count_of(clashes, 'item')} that you could still answer or "
             "revise. Finish them and make your answers final, leave that campaign, or ask another admin."
