@@ -33,13 +33,13 @@ def has_seen_answers(member: Member, topic: str = "topic") -> Exists:
     return Exists(Sighting.objects.filter(member=member, of=Sighting.Of.ANSWERS, topic=OuterRef(topic)))
 
 
-def has_not_seen_answers(member: Member) -> Q:
-    """`~has_seen_answers` for a query that reads many items.
+def has_not_seen_answers(member: Member, topic: str = "topic") -> Q:
+    """`~has_seen_answers`.
 
     One download gives a member more sightings than PostgreSQL expects. As a join, it would then compare every item with
     every sighting, and the COALESCE keeps it from making one.
     """
-    return ~Q(Coalesce(has_seen_answers(member), False))
+    return ~Q(Coalesce(has_seen_answers(member, topic), False))
 
 
 def blind_items(member: Member) -> QuerySet[Item]:

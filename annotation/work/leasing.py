@@ -122,7 +122,7 @@ def _begun_with_room(campaign: Campaign, member: Member) -> QuerySet[Assignment]
     # The index alone gives the ids. For whole rows SQLite reads the table, where one person has done most of the work.
     begun = Assignment.objects.filter(pk__in=own.values("pk"))
     has_room = Q(state=State.RESERVED) | Q(item__queue_rank__lte=0)
-    free = begun.filter(~has_seen_answers(member, "item__topic"), has_room, item__is_archived=False).select_related(
+    free = begun.filter(has_not_seen_answers(member, "item__topic"), has_room, item__is_archived=False).select_related(
         "item"
     )
     return free.order_by("-state", "item__position", "item_id")
@@ -176,7 +176,7 @@ def _offered(campaign: Campaign, member: Member) -> QuerySet[Item]:
     """Items with a free place that the member has neither had nor seen the answers to."""
     had = Assignment.objects.filter(item=OuterRef("pk"), member=member)
     free = Item.objects.filter(campaign=campaign, queue_rank__isnull=False, is_archived=False)
-    return free.filter(~Exists(had), ~has_seen_answers(member))
+    return free.filter(~Exists(had), has_not_seen_answers(member))
 
 
 def _first_in_group(offered: QuerySet[Item], group: int | Combinable) -> QuerySet[Item]:

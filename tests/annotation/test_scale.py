@@ -1,5 +1,7 @@
 """The number of queries does not grow with a project."""
 
+import json
+
 import pytest
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
@@ -10,6 +12,7 @@ from annotation.flags.sending import flag_item
 from annotation.guidelines import current_guideline
 from annotation.models import Assignment, Item
 from annotation.releases import builder
+from annotation.work import leasing
 from ideagene.jobs.worker import run_due
 from tests.support import samples
 from tests.support.editor import form_for, send
@@ -151,6 +154,22 @@ def test_the_work_of_a_cycle_does_not_grow_with_a_nearly_finished_campaign(db, i
         transaction.set_rollback(True)
 
     assert steps_for(Lab("Large", "2"), 300) < 1.2 * small
+
+
+@pytest.mark.server_only
+def test_postgresql_never_joins_the_items_on_offer_with_a_members_sightings(db):
+    """After a download it expects too few sightings, and would compare each with every item."""
+
+    def anti_joined(node):
+        if node.get("Join Type") in ("Anti", "Right Anti"):
+            yield from (json.dumps(each) for each in node["Plans"] if each["Parent Relationship"] == "Inner")
+        for each in node.get("Plans", []):
+            yield from anti_joined(each)
+
+    lab = Lab()
+    (plan,) = json.loads(leasing._offered(lab.campaign(), lab.ann).explain(format="json"))
+
+    assert ["genomes_sighting" in each for each in anti_joined(plan["Plan"])] == [False]
 
 
 def test_the_hours_of_all_campaigns_take_as_many_queries_as_those_of_one(db):
