@@ -1,9 +1,8 @@
 """Active time: storing what a person's clock reports, and adding the reports up."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
@@ -65,11 +64,11 @@ def timed_answer(assignment: Assignment, raw: Data, revises: int | None) -> Iter
     keep()
 
 
-@dataclass
+@dataclass(slots=True)
 class ActiveTime:
     """The active time on one piece of work."""
 
-    by_day: defaultdict[date, float] = field(default_factory=lambda: defaultdict(float))
+    by_day: dict[date, float]
     # Whether a time came with the answer or ruling. Background reports alone may miss a part of the time.
     is_known: bool = False
 
@@ -83,10 +82,12 @@ def active_times(works: QuerySet[Any]) -> dict[int, ActiveTime]:
     column = "assignment" if works.model is Assignment else "hearing"
     stints = Stint.objects.filter(**{f"{column}__in": works}).order_by("reported_at", "pk")
     columns = [column, f"{column}__created_at", "created_at", "reported_at", "seconds", "is_submitted"]
-    found: defaultdict[int, ActiveTime] = defaultdict(ActiveTime)
+    found: dict[int, ActiveTime] = {}
     for pk, handed_out, began, reported, seconds, is_submitted in stints.values_list(*columns).iterator():
-        spent = found[pk]
-        room = max(0.0, (reported - handed_out).total_seconds() - spent.seconds)
-        spent.by_day[began.date()] += min(seconds, room)
-        spent.is_known |= is_submitted
-    return dict(found)
+        day, room = began.date(), (reported - handed_out).total_seconds()
+        if spent := found.get(pk):
+            spent.by_day[day] = spent.by_day.get(day, 0.0) + min(seconds, max(0.0, room - spent.seconds))
+            spent.is_known |= is_submitted
+        else:
+            found[pk] = ActiveTime({day: min(seconds, max(0.0, room))}, is_submitted)
+    return found

@@ -4,11 +4,14 @@ A pooler may hand the session to another client after each transaction. So no cu
 prepared only on a direct connection.
 """
 
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
 from django.db.backends.postgresql import base, operations
 from psycopg import RawCursor
+from psycopg.abc import Buffer
+from psycopg.adapt import Loader
 
 # A connection's plans are made anew after this many prepared statements, and whenever that number has doubled.
 FIRST_REPLANNING = 1_000
@@ -32,6 +35,16 @@ def _with_numbered_parameters(sql: str) -> bytes:
     return (sql % tuple(f"${number + 1}" for number in range(count))).encode()
 
 
+class _TimeLoader(Loader):
+    """Reads a time in UTC. Django's own loader parses it in Python, which costs more than all the rest of a row."""
+
+    # Django keeps the loader if this is the connection's time zone.
+    timezone = UTC
+
+    def load(self, data: Buffer) -> datetime:
+        return datetime.fromisoformat(str(data, "ascii"))
+
+
 class DatabaseOperations(operations.DatabaseOperations):
     def last_executed_query(self, cursor: Any, sql: Any, params: Any) -> Any:
         """For Django's log of queries. psycopg does not note the text of a statement that was prepared before."""
@@ -43,6 +56,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def init_connection_state(self) -> None:
         super().init_connection_state()
+        self.connection.adapters.register_loader("timestamptz", _TimeLoader)
         # A pooler greets its clients with a process id of its own making.
         (process_id,) = self.connection.execute("SELECT pg_backend_pid()").fetchone()
         self._is_direct = process_id == self.connection.info.backend_pid

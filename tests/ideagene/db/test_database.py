@@ -1,4 +1,5 @@
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import partial
 
 import pytest
@@ -12,7 +13,7 @@ from ideagene.db import guards
 from ideagene.db.setup import prepare
 from ideagene.db.sqlite import base as sqlite
 from ideagene.db.transactions import named_lock, snapshot
-from ideagene.models import Project
+from ideagene.models import Event, Project
 from tests.support.lab import answer, item_of
 from tests.support.threads import at_once
 
@@ -113,3 +114,12 @@ def test_a_snapshot_refuses_writes_and_only_while_it_lasts(committing_db):
         add("inside")
     add("after")
     assert Project.objects.get().slug == "after"
+
+
+@pytest.mark.parametrize("microsecond", [0, 1, 120_000, 999_999])
+def test_a_time_is_read_back_exactly_and_in_utc(lab, microsecond):
+    moment = datetime(2030, 3, 31, 23, 59, 59, microsecond, UTC)
+    (event,) = Event.objects.bulk_create([Event(project=lab.project, action="one")])
+
+    assert repr(Event.objects.annotate(then=models.Value(moment)).get(pk=event.pk).then) == repr(moment)
+    assert repr(Event.objects.get(pk=event.pk).at) == repr(event.at)
