@@ -169,11 +169,16 @@ def may_see_labels(member: Member) -> Q:
 
 def hidden_topics(member: Member) -> list[str]:
     """The topics of the items on which the member may see no labels for now."""
-    topics = set(blind_items(member).values_list("topic", flat=True))
+    topics = set(_blind_topics(member))
     if is_free := not_awaiting_ruling(member):
         items = Item.with_trials.filter(campaign__project=member.project_id)
         topics.update(items.exclude(is_free).values_list("topic", flat=True))
     return sorted(topics)
+
+
+@prepared_for_each
+def _blind_topics(member: Member) -> QuerySet[Item, str]:
+    return blind_items(member).values_list("topic", flat=True)
 
 
 def rulings_are_shown() -> Q:
@@ -295,6 +300,11 @@ def why_withheld(campaign: Campaign, admin: Member) -> str:
     )
 
 
+def is_withheld(campaign: Campaign, reader: Member) -> bool:
+    """Whether `why_withheld` has a reason. This counts nothing, so it is quicker."""
+    return bool(_with_hidden_answers(reader, [campaign.pk]))
+
+
 def _hidden_answered_items(admin: Member) -> QuerySet[Item]:
     answered = Exists(Assignment.objects.filter(item=OuterRef("pk"), state__in=GIVEN))
     return Item.objects.filter(answered).exclude(visible_to(admin))
@@ -309,7 +319,7 @@ def _with_hidden_answers(admin: Member, campaign_ids: list[int]) -> QuerySet[Cam
 def may_see_totals(campaign: Campaign, reader: Member) -> bool:
     """The coefficients, and the counts of all items by state, move with one answer. So they can tell a reader whether
     their own was matched. An admin cannot run the campaign without them, and anyone else must not be blind."""
-    return reader.is_admin or not why_withheld(campaign, reader)
+    return reader.is_admin or not is_withheld(campaign, reader)
 
 
 def agreement_details_for(campaign: Campaign, admin: Member) -> Any:

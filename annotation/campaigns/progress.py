@@ -16,6 +16,7 @@ from annotation.participants import adjudicators_of, annotators_of
 from annotation.training import qualification
 from genomes.models import Sighting
 from ideagene.db.conditions import written_out
+from ideagene.db.prepared import prepared_for_each
 from ideagene.grouping import group_by_key
 from ideagene.models import Member
 from ideagene.text import count_of
@@ -56,9 +57,19 @@ def needed_answers(campaign: Campaign, size: int) -> int:
 
 def seen_item_counts(campaign: Campaign, reader: Member) -> Counter[str]:
     """The number of items in each state, where those that the reader is blind to count as `hidden`."""
-    counts = Counter(dict(campaign.items.filter(visible_to(reader)).values_list("state").annotate(Count("pk"))))
+    counts = Counter(dict(_seen_states(reader, campaign)))
     counts[HIDDEN] = campaign.live_items().count() - (counts.total() - counts[Item.State.SUPERSEDED])
     return counts
+
+
+@prepared_for_each
+def _seen_states(reader: Member, campaign: Campaign) -> QuerySet[Item, Any]:
+    return Item.objects.filter(visible_to(reader), campaign=campaign).values_list("state").annotate(Count("pk"))
+
+
+@prepared_for_each
+def campaign_with_progress(reader: Member, campaign_id: int) -> QuerySet[Campaign]:
+    return with_progress(Campaign.objects.filter(pk=campaign_id), reader)
 
 
 def with_totals(campaigns: QuerySet[Campaign], admin: Member | None = None) -> QuerySet[Campaign]:

@@ -7,17 +7,20 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.db.models.fields.json import KT
 
 from annotation import routing
-from annotation.blinding import why_withheld
-from annotation.kinds import AnyKind
-from annotation.models import Assignment, Campaign, Item, SpotCheck
+from annotation.blinding import is_withheld
+from annotation.kinds import AnyKind, get_kind
+from annotation.models import Answer, Assignment, Campaign, Item, Ruling, SpotCheck
 from annotation.models.campaigns import WITH_GOLD
 from annotation.models.spot_checks import FINISHED
 from annotation.models.work import HOLDING
-from annotation.participants import adjudicators_of, annotators_of
+from annotation.participants import adjudicator_ids, adjudicators_of, annotators_of
 from annotation.work import adjudication
-from annotation.work.spot_checks import Outcome, checkable_by, has_third_person, is_drawn
+from annotation.work.spot_checks import Outcome, has_third_person, is_drawn
+from genomes.models import Sighting
+from ideagene.db.conditions import written_out
 from ideagene.db.transactions import batches
 from ideagene.errors import Invalid
+from ideagene.grouping import group_by_key
 from ideagene.models import Member
 from ideagene.stats.binomial import exact_interval
 from ideagene.text import count_of
@@ -126,7 +129,7 @@ def _overturned(counts: Counter[str]) -> Overturned:
 
 def report_for(campaign: Campaign, reader: Member) -> SpotCheckReport | None:
     """None without spot checks, and while the reader is blind to an item, since the counts tell how items ended."""
-    if not campaign.has_spot_checks or why_withheld(campaign, reader):
+    if not campaign.has_spot_checks or is_withheld(campaign, reader):
         return None
     waiting = Item.objects.none() if campaign.is_closed else _awaiting_checker(campaign).filter(is_sampled=True)
     can_be_ruled_on = has_third_person(adjudicators_of(campaign))
@@ -156,15 +159,28 @@ def _count_without_third_person(campaign: Campaign) -> int:
 
 
 def _count_without_checker(campaign: Campaign, waiting: QuerySet[Item]) -> int:
-    left = set(waiting.values_list("pk", flat=True))
-    for member in annotators_of(campaign):
-        if left and routing.quota_left(member, campaign) != 0:
-            begun = member.assignments.filter(item__spot_check__outcome=Outcome.WAITING, state__in=UNANSWERED)
-            left.difference_update(
-                checkable_by(member, campaign, waiting).values_list("pk", flat=True),
-                begun.values_list("item__spot_check__item", flat=True),
-            )
-    return len(left)
+    """How many of the items nobody has begun or could be given. This is `checkable_by` for all annotators at once."""
+    if not (rows := list(waiting.values_list("pk", "topic", "group"))):
+        return 0
+    items, at_quota = Item.objects.filter(pk__in=written_out(row[0] for row in rows)), routing.at_their_quota(campaign)
+    people = [member for member in annotators_of(campaign) if member.pk not in at_quota]
+    able = [member for member in people if not member.may_view]
+    checkers, adjudicators = {member.pk for member in able}, adjudicator_ids(campaign)
+    held = campaign.assignments.filter(item__spot_check__outcome=Outcome.WAITING, state__in=UNANSWERED)
+    begun = set(held.filter(member__in=people).values_list("item__spot_check__item", flat=True))
+    had = Assignment.objects.filter(item__topic__in=items.values("topic")).values_list("item__topic", "member")
+    seen = Sighting.objects.filter(member__in=checkers, topic__in=items.values("topic")).values_list("topic", "member")
+    answered = Answer.objects.filter(assignment__item__in=items).values_list("assignment__item", "assignment__member")
+    ruled = Ruling.objects.filter(conflict__item__in=items).values_list("conflict__item", "adjudicator")
+    met, involved = group_by_key([*had, *seen]), group_by_key([*answered, *ruled])
+    barred = group_by_key(get_kind(campaign).barred_among(items, able))
+    outsiders = routing.outsiders_by_group(campaign, checkers)
+
+    def has_checker(pk: int, topic: str, group: int) -> bool:
+        third = adjudicators.difference(involved[pk])
+        return any(third - {member} for member in checkers.difference(met[topic], outsiders[group], *barred[pk]))
+
+    return sum(not (pk in begun or has_checker(pk, topic, group)) for pk, topic, group in rows)
 
 
 def staffing_warnings(campaign: Campaign) -> list[str]:

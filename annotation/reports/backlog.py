@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
-from annotation.blinding import why_withheld
+from annotation.blinding import is_withheld
 from annotation.models import Answer, Campaign, Item
 from annotation.routing import Domain, at_their_quota, campaign_domains
 from ideagene.db.prepared import prepared
@@ -47,7 +47,7 @@ def backlog(campaign: Campaign, admin: Member | None, *, as_one: bool = False) -
     # The pace is measured over at least a day, so that a busy first hour does not inflate it.
     days = min(max((now - campaign.created_at) / timedelta(days=1), 1), PACE_DAYS)
     answers = dict(_answers_by_group(campaign, now - timedelta(days)))
-    is_blind = admin is None or bool(why_withheld(campaign, admin))
+    is_blind = admin is None or is_withheld(campaign, admin)
     conflicts = {} if is_blind else _conflicts_by_group(campaign)
     at_quota = at_their_quota(campaign)
 

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
 
-from annotation.blinding import visible_to, why_withheld
+from annotation.blinding import is_withheld, visible_to
 from annotation.campaigns.lifecycle import item_warnings
 from annotation.campaigns.pilots import describe_expected_conflicts
 from annotation.campaigns.progress import campaign_warnings
@@ -185,7 +185,7 @@ def _rulings_step(campaign: Campaign, admin: Member) -> Notice | None:
 
 
 def _unfinished_checks(campaign: Campaign, admin: Member) -> int:
-    if not campaign.has_spot_checks or why_withheld(campaign, admin):
+    if not campaign.has_spot_checks or is_withheld(campaign, admin):
         return 0
     overall = measure_spot_checks(campaign)["overall"]
     return overall["awaiting_checker"] + overall["awaiting_ruling"]

@@ -156,7 +156,7 @@ def requeue_outdated(request: HttpRequest, campaign_id: int) -> HttpResponse:
 def dashboard(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign, admin = access.campaign_for(request, campaign_id, Role.VIEWER)
     reports.refresh_report(campaign)
-    totals: Any = progress.with_progress(Campaign.objects.filter(pk=campaign.pk), admin).get()
+    totals: Any = progress.campaign_with_progress(admin, campaign.pk)[0]
     counts = progress.seen_item_counts(campaign, admin)
     kind = get_kind(campaign)
     states = [

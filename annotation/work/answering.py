@@ -129,7 +129,8 @@ def late_revisions() -> QuerySet[Answer]:
     """Each annotator's last revision, where it came too late to count and differs from the answer that does."""
     later = Answer.objects.filter(assignment=OuterRef("assignment"), revision__gt=OuterRef("revision"))
     late = Answer.objects.filter(~Exists(later), revision__gt=F("assignment__answer__revision"))
-    return late.exclude(data=F("assignment__answer__data"))
+    # A first answer is never one. Told so, the database passes over nearly all.
+    return late.filter(revision__gt=1).exclude(data=F("assignment__answer__data"))
 
 
 def why_not_counted(assignment: Assignment) -> str | None:

@@ -2,6 +2,8 @@ import json
 from io import BytesIO
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from annotation.campaigns import lifecycle
@@ -14,11 +16,14 @@ from annotation.discussion.casebook import save_case
 from annotation.flags.sending import flag_item
 from annotation.kinds import get_kind
 from annotation.models import Conflict
+from annotation.participants import annotators_of
 from annotation.reports.effort import hours_rows, measure_effort
+from annotation.routing import change_plan
 from annotation.training.checks import check_accuracy
 from annotation.training.setup import set_training
 from annotation.work import adjudication, leasing
 from annotation.work.answering import DraftWrite, NotCounted, save_answer_draft, save_ruling_draft, submit_answer
+from annotation.work.spot_checks import checkable_by
 from annotation.work.timing import record_stint
 from annotation.work.withdrawal import restore_answers, withdraw_answers
 from genomes.models import Diff, Sighting
@@ -228,6 +233,36 @@ def test_whoever_has_seen_a_label_or_can_see_the_states_is_no_checker(lab, campa
     holder = lab.member("holder", "annotator", "adjudicator")
     assert lease(campaign, holder)
     assert "First view." not in signed_in(holder).get(step).text
+
+
+def test_checks_without_a_checker_are_those_that_nobody_is_offered(lab, django_assert_num_queries):
+    campaign = lab.campaign(steps=3, spot_check_share=100)
+    for _ in range(3):
+        answer(campaign, lab.ann)
+        answer(campaign, lab.bob)
+    first, second, _ = campaign.items.order_by("position")
+
+    def without_checker():
+        offered = {
+            item for each in annotators_of(campaign) for item in checkable_by(each, campaign, campaign.items.all())
+        }
+        assert report_for(campaign, lab.lead)["no_checker"] == 3 - len(offered)
+        return 3 - len(offered)
+
+    assert without_checker() == 0
+    Sighting.record(lab.cat, [first.topic, second.topic], Sighting.Of.LABEL)
+    lab.member("admin", "annotator", "admin")
+    assert without_checker() == 2
+    with CaptureQueriesContext(connection) as queries:
+        report_for(campaign, lab.lead)
+    for name in ("dan", "eve"):
+        Sighting.record(lab.member(name, "annotator"), [first.topic], Sighting.Of.LABEL)
+    assert without_checker() == 1
+    with django_assert_num_queries(len(queries)):
+        report_for(campaign, lab.lead)
+
+    campaign = change_plan(campaign=campaign, by=lab.lead, quota=0)
+    assert report_for(campaign, lab.lead)["no_checker"] == 3
 
 
 def test_whoever_has_read_the_case_is_no_checker_and_a_checker_cannot_read_it(lab):
