@@ -160,8 +160,7 @@ def _count_without_third_person(campaign: Campaign) -> int:
 
 def _count_without_checker(campaign: Campaign, waiting: QuerySet[Item]) -> int:
     """How many of the items nobody has begun or could be given. This is `checkable_by` for all annotators at once."""
-    if not (rows := list(waiting.values_list("pk", "topic", "group"))):
-        return 0
+    rows = list(waiting.values_list("pk", "topic", "group"))
     items, at_quota = Item.objects.filter(pk__in=written_out(row[0] for row in rows)), routing.at_their_quota(campaign)
     people = [member for member in annotators_of(campaign) if member.pk not in at_quota]
     able = [member for member in people if not member.may_view]
