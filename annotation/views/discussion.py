@@ -20,6 +20,7 @@ from ideagene.access import member_of
 from ideagene.forms import refusals_shown_in, status_of
 from ideagene.models import Member
 from ideagene.text import whole_number
+from ideagene.web.context_processors import help_url
 from ideagene.web.http import paginate
 
 
@@ -74,6 +75,7 @@ def _discussion_context(item: Item, member: Member) -> dict[str, Any]:
     return {
         "item": item,
         "campaign": item.campaign,
+        "help_url": help_url(member, "pilot-item" if item.campaign.is_pilot else "rulings"),
         "discussion": found,
         "history": found.entries,
         "table": table,

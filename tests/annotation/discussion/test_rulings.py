@@ -44,6 +44,7 @@ def test_an_annotator_reads_the_ruling_beside_their_own_answer_alone(lab, ruled)
 
     assert "The tapes drive it." in shown.text and "Ann&#x27;s view." in shown.text and "Bob" not in shown.text
     assert [name for name, _, differs in shown.context["table"] if differs] == ["Driver"]
+    assert "settle-conflicts.html#let-annotators-learn" in page(signed_in(lab.lead), "pilot-item", ruled).text
     assert news(lab.ann) == news(lab.cat) == listed(lab.cat) == []
     read(lab.cat, ruled, 403)
 
