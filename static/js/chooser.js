@@ -7,7 +7,7 @@ const TYPING_PAUSE = 200;
 function setUp(chooser) {
   const part = (selector) => chooser.querySelector(selector);
   const [field, words, among, found] = ["[type=hidden]", "[data-words]", "[data-among]", "[data-found]"].map(part);
-  // Back and a reload bring the form's other fields back, but not a hidden one.
+  // Back brings the form's other fields back, but not a hidden one.
   const ticked = new Set((history.state?.[field.name] ?? field.value).split(" ").filter(Boolean));
   const replaced = chooser.dataset.insteadOf.split(" ").filter(Boolean);
   let [matches, request, timer] = [[], null, 0];

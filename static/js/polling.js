@@ -1,25 +1,7 @@
 // A part of a page that replaces itself, as when a slow report arrives, keeps what the person has typed, chosen or unfolded,
 // and the reasons why a form was refused.
-const CONTROLS = "details, select, textarea, input:not([type=hidden])";
-const isTick = ({ type }) => type === "radio" || type === "checkbox";
+import { chosenIn, findControls, isTick } from "./form-controls.js";
 
-function nameOf(control) {
-  if (control.matches("details")) return control.id || control.querySelector("summary")?.textContent;
-  return JSON.stringify([control.form?.getAttribute("action"), control.type, control.name, isTick(control) && control.value]);
-}
-
-/** The page's controls, by keys that their successors will have too. */
-function findControls() {
-  const [controls, counts] = [new Map(), new Map()];
-  for (const control of document.querySelectorAll(CONTROLS)) {
-    const name = nameOf(control);
-    counts.set(name, (counts.get(name) ?? 0) + 1);
-    controls.set(`${name} ${counts.get(name)}`, control);
-  }
-  return controls;
-}
-
-const chosenIn = (select) => [...select.selectedOptions].map((option) => option.value);
 const valueOf = (field) => JSON.stringify([field.checked, field.options ? chosenIn(field) : field.value]);
 
 function copyValue(old, next) {

@@ -1,6 +1,7 @@
 // Small behaviours that pages ask for with data attributes.
 import { gettext } from "./language.js";
 import { csrfToken } from "./csrf.js";
+import "./back.js";
 import "./pictures.js";
 import "./polling.js";
 
@@ -15,8 +16,8 @@ on("submit", "[data-confirm]", (form, event) => {
   if (!confirm(form.dataset.confirm)) event.preventDefault();
 });
 
-// A second press of a button would post a comment twice, or start a second run. The button works again once loading is
-// stopped or a field is changed, and after a while in any case. A disabled button's value would not be sent.
+// A second press of a button would post a comment twice, or start a second run. The button works again once a field is changed
+// or loading is stopped, which Firefox does not report, and after a while in any case. A disabled button's value would not be sent.
 const RESEND_MS = 30_000;
 function enableButtons() {
   for (const button of document.querySelectorAll("button[aria-disabled]")) button.removeAttribute("aria-disabled");

@@ -57,6 +57,25 @@ def test_a_form_can_be_sent_again_after_stop_and_after_back(visit, lab):
     assert button.get_attribute("aria-disabled") is None
 
 
+def test_back_brings_back_what_was_typed_but_not_to_the_next_person(visit, lab, settings):
+    page = visit(lab.lead, reverse("account"))
+    # This stops Chromium from restoring the form by itself, which Firefox does not do either.
+    page.evaluate("document.querySelector('form.card').autocomplete = 'off'")
+    name = page.locator("form.card [name=name]")
+    name.fill("first")
+    with page.expect_navigation():
+        page.get_by_role("link", name="Change password").click()
+    page.go_back()
+    expect(name).to_have_value("first")
+
+    page.evaluate("document.querySelector('form.card').autocomplete = 'off'")
+    page.go_forward()
+    page.context.add_cookies([{"name": settings.CSRF_COOKIE_NAME, "value": "a" * 32, "url": page.evaluate("origin")}])
+    page.go_back()
+
+    expect(name).to_have_value("")
+
+
 def test_a_download_can_be_asked_for_twice(visit, lab):
     page = visit(lab.lead, reverse("arena-board-file", args=[lab.project.slug]))
     votes = b"left,right,winner\nnorth,south,left\nnorth,south,right\n"
