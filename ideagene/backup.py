@@ -27,7 +27,7 @@ from ideagene.db import guards, search, setup
 from ideagene.db.transactions import batches, named_lock, snapshot
 from ideagene.environment import make_folder, secret_key
 from ideagene.errors import Refusal
-from ideagene.models import Project, User
+from ideagene.models import Project, StoredReport, User
 from ideagene.text import count_of
 
 FORMAT, VERSION = "ideagene-backup", 1
@@ -57,9 +57,12 @@ def table_file(table: str) -> str:
 
 
 def models_at(migrations: Collection[Migration]) -> list[type[Model]]:
-    """The product's models as those migrations leave them. Sessions and failed sign-ins are not worth keeping."""
-    state = MigrationLoader(None).project_state(sorted(migrations))
-    return [model for model in state.apps.get_models(include_auto_created=True) if is_ours(model._meta.app_label)]
+    """The product's models as those migrations leave them.
+
+    Sessions and failed sign-ins are not worth keeping. Nor are stored reports, which are computed again.
+    """
+    models = MigrationLoader(None).project_state(sorted(migrations)).apps.get_models(include_auto_created=True)
+    return [each for each in models if is_ours(each._meta.app_label) and each._meta.label != StoredReport._meta.label]
 
 
 def is_ours(app: str) -> bool:

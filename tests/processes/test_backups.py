@@ -11,16 +11,10 @@ from tests.processes.visitor import Visitor
 from tests.support import site as sites
 from tests.support.lab import PASSWORD
 from tests.support.site import new_site
+from tests.upgrades.record import FILL
 
 pytestmark = pytest.mark.usefixtures("short_waits")
 
-EVERYTHING = """
-import json
-from ideagene.accounts.users import issue_token
-from tests.support.canaries import Scene
-scene = Scene("annotator")
-print(json.dumps([issue_token(user=scene.lab.lead.user, name="kept"), scene.project.releases.get().pk]))
-"""
 ROWS = """
 import json
 from django.apps import apps
@@ -39,10 +33,13 @@ def folder(tmp_path, name):
 
 def test_a_site_moves_to_the_other_database_with_every_row_file_password_and_token(site, tmp_path):
     site.env |= {"IDEAGENE_LOOKUPS": "off", "IDEAGENE_LLM_CONCURRENCY": "1"}
-    token, release = site.python(EVERYTHING)
+    token = site.python(FILL)
     (upload := tmp_path / "data" / "uploads" / "1" / "pdfs" / "abc").parent.mkdir(parents=True, exist_ok=True)
     upload.write_bytes(b"%PDF")
     before = site.python(ROWS)
+    assert before["ideagene.StoredReport"]
+    # Reports are computed again.
+    before["ideagene.StoredReport"] = []
 
     told = site.json("backup", tmp_path / "all.zip")
 
@@ -58,7 +55,7 @@ def test_a_site_moves_to_the_other_database_with_every_row_file_password_and_tok
         other.serve(worker=False)
         with other.api(token) as api, Visitor(other.url) as ann:
             kept = {path.read_bytes() for path in (tmp_path / "data" / "releases").glob("*/*.zip")}
-            assert {api.get(f"releases/{release}/{part}/").content for part in ("download", "private")} == kept
+            assert {api.get(f"releases/1/{part}/").content for part in ("download", "private")} == kept
             assert api.post("projects/", json={"name": "New"}).status_code == 201
             ann.get("/")
             assert "Sign out" in ann.submit("/sign-in/", username="ann", password=PASSWORD).text
