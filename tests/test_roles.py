@@ -115,7 +115,7 @@ RESULTS = """
 DOWNLOADS = {"release-download", "api-release-download"}
 # These change only what is the person's own.
 PERSONAL = {"api-own-consent", "identity-disconnect", "link", "own-consent", "own-consent-withdraw", "revoke-token"}
-WRITE = re.compile(r'^(?:INSERT (?:OR IGNORE )?INTO|UPDATE|DELETE FROM) "(\w+)"')
+WRITE = re.compile(r'^(?:INSERT (?:OR IGNORE )?INTO|UPDATE|DELETE FROM) "?(\w+)')
 ANNOTATORS = re.compile(r"\b(ann|bob|cat)\b")
 
 
