@@ -119,7 +119,8 @@ def models():
 def public_names():
     """Each public function and class, and each name that a package offers, as `module:name`."""
     for path in sources("*.py"):
-        if "migrations" in path.parts:
+        # The files for Inspect are copied beside an exam, and are not imported here.
+        if "migrations" in path.parts or path.match("harness/inspect_*.py"):
             continue
         module = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
         body = ast.parse(path.read_text("utf-8")).body

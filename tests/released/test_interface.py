@@ -37,8 +37,9 @@ def test_there_is_a_release_to_compare_with():
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_commands_routes_keys_settings_models_and_registered_names_stay(release):
-    missing = lines_of(f"{release}/facts.txt") - interface.facts(lines_of(f"{release}/names.txt"))
-    removed_methods = {f"python {name}" for name in lines_of("removed.txt") if "." in name.partition(":")[2]}
+    facts = lines_of(f"{release}/facts.txt")
+    missing = facts - interface.facts(lines_of(f"{release}/names.txt"))
+    removed_methods = {f"python {name}" for name in lines_of("removed.txt") if "." in name.partition(":")[2]} & facts
 
     # A method has one fact for itself, and one for each parameter.
     assert {re.sub(r"^(python .*?)\(.*", r"\1", fact) for fact in missing} == removed_methods
