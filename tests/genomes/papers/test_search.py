@@ -101,6 +101,9 @@ def test_a_search_reads_the_index(lab, text):
         plans.append(str(rest[-1]["cursor"].fetchall()))
         return execute(sql, *rest)
 
+    # The plan follows the statistics, which earlier tests and autovacuum may have left at no rows.
+    Paper.objects.bulk_create(Paper(project=lab.project, search_key=f"hay {number}") for number in range(300))
+    connection.cursor().execute("ANALYZE genomes_paper")
     plans = []
     with connection.execute_wrapper(explained):
         search.ids_containing(Paper, text)

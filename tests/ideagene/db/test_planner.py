@@ -28,7 +28,7 @@ def analyses_projects():
     return any(query["sql"].startswith("ANALYZE") and "ideagene_project" in query["sql"] for query in queries)
 
 
-def test_a_table_is_analysed_when_it_has_grown_much_and_not_before():
+def test_a_table_is_analysed_when_it_has_grown_much_and_not_before(new_project_table):
     add_projects(3)
     assert not analyses_projects()
     add_projects(1_200)

@@ -106,7 +106,7 @@ def project_names(pk):
 
 
 @pytest.mark.server_only
-def test_postgresql_stops_scanning_a_table_that_was_small_when_the_plan_was_made(committing_db):
+def test_postgresql_stops_scanning_a_table_that_was_small_when_the_plan_was_made(new_project_table):
     def scans_in(calls):
         for _ in range(calls):
             assert project_names(first.pk) == ["First"]
@@ -115,7 +115,6 @@ def test_postgresql_stops_scanning_a_table_that_was_small_when_the_plan_was_made
             return cursor.fetchone()[0]
 
     connection.close()
-    # Autovacuum cannot analyse the table during this transaction.
     with transaction.atomic(), connection.cursor() as cursor:
         first = Project.objects.create(name="First", slug="first")
         cursor.execute("ANALYZE ideagene_project")
