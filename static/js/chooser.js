@@ -6,18 +6,16 @@ const TYPING_PAUSE = 200;
 
 function setUp(chooser) {
   const part = (selector) => chooser.querySelector(selector);
-  const [field, words, among, found] = ["[type=hidden]", "[data-words]", "[data-among]", "[data-found]"].map(part);
-  // Back brings the form's other fields back, but not a hidden one.
-  const ticked = new Set((history.state?.[field.name] ?? field.value).split(" ").filter(Boolean));
+  const [field, words, among, found] = ["[data-ticked]", "[data-words]", "[data-among]", "[data-found]"].map(part);
+  const idsInField = () => new Set(field.value.split(" ").filter(Boolean));
   const replaced = chooser.dataset.insteadOf.split(" ").filter(Boolean);
-  let [matches, request, timer] = [[], null, 0];
+  let [ticked, matches, request, timer] = [idsInField(), [], null, 0];
 
   function show() {
     const before = field.value;
     field.value = [...ticked].join(" ");
     // A hidden field tells nobody of a change, and a run's estimate follows it.
     if (field.value !== before) field.dispatchEvent(new Event("change", { bubbles: true }));
-    history.replaceState({ ...history.state, [field.name]: field.value }, "");
     for (const box of found.querySelectorAll("input")) box.checked = ticked.has(box.value);
     const count = `${ticked.size.toLocaleString("en")} ticked${replaced.length ? ". Only these are taken" : ""}`;
     part("[data-count]").textContent = ticked.size ? count : "Search and tick";
@@ -78,9 +76,17 @@ function setUp(chooser) {
     for (const id of matches) ticked[dataset.matches === "tick" ? "add" : "delete"](id);
     show();
   });
-  show();
-  chooser.open ||= ticked.size > 0;
-  if (chooser.open) load();
+
+  function readField() {
+    ticked = idsInField();
+    show();
+    chooser.open ||= ticked.size > 0;
+    if (chooser.open) load();
+  }
+
+  // The field is set from outside when a draft of its form comes back.
+  field.addEventListener("input", readField);
+  readField();
 }
 
 // A form that waited for a report arrives after the page.

@@ -1,21 +1,26 @@
-// Finds a page's controls again after the page, or a part of it, was loaded anew.
-const CONTROLS = "details, select, textarea, input:not([type=hidden])";
+// Reads and sets form fields. Every field's value is a list: of its text, its chosen options, its files, or its value if it is ticked.
 export const isTick = ({ type }) => type === "radio" || type === "checkbox";
+export const areEqual = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
-function nameOf(control) {
-  if (control.matches("details")) return control.id || control.querySelector("summary")?.textContent;
-  return JSON.stringify([control.form?.getAttribute("action"), control.type, control.name, isTick(control) && control.value]);
-}
-
-/** The page's controls, by keys that their successors will have too. */
-export function findControls() {
-  const [controls, counts] = [new Map(), new Map()];
-  for (const control of document.querySelectorAll(CONTROLS)) {
-    const name = nameOf(control);
-    counts.set(name, (counts.get(name) ?? 0) + 1);
-    controls.set(`${name} ${counts.get(name)}`, control);
+function read(field, [value, checked, selected]) {
+  if (field.options) {
+    const chosen = [...field.options].filter((option) => option[selected]);
+    // A list in which the server chose nothing shows its first option.
+    return (chosen.length || field.multiple ? chosen : [...field.options].slice(0, 1)).map((option) => option.value);
   }
-  return controls;
+  if (field.type === "file") return field.files;
+  return isTick(field) ? (field[checked] ? [field.value] : []) : [field[value]];
 }
 
-export const chosenIn = (select) => [...select.selectedOptions].map((option) => option.value);
+export const valueOf = (field) => read(field, ["value", "checked", "selected"]);
+/** The value that the server sent. */
+export const defaultOf = (field) => read(field, ["defaultValue", "defaultChecked", "defaultSelected"]);
+
+export function setValue(field, value) {
+  if (field.options) for (const option of field.options) option.selected = value.includes(option.value);
+  else if (isTick(field)) field.checked = value.includes(field.value);
+  else if (field.type === "file") field.files = value;
+  else field.value = value[0];
+  // An estimate or the results of a search may follow the field.
+  for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
+}

@@ -1,5 +1,5 @@
 // The switch that turns off shortcuts of a single key, which speech input can set off. It holds for every page.
-import { recall, remember } from "./editor/storage.js";
+import { recall, remember } from "./storage.js";
 
 const SWITCH = "[data-single-keys]";
 

@@ -1,9 +1,10 @@
 // Small behaviours that pages ask for with data attributes.
 import { gettext } from "./language.js";
 import { csrfToken } from "./csrf.js";
-import "./back.js";
+import "./double-submit.js";
+import "./form-drafts.js";
+import "./form-swaps.js";
 import "./pictures.js";
-import "./polling.js";
 
 function on(type, selector, handle) {
   document.addEventListener(type, (event) => {
@@ -15,24 +16,6 @@ function on(type, selector, handle) {
 on("submit", "[data-confirm]", (form, event) => {
   if (!confirm(form.dataset.confirm)) event.preventDefault();
 });
-
-// A second press of a button would post a comment twice, or start a second run. The button works again once a field is changed
-// or loading is stopped, which Firefox does not report, and after a while in any case. A disabled button's value would not be sent.
-const RESEND_MS = 30_000;
-function enableButtons() {
-  for (const button of document.querySelectorAll("button[aria-disabled]")) button.removeAttribute("aria-disabled");
-}
-on("submit", "[method=post]", (_form, { defaultPrevented, submitter }) => {
-  // A download changes nothing, and the page is not told when it has come.
-  if (defaultPrevented || !submitter || submitter.matches("[data-download]")) return;
-  const enable = () => submitter.removeAttribute("aria-disabled");
-  submitter.setAttribute("aria-disabled", "true");
-  setTimeout(enable, RESEND_MS);
-  window.navigation?.addEventListener("navigate", ({ signal }) => signal.addEventListener("abort", enable), { once: true });
-});
-on("click", "button[aria-disabled]", (_button, event) => event.preventDefault());
-for (const type of ["input", "change"]) document.addEventListener(type, enableButtons);
-addEventListener("pageshow", ({ persisted }) => persisted && enableButtons());
 
 on("change", "[data-show-on-change]", (form) => form.classList.add("changed"));
 on("click", "[data-back]", () => history.back());

@@ -6,6 +6,7 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from annotation.guidelines import publish_guideline
 from arena.leaderboard import reports
 from exam.building.terms import MAX_TERM, TERMS
 from exam.views import building
@@ -14,6 +15,7 @@ from ideation.paper_drafts import results
 from ideation.paper_drafts.edits import add_draft
 from tests.arena.leaderboard.conftest import contest  # noqa: F401
 from tests.support.arena import propose, question
+from tests.support.lab import signed_in
 from tests.support.paper_drafts import small_library
 
 
@@ -57,23 +59,101 @@ def test_a_form_can_be_sent_again_after_stop_and_after_back(visit, lab):
     assert button.get_attribute("aria-disabled") is None
 
 
-def test_back_brings_back_what_was_typed_but_not_to_the_next_person(visit, lab, settings):
+def test_a_later_press_asks_before_it_sends_the_form_again(visit, lab):
+    page, sent = visit(lab.lead, reverse("account")), []
+    page.clock.install()
+    # Firefox has this, but does not report Stop through it.
+    page.evaluate("window.navigation = undefined")
+    page.route("**/*", lambda route: (sent.append(route.request.method), route.fulfill(status=204)))
+    page.locator("form.card [name=name]").fill("first")
+    button = page.get_by_role("button", name="Make a token")
+    with page.expect_response("**/*"):
+        button.click()
+    page.clock.fast_forward(5000)
+
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    button.click()
+    page.once("dialog", lambda dialog: dialog.accept())
+    with page.expect_response("**/*"):
+        button.click()
+
+    assert sent == ["POST", "POST"]
+
+
+def press(page, name):
+    with page.expect_navigation():
+        page.get_by_role("button", name=name).click()
+
+
+def test_what_was_typed_comes_back_until_it_is_saved(visit, lab):
     page = visit(lab.lead, reverse("account"))
-    # This stops Chromium from restoring the form by itself, which Firefox does not do either.
-    page.evaluate("document.querySelector('form.card').autocomplete = 'off'")
     name = page.locator("form.card [name=name]")
     name.fill("first")
-    with page.expect_navigation():
-        page.get_by_role("link", name="Change password").click()
+    page.reload()
+    expect(name).to_have_value("first")
+
+    page.route("**/*", lambda route: route.fulfill(status=502, body="Bad gateway"), times=1)
+    press(page, "Make a token")
     page.go_back()
     expect(name).to_have_value("first")
 
-    page.evaluate("document.querySelector('form.card').autocomplete = 'off'")
-    page.go_forward()
-    page.context.add_cookies([{"name": settings.CSRF_COOKIE_NAME, "value": "a" * 32, "url": page.evaluate("origin")}])
+    press(page, "Make a token")
+    expect(page.get_by_role("cell", name="first")).to_be_visible()
+    page.go_back()
+    expect(name).to_have_value("")
+    page.reload()
+    expect(name).to_have_value("")
+
+
+def test_what_was_typed_comes_back_neither_by_a_link_nor_to_the_next_person(visit, lab, settings):
+    page = visit(lab.lead, reverse("account"))
+    name = page.locator("form.card [name=name]")
+    name.fill("first")
+    page.goto(reverse("change-password"))
+    page.locator("[type=password]").first.fill("a secret")
+    page.goto(reverse("account"))
+    page.reload()
+    expect(name).to_have_value("")
+    stored = page.evaluate("JSON.stringify([sessionStorage, localStorage])")
+    assert "first" in stored and "secret" not in stored
+    assert page.locator("[name=csrfmiddlewaretoken]").first.input_value() not in stored
+
+    session = signed_in(lab.member("next", "annotator")).cookies[settings.SESSION_COOKIE_NAME]
+    page.context.add_cookies([{"name": session.key, "value": session.value, "url": page.evaluate("origin")}])
+    page.go_back()
     page.go_back()
 
     expect(name).to_have_value("")
+    assert "first" not in page.evaluate("JSON.stringify(sessionStorage)")
+
+
+@pytest.mark.parametrize("leaves", [False, True], ids=["reload", "back"])
+def test_what_was_typed_never_covers_a_newer_version(visit, lab, leaves):
+    page = visit(lab.lead, reverse("guideline-edit", args=[lab.project.slug, "diff"]))
+    page.locator("[name=text]").fill("Mine")
+    version = int(page.locator("[name=after_version]").input_value())
+    publish_guideline(kind="diff", text="Theirs", after_version=version, by=lab.lead)
+
+    if leaves:
+        page.goto(reverse("account"))
+        page.go_back()
+    else:
+        page.reload()
+
+    expect(page.locator("[name=text]")).to_have_value("Theirs")
+
+
+def test_a_field_that_was_saved_meanwhile_shows_that_and_the_others_come_back(visit, lab):
+    page, other = (visit(lab.lead, reverse("profile")) for _ in range(2))
+    page.locator("[name=credit_name]").fill("Mine")
+    page.locator("[name=time_zone]").select_option("Asia/Tokyo")
+    other.locator("[name=credit_name]").fill("Theirs")
+    press(other, "Save")
+
+    page.reload()
+
+    expect(page.locator("[name=time_zone]")).to_have_value("Asia/Tokyo")
+    expect(page.locator("[name=credit_name]")).to_have_value("Theirs")
 
 
 def test_a_download_can_be_asked_for_twice(visit, lab):

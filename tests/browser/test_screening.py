@@ -55,6 +55,8 @@ def test_ticks_outlast_searches_and_pages(visit, lab):
     page.get_by_role("link", name="Home").click()
     page.go_back()
     expect(page.get_by_text("12 ticked")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("12 ticked")).to_be_visible()
     expect(page.get_by_role("button", name="Tick all 14 that match")).to_be_visible()
     expect(page.get_by_label("Among which papers")).to_have_value("")
     page.get_by_role("button", name="Open the campaign").click()

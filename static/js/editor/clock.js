@@ -1,7 +1,7 @@
 // Active time on an item. The server is told a running total, so a repeated or a lost report does no harm.
 import { csrfToken } from "../csrf.js";
 import { MARK } from "./drafts.js";
-import { recall, remember } from "./storage.js";
+import { recall, remember } from "../storage.js";
 
 // Reading is work too, so a pause counts if the person is back within this time. A longer one counts for nothing.
 const IDLE_MS = 120_000;

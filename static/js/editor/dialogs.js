@@ -1,6 +1,6 @@
 // What is written in a dialog, such as a flag or a reason, is no part of the draft. The browser keeps it until it is sent.
 import { draft } from "./drafts.js";
-import { recall, remember } from "./storage.js";
+import { recall, remember } from "../storage.js";
 
 const KEPT = "dialog form[data-kept]";
 const key = () => `${draft.key}:dialogs`;

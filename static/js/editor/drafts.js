@@ -3,7 +3,7 @@ import { gettext } from "../language.js";
 import { csrfToken } from "../csrf.js";
 import { form, holds, read, write } from "./inputs.js";
 import { causeOf, showFailure, showList, showObstacle, showState } from "./notices.js";
-import { handOver, recall, remember, takeOver } from "./storage.js";
+import { handOver, recall, remember, takeOver } from "../storage.js";
 
 export const MARK = "X-IdeaGene-Editor";
 const PAUSE_MS = 400;

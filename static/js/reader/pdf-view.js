@@ -1,6 +1,6 @@
 // The view of the PDF, drawn by PDF.js. A page is drawn when it comes near, and its picture is dropped when it is far.
 import { gettext } from "../language.js";
-import { recall, remember } from "../editor/storage.js";
+import { recall, remember } from "../storage.js";
 import { Alignment } from "./alignment.js";
 import { download } from "./download.js";
 

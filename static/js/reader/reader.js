@@ -1,7 +1,7 @@
 // The reader: two views of one text, the place in it, and its highlights.
 // A "piece" is a span `{start, end}` of the stored text or a box `{page, box}` on the PDF, as in a gene's evidence.
 import { gettext } from "../language.js";
-import { recall, remember } from "../editor/storage.js";
+import { recall, remember } from "../storage.js";
 import { Citations } from "./citations.js";
 import { Controls } from "./controls.js";
 import { PdfView } from "./pdf-view.js";

@@ -1,17 +1,15 @@
 // A part of a page that replaces itself, as when a slow report arrives, keeps what the person has typed, chosen or unfolded,
 // and the reasons why a form was refused.
-import { chosenIn, findControls, isTick } from "./form-controls.js";
+import { areEqual, isTick, setValue, valueOf } from "./form-controls.js";
 
-const valueOf = (field) => JSON.stringify([field.checked, field.options ? chosenIn(field) : field.value]);
-
-function copyValue(old, next) {
-  if (valueOf(old) === valueOf(next)) return;
-  if (isTick(next)) next.checked = old.checked;
-  else if (next.type === "file") next.files = old.files;
-  else if (next.options) for (const option of next.options) option.selected = chosenIn(old).includes(option.value);
-  else next.value = old.value;
-  // What follows the field, such as an estimate or the results of a search, was replaced too.
-  for (const type of ["input", "change"]) next.dispatchEvent(new Event(type, { bubbles: true }));
+/** The page's controls, by keys that their successors will have too. */
+function findControls() {
+  const nameOf = (control) =>
+    control.matches("details")
+      ? control.id || control.querySelector("summary")?.textContent
+      : JSON.stringify([control.form?.getAttribute("action"), control.type, control.name, isTick(control) && control.value]);
+  const byName = Map.groupBy(document.querySelectorAll("details, select, textarea, input:not([type=hidden])"), nameOf);
+  return new Map([...byName].flatMap(([name, controls]) => controls.map((control, index) => [`${name} ${index}`, control])));
 }
 
 function moveErrors(old, next) {
@@ -41,7 +39,7 @@ document.addEventListener("htmx:afterSettle", ({ detail: { xhr } }) => {
     if (old.isConnected || !next) continue;
     if (old.matches("details")) next.open ||= old.open;
     else {
-      copyValue(old, next);
+      if (!areEqual(valueOf(old), valueOf(next))) setValue(next, valueOf(old));
       moveErrors(old, next);
     }
     if (old !== focused) continue;
