@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Any
 
 from django.conf import settings
 from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet, TextField
@@ -15,6 +15,7 @@ from annotation.kinds import get_kind
 from annotation.models import Answer, Campaign, Item, Ruling, SpotCheck
 from genomes.models import Sighting
 from ideagene.db.conditions import written_out
+from ideagene.db.prepared import prepared
 from ideagene.db.transactions import batches, snapshot
 from ideagene.errors import Forbidden
 from ideagene.models import Event, Member
@@ -30,10 +31,11 @@ def write_export(campaign: Campaign, file: IO[bytes], *, is_named: bool = True) 
     with snapshot():
         people = Member.objects.filter(project=campaign.project_id).select_related("user")
         names = {member.pk: to_json(str(member) if is_named else None).decode() for member in people}
-        rows = Item.objects.defer("gold").annotate(gold_text=Cast("gold", TextField())).order_by("pk")
         # Each batch is loaded by its ids. With a filter on the campaign, SQLite would sort all items for every batch.
         for ids in batches(campaign.items.order_by("pk").values_list("pk", flat=True), BATCH):
-            items = list(rows.filter(pk__in=written_out(ids)).prefetch_related("campaign"))
+            items = _items(ids)
+            for item in items:
+                item.campaign = campaign
             file.write(b"".join(_lines(campaign, items, names, is_named)))
             written += len(items)
     return written
@@ -63,12 +65,16 @@ def _require_all_visible(campaign: Campaign, admin: Member) -> None:
         )
 
 
+@prepared
+def _items(ids: list[int]) -> QuerySet[Item]:
+    return Item.objects.filter(pk__in=ids).defer("gold").annotate(gold_text=Cast("gold", TextField())).order_by("pk")
+
+
 def _lines(campaign: Campaign, items: Sequence[Item], names: dict[int, str], is_named: bool) -> Iterator[bytes]:
     """Stored JSON goes into the line as it is, since reading and writing it again would take most of the time."""
-    span = (items[0].pk, items[-1].pk)
-    answers = _answers(Answer.objects.filter(assignment__item__pk__range=span), names)
-    rulings = _rulings(Ruling.objects.filter(conflict__item__pk__range=span), names)
-    checks = _spot_checks(span, names, is_named) if campaign.has_spot_checks else None
+    ids = [item.pk for item in items]
+    answers, rulings = _answers(ids, names), _rulings(ids, names)
+    checks = _spot_checks(ids, names, is_named) if campaign.has_spot_checks else None
     for item, shown in zip(items, get_kind(campaign).payloads(items), strict=True):
         head = to_json({"id": item.pk, "title": item.title, "state": item.state, "item": shown})
         # Unnamed answers are sorted, since their stored order would reveal who gave them.
@@ -79,19 +85,24 @@ def _lines(campaign: Campaign, items: Sequence[Item], names: dict[int, str], is_
         yield head[:-1] + f',{work},"gold":{gold}{checked}}}\n'.encode()
 
 
-def _spot_checks(span: tuple[int, int], names: dict[int, str], is_named: bool) -> dict[int, list[str]]:
-    checks = SpotCheck.objects.filter(item__pk__range=span)
-    answers = _answers(Answer.objects.filter(assignment__item__in=checks.values("copy")), names)
-    rulings = _rulings(Ruling.objects.filter(conflict__item__in=checks.values("copy")), names)
-    by_item = defaultdict(list)
-    for item, copy, outcome in checks.order_by("pk").values_list("item", "copy", "outcome"):
+def _spot_checks(ids: list[int], names: dict[int, str], is_named: bool) -> dict[int, list[str]]:
+    checks = list(SpotCheck.objects.filter(item__in=ids).order_by("pk").values_list("item", "copy", "outcome"))
+    by_item: dict[int, list[str]] = defaultdict(list)
+    if not (copies := [copy for _, copy, _ in checks]):
+        return by_item
+    answers, rulings = _answers(copies, names), _rulings(copies, names)
+    for item, copy, outcome in checks:
         given = ",".join(answers[copy] if is_named else sorted(answers[copy]))
         by_item[item].append(f'{{"outcome":"{outcome}","answers":[{given}],"rulings":[{",".join(rulings[copy])}]}}')
     return by_item
 
 
-def _answers(answers: QuerySet[Answer], names: dict[int, str]) -> dict[int, list[str]]:
-    rows = answers.order_by("assignment", "revision").values_list(
+@prepared
+def _answer_rows(item_ids: list[int]) -> QuerySet[Answer, Any]:
+    answers = Answer.objects.filter(assignment__item__in=item_ids).order_by(
+        "assignment__item", "assignment", "revision"
+    )
+    return answers.values_list(
         "assignment__item",
         "assignment__member",
         Cast("data", TextField()),
@@ -102,8 +113,11 @@ def _answers(answers: QuerySet[Answer], names: dict[int, str]) -> dict[int, list
         "saw_earlier_label",
         "origin",
     )
+
+
+def _answers(item_ids: list[int], names: dict[int, str]) -> dict[int, list[str]]:
     by_item = defaultdict(list)
-    for item, member, data, revision, counts, source, was_shown, saw_label, origin in rows:
+    for item, member, data, revision, counts, source, was_shown, saw_label, origin in _answer_rows(item_ids):
         by_item[item].append(
             f'{{"answer":{data},"annotator":{names[member]},"revision":{revision},"counts":{_json_bool(counts)},'
             f'"source":"{source}","suggestion_shown":{_json_bool(was_shown)},"saw_earlier_label":{_json_bool(saw_label)}'
@@ -112,10 +126,9 @@ def _answers(answers: QuerySet[Answer], names: dict[int, str]) -> dict[int, list
     return by_item
 
 
-def _rulings(rulings: QuerySet[Ruling], names: dict[int, str]) -> dict[int, list[str]]:
-    rows = rulings.order_by("pk").values_list(
-        "conflict__item", "adjudicator", Cast("data", TextField()), "source", "origin"
-    )
+def _rulings(item_ids: list[int], names: dict[int, str]) -> dict[int, list[str]]:
+    rulings = Ruling.objects.filter(conflict__item__in=written_out(item_ids)).order_by("pk")
+    rows = rulings.values_list("conflict__item", "adjudicator", Cast("data", TextField()), "source", "origin")
     by_item = defaultdict(list)
     for item, member, data, source, origin in rows:
         mark = _CARRIED_OVER if origin else ""

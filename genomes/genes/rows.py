@@ -45,17 +45,17 @@ def genome_rows(ids: Iterable[int]) -> Iterator[GenomeRow]:
 
 
 def _genes(genome_ids: list[int]) -> dict[int, list[Data]]:
-    evidence = group_by_key(_evidence(genome_ids))
     genes = Gene.objects.filter(genome__in=written_out(genome_ids))
-    rows = genes.values_list("genome", "pk", "role", "content", "constraints")
+    rows = list(genes.values_list("genome", "pk", "role", "content", "constraints"))
+    evidence = group_by_key(_evidence(row[1] for row in rows))
     return group_by_key(
         (genome, {"id": pk, **gene_values_json(role, content, constraints, evidence[pk])})
         for genome, pk, role, content, constraints in rows
     )
 
 
-def _evidence(genome_ids: list[int]) -> Iterator[tuple[int, Data]]:
-    pieces = Evidence.objects.filter(gene__genome__in=written_out(genome_ids))
+def _evidence(gene_ids: Iterable[int]) -> Iterator[tuple[int, Data]]:
+    pieces = Evidence.objects.filter(gene__in=written_out(gene_ids))
     rows = pieces.values_list("gene", "kind", "start", "end", "quote", "label", "pdf", "page", "box")
     for gene, kind, start, end, quote, label, pdf, page, box in rows:
         if kind == EvidenceKind.SPAN:

@@ -2,6 +2,7 @@ import re
 from datetime import timedelta
 from functools import partial
 from importlib import import_module
+from io import BytesIO
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from django.db import connection, transaction
 from django.db.models import Model, Q
 from django.utils import timezone
 
+from annotation.campaigns.export import write_export
 from annotation.campaigns.lifecycle import open_campaign
 from annotation.models import Campaign, Item
 from annotation.training.setup import set_training
@@ -213,6 +215,8 @@ def work_through_campaigns(lab):
     # The lead's overview looks for people who have work waiting in an old campaign.
     Campaign.objects.filter(pk=campaign.pk).update(created_at=timezone.now() - timedelta(days=30))
     assert signed_in(lab.lead).get(f"/p/{lab.project.slug}/").status_code == 200
+
+    write_export(campaign, BytesIO())
 
     # The next step is met with a suggestion, and then without it in another campaign.
     work = lease(campaign, lab.ann)
