@@ -143,7 +143,7 @@ def retract_comment(request: Request, comment_id: int) -> Response:
 def case_list(request: Request, slug: str) -> Response:
     """The cases that the caller may read and that have the words in `q`. They are never given these items."""
     member, query = member_of(request, slug), request.query_params
-    found = casebook.search_cases(member, kind=clean_line(query.get("kind", "")), words=query.get("q", ""))
+    found = casebook.search_cases(casebook.cases_for(member, clean_line(query.get("kind", ""))), query.get("q", ""))
     return paged(request, found, "cases", lambda page: _case_rows(casebook.show_cases(page, member)))
 
 

@@ -15,6 +15,7 @@ from annotation.models import Case, Item, Ruling
 from annotation.models.campaigns import WITH_GOLD
 from annotation.validation import clean_note
 from annotation.work.settling import counted_answers
+from ideagene.db.conditions import written_out
 from ideagene.errors import Forbidden, Outdated
 from ideagene.grouping import group_by
 from ideagene.language import translated
@@ -53,7 +54,9 @@ def check_cases(cases: QuerySet[Case]) -> list[CheckedCase]:
     if not (found := list(cases.select_related("item__campaign", "ruling__conflict").order_by("-pk"))):
         return []
     rulings = standing_rulings(case.item_id for case in found)
-    settled = Item.objects.filter(topic__in=cases.values("item__topic"), state__in=[*WITH_GOLD, Item.State.EXCLUDED])
+    topics = Item.objects.filter(pk__in=written_out(case.item_id for case in found)).values("topic")
+    later = Item.objects.filter(topic__in=topics, campaign__gt=min(case.item.campaign_id for case in found))
+    settled = later.filter(state__in=[*WITH_GOLD, Item.State.EXCLUDED])
     by_topic = group_by(settled.only("topic", "campaign", "gold"), lambda item: item.topic)
     return [
         CheckedCase(case, rulings.get(case.item_id), _doubt(case, rulings.get(case.item_id), by_topic[case.item.topic]))
@@ -96,13 +99,14 @@ def _readable_cases(member: Member, kind: str = "") -> QuerySet[Case]:
     return cases.filter(item__campaign__kind=kind) if kind else cases
 
 
-def search_cases(member: Member, *, kind: str = "", words: str = "") -> list[CheckedCase]:
-    """The cases that hold, that the member may read, and that have all the words.
+def cases_for(member: Member, kind: str = "") -> list[CheckedCase]:
+    """The cases that the member may read, for `search_cases` and `cases_to_review`."""
+    return check_cases(_readable_cases(member, kind).filter(is_removed=False))
 
-    They go through `show_lessons` or `show_cases`.
-    """
+
+def search_cases(cases: Iterable[CheckedCase], words: str = "") -> list[CheckedCase]:
+    """Those of the cases that hold and have all the words. They go through `show_lessons` or `show_cases`."""
     wanted = words_key(words).split()
-    cases = check_cases(_readable_cases(member, kind).filter(is_removed=False))
     return [each for each in cases if not each.doubt and all(word in _searched_text(each) for word in wanted)]
 
 
@@ -115,11 +119,10 @@ def _searched_text(found: CheckedCase) -> str:
     )
 
 
-def cases_to_review(member: Member) -> Sequence[CheckedCase]:
+def cases_to_review(cases: Iterable[CheckedCase], member: Member) -> Sequence[CheckedCase]:
     """The cases that are withheld from the casebook until someone confirms or removes them."""
     if not may_edit_cases(member):
         return []
-    cases = check_cases(_readable_cases(member).filter(is_removed=False))
     return show_lessons((each for each in cases if each.doubt), member)
 
 

@@ -24,7 +24,8 @@ CASES_ON_A_PAGE = 10
 def case_list(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_of(request, slug)
     kind, words = clean_line(request.GET.get("kind", "")), request.GET.get("q", "")
-    page = paginate(request, casebook.search_cases(member, kind=kind, words=words), CASES_ON_A_PAGE)
+    cases = casebook.cases_for(member, kind)
+    page = paginate(request, casebook.search_cases(cases, words), CASES_ON_A_PAGE)
     context: dict[str, object] = {
         "page": page,
         "cases": casebook.show_lessons(page, member),
@@ -35,7 +36,8 @@ def case_list(request: HttpRequest, slug: str) -> HttpResponse:
         own = member.rulings.filter(origin=None, conflict__item__is_trial=False)
         context["last_ruling"] = own.select_related("conflict").order_by("pk").last()
         return mark_for_editor(render(request, "annotation/casebook/found.html", context))
-    return render(request, "annotation/casebook/list.html", context | {"to_review": casebook.cases_to_review(member)})
+    context["to_review"] = casebook.cases_to_review(casebook.cases_for(member) if kind else cases, member)
+    return render(request, "annotation/casebook/list.html", context)
 
 
 @require_http_methods(["GET", "POST"])

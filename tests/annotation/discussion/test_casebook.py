@@ -10,7 +10,7 @@ from annotation.blinding import require_releases_visible
 from annotation.campaigns import lifecycle
 from annotation.campaigns.pilots import open_pilot
 from annotation.campaigns.progress import stranded_items
-from annotation.discussion.casebook import cases_to_review, save_case, search_cases
+from annotation.discussion.casebook import cases_for, cases_to_review, save_case, search_cases
 from annotation.discussion.rulings import answers_after_feedback
 from annotation.kinds import get_kind
 from annotation.models import Campaign, Case
@@ -48,7 +48,7 @@ def is_hidden(case, member):
 
 
 def doubts(member):
-    return [each.doubt for each in cases_to_review(member)]
+    return [each.doubt for each in cases_to_review(cases_for(member), member)]
 
 
 def close(campaign):
@@ -137,18 +137,18 @@ def test_a_reopened_case_is_withheld_until_it_is_confirmed_for_the_new_ruling(la
     stale = judge.post(url, {"lesson": "Typed.", "ruling_id": case.ruling_id})
     assert stale.status_code == 400 and "Typed." in stale.text
     judge.post(url, {"lesson": "Typed.", "ruling_id": new.pk})
-    assert [each.reason for each in search_cases(lab.cat)] == ["The limitation after all."]
+    assert [each.reason for each in search_cases(cases_for(lab.cat))] == ["The limitation after all."]
 
 
 def test_a_case_outlasts_a_rewording_but_not_a_change_of_substance_until_that_is_taken_back(lab, case):
     reword(lab, 0, wording_only=True)
-    assert len(search_cases(lab.lead)) == 1
+    assert len(search_cases(cases_for(lab.lead))) == 1
 
     remove_gene(lab, 0, "limitation")
-    assert search_cases(lab.lead) == [] and len(doubts(lab.lead)) == 1
+    assert search_cases(cases_for(lab.lead)) == [] and len(doubts(lab.lead)) == 1
 
     call(lab.lead, f"corrections/{lab.project.corrections.latest('pk').pk}/take-back/", {})
-    assert len(search_cases(lab.lead)) == 1
+    assert len(search_cases(cases_for(lab.lead))) == 1
 
 
 def test_a_case_that_a_later_campaign_contradicts_is_withheld(lab, case):
@@ -156,14 +156,16 @@ def test_a_case_that_a_later_campaign_contradicts_is_withheld(lab, case):
     answer(later, lab.ann)
     answer(later, lab.bob)
 
-    assert search_cases(lab.cat) == [] and doubts(lab.lead) == ["A later campaign has settled it differently."]
+    assert search_cases(cases_for(lab.cat)) == [] and doubts(lab.lead) == [
+        "A later campaign has settled it differently."
+    ]
 
 
 def test_a_case_is_found_by_its_label_in_the_readers_language(lab, case):
     with translation.override("zh-hans"):
         label = translated(case.ruling.data["dynamics"])
 
-        assert not label.isascii() and len(search_cases(lab.cat, words=label)) == 1
+        assert not label.isascii() and len(search_cases(cases_for(lab.cat), words=label)) == 1
 
 
 def test_a_search_makes_as_many_queries_for_many_cases_as_for_one(lab):
@@ -171,7 +173,7 @@ def test_a_search_makes_as_many_queries_for_many_cases_as_for_one(lab):
     for _ in range(4):
         save_case(item=dispute(lab, campaign), lesson="One more.", by=lab.judge)
         with CaptureQueriesContext(connection) as queries:
-            found = search_cases(lab.cat, words="more")
+            found = search_cases(cases_for(lab.cat), words="more")
         counts.add(len(queries))
 
     assert (len(found), len(counts)) == (4, 1)
