@@ -7,8 +7,8 @@ from datetime import date, datetime
 from statistics import median
 from typing import Any, TypedDict
 
-from django.db.models import BigIntegerField, Count, F, Min, QuerySet
-from django.db.models.functions import Coalesce
+from django.db.models import BigIntegerField, Count, DateField, F, Min, QuerySet
+from django.db.models.functions import Cast, Coalesce
 
 from annotation.campaigns.progress import counts_by_person, work_in
 from annotation.models import Answer, Assignment, Campaign, Hearing
@@ -99,21 +99,21 @@ def work_days(assignments: QuerySet[Assignment], hearings: QuerySet[Hearing]) ->
     lessons = set(assignments.filter(IS_LESSON).values_list("pk", flat=True))
     # An assignment with a copied answer was done on an earlier item, so a further answer only revises it.
     answers = Answer.objects.filter(assignment__in=assignments).values_list("assignment")
-    answered = answers.annotate(at=Min("created_at"), copies=Count("origin")).filter(copies=0)
+    answered = answers.annotate(day=Cast(Min("created_at"), DateField()), copies=Count("origin")).filter(copies=0)
     days: dict[tuple[int, int, str, date], WorkDay] = {}
 
     def day_of(*key: Any) -> WorkDay:
         return days.get(key) or days.setdefault(key, WorkDay(*key))
 
     for works, finished in (
-        (assignments, dict(answered.values_list("assignment", "at"))),
-        (hearings, {pk: at for pk, _, at in _rulings(hearings)}),
+        (assignments, dict(answered.values_list("assignment", "day"))),
+        (hearings, {pk: at.date() for pk, _, at in _rulings(hearings)}),
     ):
         spent = active_times(works)
         for pk, member, campaign in works.values_list("pk", "member", "campaign"):
             work = ADJUDICATION if works is hearings else TRAINING if pk in lessons else ANNOTATION
             if pk in finished:
-                done = day_of(member, campaign, work, finished[pk].date())
+                done = day_of(member, campaign, work, finished[pk])
                 done.items += 1
                 done.untimed += not (pk in spent and spent[pk].is_known)
             for day, seconds in spent[pk].by_day.items() if pk in spent else ():

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import DateField, QuerySet
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from annotation.kinds import Data
@@ -81,10 +82,11 @@ def active_times(works: QuerySet[Any]) -> dict[int, ActiveTime]:
     """The time by the id of each assignment or hearing. Clocks that ran at once add up to at most the real time."""
     column = "assignment" if works.model is Assignment else "hearing"
     stints = Stint.objects.filter(**{f"{column}__in": works}).order_by("reported_at", "pk")
-    columns = [column, f"{column}__created_at", "created_at", "reported_at", "seconds", "is_submitted"]
+    began_on = Cast("created_at", DateField())
+    rows = stints.values_list(column, f"{column}__created_at", began_on, "reported_at", "seconds", "is_submitted")
     found: dict[int, ActiveTime] = {}
-    for pk, handed_out, began, reported, seconds, is_submitted in stints.values_list(*columns).iterator():
-        day, room = began.date(), (reported - handed_out).total_seconds()
+    for pk, handed_out, day, reported, seconds, is_submitted in rows.iterator():
+        room = (reported - handed_out).total_seconds()
         if spent := found.get(pk):
             spent.by_day[day] = spent.by_day.get(day, 0.0) + min(seconds, max(0.0, room - spent.seconds))
             spent.is_known |= is_submitted
