@@ -99,7 +99,7 @@ def genes(request: Request, slug: str) -> Response:
 
     def rows_of(page: Iterable[int]) -> list[GeneAnswer]:
         threads = Threads(load_around(member, genes=page))
-        return _show(member, threads, in_ranked_order(search_genes(threads.atlas, query), page), _found)
+        return _show(member, threads, in_ranked_order(search_genes(threads.atlas, query, among=page), page), _found)
 
     return paged(
         request,

@@ -37,7 +37,7 @@ def read_labels(
     rows = list(diffs.filter(gold_of__in=written_out(settled)).values_list(*columns, named=True))
     if include_imported:
         excluded = Item.objects.filter(campaign__in=gold_campaigns(project), state=Item.State.EXCLUDED)
-        judged = {*settled.values(), *excluded.values_list("topic", flat=True)}
+        judged = {*settled.values(), *excluded.filter(topic__in=topics).values_list("topic", flat=True)}
         imported = diffs.filter(source=Source.IMPORT).values_list(*columns, named=True)
         rows = [*(row for row in imported if row.step__topic not in judged), *rows]
     return {row.step: row for row in rows}

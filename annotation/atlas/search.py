@@ -1,6 +1,7 @@
 """Finding an atlas's genes by their wording and evidence."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
@@ -44,7 +45,7 @@ def papers_to_read(member: Member, query: str, most_words: int = MAX_WORDS) -> Q
     return papers
 
 
-def search_genes(atlas: Atlas, query: str) -> list[FoundGene]:
+def search_genes(atlas: Atlas, query: str, *, among: Iterable[int] | None = None) -> list[FoundGene]:
     """The genes that have every word, whatever its case and accents. Labels are never searched.
 
     Those with the whole phrase in their wording come first, and those that need their evidence last.
@@ -53,7 +54,7 @@ def search_genes(atlas: Atlas, query: str) -> list[FoundGene]:
         return []
     phrases = " ".join(words), fold(clean_line(query[:MAX_QUERY]))
     with_phrase, by_wording, by_evidence = [], [], []
-    for gene in atlas.genes.values():
+    for gene in atlas.genes.values() if among is None else filter(None, map(atlas.genes.get, among)):
         wording = fold(f"{gene.content} {gene.constraints}")
         if any(phrase in wording for phrase in phrases):
             with_phrase.append(FoundGene(gene.id, None))

@@ -45,7 +45,8 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     if query:
         page = paginate(request, state.data)
         rows = _rows(load_around(member, genes=page))
-        context["rows"] = _show(member, rows, Rows.found, in_ranked_order(search_genes(rows.atlas, query), page))
+        found = in_ranked_order(search_genes(rows.atlas, query, among=page), page)
+        context["rows"] = _show(member, rows, Rows.found, found)
     elif name == "lineages":
         page = paginate(request, state.data["lineages"])
         context["rows"] = _lineages(_rows(load_lineages(member, page)), page)
