@@ -52,6 +52,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "ideagene.web.middleware.SignInRequired",
     "ideagene.web.middleware.ShowRefusals",
+    "ideagene.web.middleware.WaitingForReports",
     "allauth.account.middleware.AccountMiddleware",
     "axes.middleware.AxesMiddleware",
 ]

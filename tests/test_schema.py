@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from contextlib import suppress
+from unittest import mock
 
 import pytest
 import requests
@@ -13,6 +14,7 @@ from hypothesis.errors import Unsatisfiable
 from schemathesis import GenerationMode
 from schemathesis.core.control import SkipTest
 
+from ideagene.jobs.reports import SlowReport
 from tests.support.canaries import Scene
 from tests.support.lab import with_token
 from tests.support.routes import PARAMETER, routes
@@ -24,13 +26,15 @@ EXAMPLES = 6
 
 
 @pytest.mark.parametrize("mode", list(GenerationMode), ids=lambda mode: mode.value)
-def test_no_request_gives_a_server_error_and_each_reply_fits_the_schema(db, mode):
+def test_no_request_gives_a_server_error_and_each_reply_fits_the_schema(db, mode, monkeypatch):
     scene = Scene("annotator")
     # The viewer holds work, and the other is blind to nothing.
     staff, viewer = with_token(scene.lab.member("staff", "admin", "adjudicator")), with_token(scene.viewer)
     schema = schemathesis.openapi.from_dict(staff.get("/api/v1/schema/", {"format": "json"}).json())
     known = {"/" + PARAMETER.sub(r"{\2}", route.pattern): route for route in routes()}
     faults, statuses = {}, Counter()
+    asked = mock.create_autospec(SlowReport.current_for, side_effect=SlowReport.current_for)
+    monkeypatch.setattr(SlowReport, "current_for", asked)
 
     def send(case, client, path):
         body = json.dumps(case.body, default=str) if case.media_type else ""
@@ -40,6 +44,7 @@ def test_no_request_gives_a_server_error_and_each_reply_fits_the_schema(db, mode
         return response
 
     for operation in (result.ok() for result in schema.get_all_operations()):
+        asked.reset_mock()
         # Ids that exist, or nearly every request would end at a 404.
         paths = known[operation.path].paths(scene.project)
         for number, case in enumerate(cases_for(operation, mode)):
@@ -53,6 +58,8 @@ def test_no_request_gives_a_server_error_and_each_reply_fits_the_schema(db, mode
                     operation.validate_response(as_seen(response))
             except BaseException as error:
                 faults[operation.label] = f"{path} {case.query} {case.body!r:.200}: {error!r:.400}"
+        if asked.called and operation.method == "get" and "respond-async" not in str(operation.definition.raw):
+            faults[operation.label] = "It asks for a slow report, so its operation needs `gives_report`."
 
     assert not faults, "\n".join(f"{label}: {fault}" for label, fault in faults.items())
     assert min(statuses[2], statuses[4]) > 50

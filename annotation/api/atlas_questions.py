@@ -18,7 +18,6 @@ from annotation.atlas.search import MAX_QUERY, FoundGene, search_genes
 from annotation.atlas.threads import Threads
 from ideagene import access
 from ideagene.api.base import paged
-from ideagene.api.reports import PREFER, prefers_async
 from ideagene.api.schema import Page, operation
 from ideagene.models import Member
 from ideagene.text import clean_line
@@ -70,28 +69,30 @@ class SearchAnswer(GeneAnswer):
 Describe = Callable[[Threads, Any], GeneAnswer]
 
 
-@operation("atlas_open_limitations", Page("limitations", LimitationAnswer), parameters=[PREFER])
+@operation("atlas_open_limitations", Page("limitations", LimitationAnswer), gives_report=True)
 @api_view(["GET"])
 def limitations(request: Request, slug: str) -> Response:
     """The limitations that no later gene is known to address. One with `unknown_steps` may not be open."""
     return _ranked(request, slug, "limitations", "limitations", _limitation)
 
 
-@operation("atlas_longest_mechanisms", Page("mechanisms", MechanismAnswer), parameters=[PREFER])
+@operation("atlas_longest_mechanisms", Page("mechanisms", MechanismAnswer), gives_report=True)
 @api_view(["GET"])
 def longest(request: Request, slug: str) -> Response:
     """The mechanisms that were passed on, those that lasted longest first."""
     return _ranked(request, slug, "longest", "mechanisms", _mechanism)
 
 
-@operation("atlas_cross_domain_mechanisms", Page("mechanisms", MechanismAnswer), parameters=[PREFER])
+@operation("atlas_cross_domain_mechanisms", Page("mechanisms", MechanismAnswer), gives_report=True)
 @api_view(["GET"])
 def crossed(request: Request, slug: str) -> Response:
     """The mechanisms that moved to another domain or setting."""
     return _ranked(request, slug, "crossed", "mechanisms", _mechanism)
 
 
-@operation("atlas_search_genes", Page("genes", SearchAnswer), parameters=[OpenApiParameter("q", str), PREFER])
+@operation(
+    "atlas_search_genes", Page("genes", SearchAnswer), parameters=[OpenApiParameter("q", str)], gives_report=True
+)
 @api_view(["GET"])
 def genes(request: Request, slug: str) -> Response:
     """The genes that have every word of `q` in their wording or evidence, each with where it arose."""
@@ -101,13 +102,7 @@ def genes(request: Request, slug: str) -> Response:
         threads = Threads(load_around(member, genes=page))
         return _show(member, threads, in_ranked_order(search_genes(threads.atlas, query, among=page), page), _found)
 
-    return paged(
-        request,
-        SEARCH.current_for(member, is_async=prefers_async(request), query=query),
-        "genes",
-        rows_of,
-        size=ANSWERS_A_PAGE,
-    )
+    return paged(request, SEARCH.current_for(member, query=query), "genes", rows_of, size=ANSWERS_A_PAGE)
 
 
 def _ranked(request: Request, slug: str, question: str, name: str, describe: Describe) -> Response:
@@ -117,7 +112,7 @@ def _ranked(request: Request, slug: str, question: str, name: str, describe: Des
         threads = Threads(load_around(member, genes=page))
         return _show(member, threads, in_ranked_order(QUESTIONS[question].answer(threads), page), describe)
 
-    ranking = RANKING.current_for(member, is_async=prefers_async(request))
+    ranking = RANKING.current_for(member)
     return paged(request, ranking["answers"][question], name, rows_of, size=ANSWERS_A_PAGE)
 
 

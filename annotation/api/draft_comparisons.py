@@ -15,7 +15,6 @@ from annotation.draft_comparisons.results import GOLD_TO_DRAW, SCORES
 from genomes.models import Sighting
 from ideagene import access
 from ideagene.api.base import paged
-from ideagene.api.reports import PREFER, prefers_async
 from ideagene.api.runs import EstimateSerializer, RunApi, start_or_estimate
 from ideagene.api.schema import Page, operation
 from ideagene.llm.estimates import Estimate
@@ -57,7 +56,7 @@ def comparisons(request: Request, slug: str) -> Response:
     return paged(request, runs.list_comparisons().filter(project=admin.project), "comparisons", outline_comparisons)
 
 
-@operation("get_draft_comparison", ComparisonReport, method="GET", parameters=[PREFER])
+@operation("get_draft_comparison", ComparisonReport, method="GET", gives_report=True)
 @operation("remove_draft_comparison", {204: None}, method="DELETE")
 @api_view(["GET", "DELETE"])
 def comparison(request: Request, draft_comparison_id: int) -> Response:
@@ -66,17 +65,17 @@ def comparison(request: Request, draft_comparison_id: int) -> Response:
     if request.method == "DELETE":
         runs.remove_comparison(comparison=found, by=admin)
         return Response(status=204)
-    report, topics = SCORES.current_for(admin, is_async=prefers_async(request), comparison_id=found.pk)
+    report, topics = SCORES.current_for(admin, comparison_id=found.pk)
     Sighting.record(admin, topics, Sighting.Of.LABEL)
     return Response(report)
 
 
-@operation("list_audited_drafts", AuditedDraftList, parameters=[PREFER])
+@operation("list_audited_drafts", AuditedDraftList, gives_report=True)
 @api_view(["GET"])
 def audited_drafts(request: Request, slug: str) -> Response:
     """How many genes of each model's stored drafts were kept, edited and rejected by those who audited them."""
     admin = access.member_of(request, slug, Role.ADMIN)
-    _, audits, topics = GOLD_TO_DRAW.current_for(admin, is_async=prefers_async(request), kind="genomes")
+    _, audits, topics = GOLD_TO_DRAW.current_for(admin, kind="genomes")
     Sighting.record(admin, topics, Sighting.Of.LABEL)
     return Response({"audited_drafts": audits})
 

@@ -9,7 +9,6 @@ from annotation import access
 from annotation.prompt_versions import reports, versions
 from annotation.prompt_versions.reports import Candidate, QuestionReport, VersionReport, VersionRow
 from ideagene.api.base import paged, read_body
-from ideagene.api.reports import PREFER, prefers_async
 from ideagene.api.schema import Page, operation
 
 
@@ -39,12 +38,12 @@ def version_list(request: Request, slug: str, draft_kind: str) -> Response:
     return Response(reports.describe_version(admin.project, draft_kind, made.number, admin), status=201)
 
 
-@operation("list_example_candidates", Page("items", Candidate), parameters=[PREFER])
+@operation("list_example_candidates", Page("items", Candidate), gives_report=True)
 @api_view(["GET"])
 def candidates(request: Request, slug: str, draft_kind: str) -> Response:
     """The gold items that you could make examples of."""
     admin = access.admin_for_prompts(request, slug, draft_kind)
-    offered = reports.list_candidates(admin.project, draft_kind, admin, is_async=prefers_async(request))
+    offered = reports.list_candidates(admin.project, draft_kind, admin)
     return paged(request, offered, "items")
 
 

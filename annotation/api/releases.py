@@ -18,7 +18,6 @@ from annotation.web import archive_response, manuscript_response, private_archiv
 from ideagene.access import member_of
 from ideagene.api.base import paged, read_body
 from ideagene.api.jobs import JobSerializer, started
-from ideagene.api.reports import PREFER, prefers_async
 from ideagene.api.schema import Page, TypedField, operation
 from ideagene.models import Role
 
@@ -124,13 +123,13 @@ def private_manuscript(request: Request, release_id: int) -> HttpResponse:
     ComparisonReply,
     parameters=[
         OpenApiParameter("with", int, description="The other release's number; by default the one before."),
-        PREFER,
     ],
+    gives_report=True,
 )
 @api_view(["GET"])
 def compare(request: Request, release_id: int) -> Response:
     """What changed from the older of two releases to the newer."""
     release, admin = access.release_for(request, release_id)
     old, new = sorted([release, access.compared_with(request, release)], key=lambda each: each.number)
-    changes = comparison.compare_releases(old, new, admin, is_async=prefers_async(request))
+    changes = comparison.compare_releases(old, new, admin)
     return Response({"old": old.number, "new": new.number, **changes})

@@ -80,9 +80,9 @@ def offer_examples(admin: Member, _progress: Progress | None = None, *, kind: st
 OFFERED = SlowReport("prompt examples", "List the gold that can be an example", offer_examples, is_quick=has_few_papers)
 
 
-def list_candidates(project: Project, kind: str, by: Member | None, *, is_async: bool = False) -> list[Candidate]:
+def list_candidates(project: Project, kind: str, by: Member | None) -> list[Candidate]:
     if by:
-        offered = OFFERED.current_for(by, is_async=is_async, kind=kind)
+        offered = OFFERED.current_for(by, kind=kind)
         return [{"item": each.item, "title": each.title} for each in offered]
     return [{"item": item.pk, "title": item.title} for item in candidates(project, kind, None)]
 

@@ -51,16 +51,16 @@ class _Gold:
     fields: dict[str, Any]
 
 
-def compare_releases(old: Release, new: Release, member: Member, *, is_async: bool = False) -> Comparison:
+def compare_releases(old: Release, new: Release, member: Member) -> Comparison:
     """An admin's comparison covers the gold of private parts too. The figures are those of the public ones."""
     _require_visible(old, new, member)
-    return COMPARISON.current_for(member, is_async=is_async, old=old.pk, new=new.pk)
+    return COMPARISON.current_for(member, old=old.pk, new=new.pk)
 
 
-def request_comparison(old: Release, new: Release, member: Member, *, is_poll: bool) -> ReportState[Comparison]:
+def request_comparison(old: Release, new: Release, member: Member) -> ReportState[Comparison]:
     """`compare_releases` for a page, which a job does."""
     _require_visible(old, new, member)
-    return COMPARISON.state_for(member, is_poll=is_poll, old=old.pk, new=new.pk)
+    return COMPARISON.state_for(member, old=old.pk, new=new.pk)
 
 
 def _require_visible(old: Release, new: Release, member: Member) -> None:

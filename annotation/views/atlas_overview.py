@@ -21,7 +21,7 @@ from ideagene import access
 from ideagene.jobs.reports import SlowReport
 from ideagene.models import Member
 from ideagene.text import clean_line
-from ideagene.web.http import is_fragment, is_report_poll, paginate
+from ideagene.web.http import is_fragment, paginate
 
 FIRST_ANSWERS = 4
 FIRST_LINEAGES = 10
@@ -35,7 +35,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     context: dict[str, Any] = {"query": query, "questions": QUESTIONS, "list": name}
     report: SlowReport[Any] = SEARCH if query else RANKING
     arguments = {"query": query} if query else {}
-    context["state"] = state = report.state_for(member, is_poll=is_report_poll(request), **arguments)
+    context["state"] = state = report.state_for(member, **arguments)
     if state.data is None:
         return render(request, "annotation/atlas/waiting.html", context)
     if is_fragment(request):

@@ -18,7 +18,7 @@ from ideagene.forms import status_of
 from ideagene.jobs.reports import ReportState
 from ideagene.models import Member, Role
 from ideagene.views.runs import RunPages, start_or_estimate
-from ideagene.web.http import download_table, is_fragment, is_report_poll, paginate
+from ideagene.web.http import download_table, is_fragment, paginate
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -35,7 +35,7 @@ def comparison_list(request: HttpRequest, slug: str) -> HttpResponse:
     if request.method == "POST":
         state = ReportState(GOLD_TO_DRAW.current_for(admin, kind=kind), is_current=True)
     else:
-        state = GOLD_TO_DRAW.state_for(admin, is_poll=is_report_poll(request), kind=kind)
+        state = GOLD_TO_DRAW.state_for(admin, kind=kind)
     gold, audits, topics = state.final_data or (None, [], set())
     Sighting.record(admin, topics, Sighting.Of.LABEL)
     page = paginate(request, runs.list_comparisons().filter(project=project, kind=kind))
@@ -58,7 +58,7 @@ def report(request: HttpRequest, draft_comparison_id: int) -> HttpResponse:
     if "exhibit" in request.GET:
         state = ReportState(SCORES.current_for(admin, comparison_id=comparison.pk), is_current=True)
     else:
-        state = SCORES.state_for(admin, is_poll=is_report_poll(request), comparison_id=comparison.pk)
+        state = SCORES.state_for(admin, comparison_id=comparison.pk)
     context: dict[str, Any] = {"comparison": comparison, "state": state, "is_fragment": is_fragment(request)}
     if state.data is None:
         return render(request, "annotation/draft_comparisons/report.html", context)

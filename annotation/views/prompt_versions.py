@@ -14,7 +14,6 @@ from ideagene.errors import Outdated
 from ideagene.forms import refusals_shown_in, status_of
 from ideagene.jobs.reports import ReportState
 from ideagene.web.choosers import titles_response
-from ideagene.web.http import is_report_poll
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -25,7 +24,7 @@ def prompt_version(request: HttpRequest, slug: str, draft_kind: str, version_num
     if request.method == "POST":
         state = ReportState(reports.offer_examples(admin, kind=draft_kind), is_current=True)
     else:
-        state = reports.OFFERED.state_for(admin, is_poll=is_report_poll(request), kind=draft_kind)
+        state = reports.OFFERED.state_for(admin, kind=draft_kind)
     offered = state.final_data
     form = PromptVersionForm(request.POST if request.method == "POST" else None, project, version, offered or [])
     if form.is_valid():

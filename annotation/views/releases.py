@@ -17,7 +17,7 @@ from annotation.web import archive_response, manuscript_response, private_archiv
 from ideagene.access import member_of
 from ideagene.forms import refusals_shown_in, status_of
 from ideagene.models import Role
-from ideagene.web.http import is_report_poll, paginate
+from ideagene.web.http import paginate
 
 _CHECKBOXES = ("include_single", "include_full_text", "omit_pictures", "private_test", "atlas")
 
@@ -71,7 +71,7 @@ def compare(request: HttpRequest, release_id: int) -> HttpResponse:
     release, admin = access.release_for(request, release_id)
     other = access.compared_with(request, release)
     old, new = sorted([release, other], key=lambda each: each.number)
-    state = comparison.request_comparison(old, new, admin, is_poll=is_report_poll(request))
+    state = comparison.request_comparison(old, new, admin)
     others = admin.project.releases.exclude(pk=release.pk).order_by("-number")
     context = {"release": release, "other": other, "old": old, "new": new, "others": others, "state": state}
     if state.data:

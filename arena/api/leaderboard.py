@@ -17,7 +17,6 @@ from arena.leaderboard.schemas import BoardFigures, BoardJson, StandingJson
 from arena.leaderboard.selection import DOUBTS, FILTERS, MODELS, PEOPLE
 from ideagene.access import member_of
 from ideagene.api.base import paged
-from ideagene.api.reports import PREFER, prefers_async
 from ideagene.api.schema import Page, operation
 from ideagene.models import Role
 
@@ -42,26 +41,29 @@ class VoteFileSerializer(serializers.Serializer):
 
 
 @operation(
-    "leaderboard", Page("systems", StandingJson, extra=ProjectBoardFigures), parameters=[*_FILTERS, _BOOTSTRAP, PREFER]
+    "leaderboard",
+    Page("systems", StandingJson, extra=ProjectBoardFigures),
+    parameters=[*_FILTERS, _BOOTSTRAP],
+    gives_report=True,
 )
 @api_view(["GET"])
 def leaderboard(request: Request, slug: str) -> Response:
     """The board, 200 systems a page. `withheld` counts the questions left out because you could still vote on them."""
     member, form = member_of(request, slug), VoteFilterForm(request.query_params)
     choice, bootstrap = form.choice(), form.cleaned_data["bootstrap"]
-    visible = BOARD.current_for(member, is_async=prefers_async(request), bootstrap=bootstrap, **vars(choice))
+    visible = BOARD.current_for(member, bootstrap=bootstrap, **vars(choice))
     figures: dict[str, Any] = {**visible.board.as_data(), "withheld": visible.withheld}
     response = paged(request, figures.pop("systems"), "systems", size=PAGE_SIZE)
     response.data |= figures
     return response
 
 
-@operation("leaderboard_votes", Page("votes", BallotJson), parameters=[*_FILTERS, PREFER])
+@operation("leaderboard_votes", Page("votes", BallotJson), parameters=_FILTERS, gives_report=True)
 @api_view(["GET"])
 def vote_list(request: Request, slug: str) -> Response:
     """The votes behind a board, 200 a page, for admins. Your later votes on their questions are marked."""
     admin, choice = member_of(request, slug, Role.ADMIN), VoteFilterForm(request.query_params).choice()
-    ballots = VOTES.current_for(admin, is_async=prefers_async(request), **vars(choice))
+    ballots = VOTES.current_for(admin, **vars(choice))
     return paged(request, ballots, "votes", lambda page: [ballot._asdict() for ballot in page], size=PAGE_SIZE)
 
 

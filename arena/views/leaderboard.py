@@ -17,7 +17,7 @@ from ideagene.charts.tables import ReportTable
 from ideagene.files.archives import write_zip
 from ideagene.forms import refusals_shown_in, status_of
 from ideagene.language import in_english
-from ideagene.web.http import CSV_TYPE, download, download_table, is_report_poll
+from ideagene.web.http import CSV_TYPE, download, download_table
 
 # The long tables are cut to this on a page. Their CSV is whole.
 ROWS_SHOWN = {"wins": 200, "partings": 20}
@@ -35,7 +35,7 @@ def show_board(request: HttpRequest, slug: str) -> HttpResponse:
     if key:
         board = BOARD.current_for(member, bootstrap=bootstrap, **vars(choice)).board
         return download_table(request, report_tables(board), f"{slug}-{board.label}")
-    state = BOARD.state_for(member, is_poll=is_report_poll(request), bootstrap=bootstrap, **vars(choice))
+    state = BOARD.state_for(member, bootstrap=bootstrap, **vars(choice))
     context: dict[str, Any] = {"state": state}
     if visible := state.data:
         context |= {

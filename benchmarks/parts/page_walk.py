@@ -20,9 +20,9 @@ from django.test import Client
 from benchmarks.parts import page_requests
 from benchmarks.parts.page_figures import Visit
 from ideagene.accounts.users import issue_token
-from ideagene.api.reports import RESPOND_ASYNC
 from ideagene.jobs.worker import run_due
 from ideagene.models import Member, Project
+from ideagene.web.http import RESPOND_ASYNC
 from tests.support.routes import Route, keys_read
 
 # A request is tried again if it is near the target, or over it by less than these seconds.

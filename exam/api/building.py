@@ -13,7 +13,6 @@ from exam.building.terms import TERMS, Term, TermRow, choose_terms, record_sight
 from exam.models import TermChoice
 from ideagene import access
 from ideagene.api.base import paged, read_body
-from ideagene.api.reports import PREFER, prefers_async
 from ideagene.api.schema import Page, operation
 from ideagene.models import Role
 
@@ -40,7 +39,9 @@ def _scope(request: Request) -> dict[str, bool]:
     return query.validated_data
 
 
-@operation("list_masked_terms", Page("terms", TermRow), method="GET", parameters=[BuildScopeSerializer, PREFER])
+@operation(
+    "list_masked_terms", Page("terms", TermRow), method="GET", parameters=[BuildScopeSerializer], gives_report=True
+)
 @operation("choose_masked_terms", ChangedTerms, body=TermChoiceSerializer, method="POST")
 @api_view(["GET", "POST"])
 def masked_terms(request: Request, slug: str) -> Response:
@@ -49,7 +50,7 @@ def masked_terms(request: Request, slug: str) -> Response:
     if request.method == "POST":
         changed = choose_terms(project=admin.project, by=admin, **read_body(request, TermChoiceSerializer))
         return Response({"changed": changed})
-    terms = TERMS.current_for(admin, is_async=prefers_async(request), **_scope(request))
+    terms = TERMS.current_for(admin, **_scope(request))
 
     def show(page: Sequence[Term]) -> list[TermRow]:
         record_sightings(page, admin)
@@ -58,9 +59,9 @@ def masked_terms(request: Request, slug: str) -> Response:
     return paged(request, terms, "terms", show, size=TERMS_PER_PAGE)
 
 
-@operation("get_exam_readiness", Readiness, parameters=[BuildScopeSerializer, PREFER])
+@operation("get_exam_readiness", Readiness, parameters=[BuildScopeSerializer], gives_report=True)
 @api_view(["GET"])
 def readiness(request: Request, slug: str) -> Response:
     """How near the project is to each task type, and which labels would unlock the most."""
     admin = access.member_of(request, slug, Role.ADMIN)
-    return Response(READINESS.current_for(admin, is_async=prefers_async(request), **_scope(request)))
+    return Response(READINESS.current_for(admin, **_scope(request)))

@@ -15,7 +15,6 @@ from exam.results import PEOPLE
 from exam.solving import calibration as solving
 from exam.solving.calibration import SELECTIONS, Calibration, StandingRow
 from ideagene.api.base import paged, read_body
-from ideagene.api.reports import PREFER, prefers_async
 from ideagene.api.schema import Page, operation
 from ideagene.models import Member
 
@@ -53,26 +52,29 @@ class ItemDetail(StandingRow):
     reviews: list[ReviewRow]
 
 
-@operation("get_calibration", Calibration, method="GET", parameters=[PREFER])
+@operation("get_calibration", Calibration, method="GET", gives_report=True)
 @operation("open_calibration", {201: OpenedCampaign}, body=SampleSerializer, method="POST")
 @api_view(["GET", "POST"])
 def calibration(request: Request, exam_id: int) -> Response:
     """People beside models on the items that people answered; or open a campaign over a sample of the exam."""
     exam, admin = exam_for(request, exam_id)
     if request.method == "GET":
-        return Response(PEOPLE.current_for(admin, is_async=prefers_async(request), exam_id=exam.pk).summary)
+        return Response(PEOPLE.current_for(admin, exam_id=exam.pk).summary)
     campaign = solving.open_calibration(exam=exam, by=admin, **read_body(request, SampleSerializer))
     return Response(OpenedCampaign(id=campaign.pk, items=campaign.items.count()), status=201)
 
 
 @operation(
-    "list_exam_items", Page("items", StandingRow), parameters=[OpenApiParameter("only", enum=list(SELECTIONS)), PREFER]
+    "list_exam_items",
+    Page("items", StandingRow),
+    parameters=[OpenApiParameter("only", enum=list(SELECTIONS))],
+    gives_report=True,
 )
 @api_view(["GET"])
 def items(request: Request, exam_id: int) -> Response:
     """How many people and models got each item right."""
     exam, admin = exam_for(request, exam_id)
-    standings = PEOPLE.current_for(admin, is_async=prefers_async(request), exam_id=exam.pk).items
+    standings = PEOPLE.current_for(admin, exam_id=exam.pk).items
     chosen = solving.select_standings(standings, request.query_params.get("only"))
     return paged(request, chosen, "items", size=PAGE_SIZE)
 

@@ -16,7 +16,7 @@ from exam import blinding, results
 from exam.access import exam_for
 from exam.api.corrections import RenameSerializer
 from exam.auditing.checks import CHECKS
-from exam.auditing.reports import current_audit
+from exam.auditing.reports import AUDIT
 from exam.building import builds
 from exam.corrections.differences import ItemDifference, compare_with_earlier
 from exam.corrections.edits import remove_exam, rename_exam
@@ -26,7 +26,6 @@ from exam.scoring.reports import ExamReport, ExamRow
 from ideagene import access
 from ideagene.api.base import paged, read_body
 from ideagene.api.corrections import correction_operation, make_correction, read_reason
-from ideagene.api.reports import PREFER, prefers_async
 from ideagene.api.schema import Page, operation
 from ideagene.models import Job, Role
 from ideagene.web.http import download
@@ -94,7 +93,7 @@ def exams(request: Request, slug: str) -> Response:
     return Response({**rows.get(pk=exam.pk), "warnings": warnings, **compared}, status=201)
 
 
-@operation("get_exam_report", ExamReport, method="GET", parameters=[PREFER])
+@operation("get_exam_report", ExamReport, method="GET", gives_report=True)
 @correction_operation("rename_exam", RenameSerializer, method="PATCH")
 @correction_operation("remove_exam", method="DELETE")
 @api_view(["GET", "PATCH", "DELETE"])
@@ -108,7 +107,7 @@ def report(request: Request, exam_id: int) -> Response:
         return Response(make_correction(request, admin, rename_exam, exam=exam, **read_body(request, RenameSerializer)))
     if request.method == "DELETE":
         return Response(make_correction(request, admin, remove_exam, exam=exam, reason=read_reason(request)))
-    return Response(results.SYSTEMS.current_for(admin, is_async=prefers_async(request), exam_id=exam.pk))
+    return Response(results.SYSTEMS.current_for(admin, exam_id=exam.pk))
 
 
 @operation("download_exam", OpenApiTypes.BINARY)
@@ -129,12 +128,14 @@ def prompts(request: Request, exam_id: int) -> Response:
 @operation(
     "get_exam_audit",
     Page("findings", FindingJson, extra=AuditScope),
-    parameters=[OpenApiParameter("check", str, enum=list(CHECKS)), PREFER],
+    parameters=[OpenApiParameter("check", str, enum=list(CHECKS))],
+    gives_report=True,
 )
 @api_view(["GET"])
 def audit(request: Request, exam_id: int) -> Response:
     """The faults in an exam's items, less the items that the caller is blind to."""
-    report = current_audit(*exam_for(request, exam_id), is_async=prefers_async(request))
+    exam, admin = exam_for(request, exam_id)
+    report = AUDIT.current_for(admin, exam_id=exam.pk)
     findings = report.where(request.query_params.get("check", ""))
     response = paged(request, [each.as_json() for each in findings], "findings", size=FINDINGS_PER_PAGE)
     response.data["is_partial"] = report.is_partial

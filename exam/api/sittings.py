@@ -14,7 +14,6 @@ from exam.models import Sitting
 from exam.scoring import conditions, sittings
 from exam.scoring.reports import ReplyRow, SittingReport, describe_replies, describe_sitting, reveal_asked
 from ideagene.api.base import paged, read_body
-from ideagene.api.reports import PREFER, prefers_async
 from ideagene.api.runs import RunApi, StartRunSerializer, start_or_estimate
 from ideagene.api.schema import Page, operation
 from ideagene.llm.estimates import Estimate
@@ -107,12 +106,12 @@ def withdraw(request: Request, sitting_id: int) -> Response:
 class SittingApi(RunApi):
     kind = sittings.SITTING
     run_type = SittingReport
-    show_parameters = [PREFER]
+    show_gives_report = True
 
     def show(self, request: Request, **ids: int) -> Response:
         """One system's figures, and the progress of its run if its replies were not uploaded."""
         sitting, admin = sitting_for(request, ids["sitting_id"])
-        figures = results.SITTING.current_for(admin, is_async=prefers_async(request), sitting_id=sitting.pk).figures
+        figures = results.SITTING.current_for(admin, sitting_id=sitting.pk).figures
         return Response({**figures, "run": describe_run(sitting.run) if sitting.run else None})
 
     def load(self, request: Request, **ids: int) -> tuple[ModelRun, Member]:

@@ -32,10 +32,6 @@ def audit_exam(exam: Exam, viewer: Member, progress: Progress | None = None) -> 
     return AuditReport(findings, {row.key: row.pk for row in rows}, is_partial)
 
 
-def current_audit(exam: Exam, viewer: Member, *, is_async: bool = False) -> AuditReport:
-    return AUDIT.current_for(viewer, is_async=is_async, exam_id=exam.pk)
-
-
 def _compute(viewer: Member, progress: Progress, *, exam_id: int) -> AuditReport:
     # The exam may have been removed while the job waited.
     return audit_exam(Exam._base_manager.get(pk=exam_id), viewer, progress)

@@ -15,7 +15,7 @@ from ideagene import access
 from ideagene.forms import refusals_shown_in, status_of
 from ideagene.models import Role
 from ideagene.text import count_of, name_key
-from ideagene.web.http import is_report_poll, paginate
+from ideagene.web.http import paginate
 
 TERMS_PER_PAGE = 100
 
@@ -34,7 +34,7 @@ def masked_terms(request: HttpRequest, slug: str) -> HttpResponse:
             messages.success(request, f"Changed {count_of(changed, 'term')}. The next build goes by this list.")
             return redirect(request.get_full_path())
     scope, status, search = _scope(request), request.GET.get("status", ""), request.GET.get("q", "")
-    state = TERMS.state_for(admin, is_poll=is_report_poll(request), **scope)
+    state = TERMS.state_for(admin, **scope)
     terms = state.data or []
     counts = Counter(term.status for term in terms)
     found = [term for term in terms if status in ("", term.status) and name_key(search) in name_key(term.spelling)]
@@ -56,7 +56,7 @@ def masked_terms(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def readiness(request: HttpRequest, slug: str) -> HttpResponse:
     admin, scope = access.member_of(request, slug, Role.ADMIN), _scope(request)
-    state, rows = READINESS.state_for(admin, is_poll=is_report_poll(request), **scope), []
+    state, rows = READINESS.state_for(admin, **scope), []
     if report := state.data:
         advice = {each["kind"]: each for each in report["advice"]}
         rows = [

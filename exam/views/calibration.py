@@ -21,11 +21,11 @@ from exam.task_types import TASK_TYPES
 from exam.views.exams import download_report_table
 from ideagene.forms import refusals_shown_in, status_of
 from ideagene.models import Member
-from ideagene.web.http import is_report_poll, paginate
+from ideagene.web.http import paginate
 
 
 def _page_context(request: HttpRequest, exam: Exam, admin: Member) -> dict[str, Any]:
-    state = PEOPLE.state_for(admin, is_poll=is_report_poll(request), exam_id=exam.pk)
+    state = PEOPLE.state_for(admin, exam_id=exam.pk)
     return {"exam": exam, "state": state, "report": state.data, "why_hidden": blinding.WHY_HIDDEN}
 
 

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from exam import blinding, results
 from exam.access import exam_for
 from exam.auditing.checks import CHECKS
-from exam.auditing.reports import AUDIT, current_audit
+from exam.auditing.reports import AUDIT
 from exam.building import builds
 from exam.corrections.differences import compare_with_earlier
 from exam.exams import exams_with_counts, export_exam, import_uploads, prompt_rows
@@ -27,7 +27,7 @@ from ideagene import access
 from ideagene.charts.tables import ReportTable
 from ideagene.forms import refusals_shown_in, status_of
 from ideagene.models import Member, Role
-from ideagene.web.http import csv_download, download, download_table, is_report_poll, paginate
+from ideagene.web.http import csv_download, download, download_table, paginate
 
 WARNINGS_SHOWN = 8
 AUDIT_COLUMNS = ["check", "id", "severity", "message"]
@@ -49,7 +49,7 @@ def exams(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def report(request: HttpRequest, exam_id: int) -> HttpResponse:
     exam, admin = exam_for(request, exam_id, Role.VIEWER)
-    state = results.SYSTEMS.state_for(admin, is_poll=is_report_poll(request), exam_id=exam.pk)
+    state = results.SYSTEMS.state_for(admin, exam_id=exam.pk)
     context = {"exam": exam, "state": state, "report": state.data, "why_hidden": blinding.WHY_HIDDEN}
     if state.data:
         context |= {"tables": _tables(state.data), "earlier": admin.is_admin and compare_with_earlier(exam, admin)}
@@ -123,9 +123,9 @@ def audit(request: HttpRequest, exam_id: int) -> HttpResponse:
 def _audit_page(request: HttpRequest, exam: Exam, admin: Member) -> HttpResponse:
     check = request.GET.get("check", "")
     if request.GET.get("format") == "csv":
-        findings = current_audit(exam, admin).where(check)
+        findings = AUDIT.current_for(admin, exam_id=exam.pk).where(check)
         return csv_download(f"exam-{exam.pk}-audit", AUDIT_COLUMNS, map(attrgetter(*AUDIT_COLUMNS), findings))
-    state = AUDIT.state_for(admin, is_poll=is_report_poll(request), exam_id=exam.pk)
+    state = AUDIT.state_for(admin, exam_id=exam.pk)
     context = {"exam": exam, "exams": admin.project.exams.order_by("-pk"), "state": state, "check": check}
     if report := state.data:
         page, counts = paginate(request, report.where(check)), Counter(finding.check for finding in report.findings)

@@ -19,7 +19,7 @@ from ideagene.db.conditions import written_out
 from ideagene.forms import RetryForm, refusals_shown_in, status_of
 from ideagene.models import Member, ModelRun
 from ideagene.views.runs import RunPages, run_context, start_or_estimate
-from ideagene.web.http import is_fragment, is_report_poll, paginate
+from ideagene.web.http import is_fragment, paginate
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -89,7 +89,7 @@ def _sitting_page(
     context = run_context(request, sitting.run) if sitting.run else {}
     context |= {"sitting": sitting, "exam": sitting.exam, "form": form}
     if not (sitting.run and context["progress"].state == "running"):
-        context["state"] = results.SITTING.state_for(admin, is_poll=is_report_poll(request), sitting_id=sitting.pk)
+        context["state"] = results.SITTING.state_for(admin, sitting_id=sitting.pk)
     if found := "state" in context and context["state"].data:
         data, chosen = found.figures, request.GET.get("outcome")
         context |= {

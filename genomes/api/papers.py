@@ -23,7 +23,6 @@ from ideagene import access
 from ideagene.api.base import paged, read_body
 from ideagene.api.corrections import PREVIEW, ReasonSerializer, correction_operation, make_correction, read_reason
 from ideagene.api.jobs import JobSerializer, started
-from ideagene.api.reports import PREFER, prefers_async
 from ideagene.api.schema import Detail, Page, View, operation
 from ideagene.corrections.making import CorrectionReport, NoChange
 from ideagene.errors import Invalid
@@ -194,7 +193,7 @@ def paper_lookup(request: Request, slug: str) -> Response:
     return started(start_lookup(text="\n".join(body["ids"]), by=curator))
 
 
-@operation("list_duplicates", Page("pairs", DuplicateSerializer), method="GET", parameters=[PREFER])
+@operation("list_duplicates", Page("pairs", DuplicateSerializer), method="GET", gives_report=True)
 @operation("settle_duplicates", Detail, body=DuplicateDecisionSerializer, method="POST")
 @api_view(["GET", "POST"])
 def duplicates(request: Request, slug: str) -> Response:
@@ -202,5 +201,5 @@ def duplicates(request: Request, slug: str) -> Response:
     curator = access.member_of(request, slug, Role.CURATOR)
     if request.method == "POST":
         return Response({"detail": decide_duplicate(by=curator, **read_body(request, DuplicateDecisionSerializer))})
-    pairs = DUPLICATES.current_for(curator, is_async=prefers_async(request))
+    pairs = DUPLICATES.current_for(curator)
     return paged(request, still_open(curator.project, pairs), "pairs", DuplicateSerializer)

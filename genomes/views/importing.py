@@ -27,7 +27,7 @@ from ideagene.models import Job, Role
 from ideagene.server import MAX_REQUEST_BYTES
 from ideagene.text import whole_number
 from ideagene.web.corrections import correction_page
-from ideagene.web.http import is_fragment, is_report_poll, paginate
+from ideagene.web.http import is_fragment, paginate
 
 MAX_LISTED = 200
 
@@ -119,7 +119,7 @@ def duplicates(request: HttpRequest, slug: str) -> HttpResponse:
         except Refusal as refusal:
             messages.error(request, str(refusal))
         return redirect(f"{reverse('duplicates', args=[slug])}?page={whole_number(request.GET.get('page')) or 1}")
-    state = DUPLICATES.state_for(curator, is_poll=is_report_poll(request))
+    state = DUPLICATES.state_for(curator)
     page = paginate(request, still_open(curator.project, state.data or []), 20)
     ids = {pk for pair in page for pk in pair[:2]}
     papers = Paper.objects.in_bulk(ids)

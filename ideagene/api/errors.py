@@ -8,9 +8,9 @@ from typing import Any
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from ideagene.api.reports import RESPOND_ASYNC
 from ideagene.errors import Invalid, Refusal
 from ideagene.jobs.reports import RETRY_SECONDS, ReportPending
+from ideagene.web.http import RESPOND_ASYNC
 
 
 def handle_exception(exception: Exception, context: dict[str, Any]) -> Response | None:

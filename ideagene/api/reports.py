@@ -1,15 +1,11 @@
-"""`Prefer: respond-async` (RFC 7240), with which a caller has a job compute a route's slow report.
+"""`Prefer: respond-async` (RFC 7240), with which a caller has a job compute a route's slow report."""
 
-Such a route lists `PREFER` among its parameters, and gives `is_async=prefers_async(request)` to `current_for`.
-"""
-
-import re
 from typing import Literal, TypedDict
 
 from drf_spectacular.utils import OpenApiParameter
-from rest_framework.request import Request
 
-RESPOND_ASYNC = "respond-async"
+from ideagene.web.http import RESPOND_ASYNC
+
 PREFER = OpenApiParameter(
     "Prefer",
     str,
@@ -28,9 +24,3 @@ class PendingReport(TypedDict):
     state: Literal["queued", "running"]
     progress: int
     total: int
-
-
-def prefers_async(request: Request) -> bool:
-    """It holds only for a GET, since the caller has to send the request again."""
-    preferences = (re.split("[;=]", each)[0] for each in request.headers.get("Prefer", "").split(","))
-    return request.method == "GET" and RESPOND_ASYNC in {each.strip().lower() for each in preferences}

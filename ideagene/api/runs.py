@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from django.urls import URLPattern, path
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
@@ -55,7 +55,7 @@ class RunApi:
     run_type: Any = RunDescription
     row_type: Any = RunOutline
     page_size = PAGE_SIZE
-    show_parameters: Sequence[OpenApiParameter] = ()
+    show_gives_report = False
     start_body: type[serializers.Serializer] | None = None
 
     def start(self, admin: Member, given: dict[str, Any]) -> Mapping[str, Any]:
@@ -109,7 +109,7 @@ class RunApi:
         """The routes of a single run."""
         route = f"api-{self.kind.route}"
         address = address or f"api/v1/{self.kind.route}s/<int:model_run_id>/"
-        describe_show = operation(f"get_{self._noun}", {200: self.run_type}, parameters=self.show_parameters)
+        describe_show = operation(f"get_{self._noun}", {200: self.run_type}, gives_report=self.show_gives_report)
         describe_cancel = operation(f"cancel_{self._noun}", {200: self.run_type, 409: "The run has ended."})
         describe_retry = operation(f"retry_{self._noun}", {202: self.run_type, 409: _BUSY}, body=BudgetSerializer)
         return [

@@ -76,17 +76,19 @@ def operation(
     body: Any = None,
     method: str | None = None,
     parameters: Sequence[OpenApiParameter | type[serializers.Serializer]] = (),
+    gives_report: bool = False,
 ) -> Callable[[View], View]:
     """Describe a view, or one `method` of it, with the refusals that every route shares.
 
     `responses` is the reply with status 200, or a dict of replies by status. A reply is a serializer, a type hint,
     a `Page`, None for no content, or a sentence that says when the route refuses with a `detail`.
+    `gives_report` says that the route asks for a `SlowReport`, and so heeds `Prefer: respond-async`.
     """
     replies = responses if isinstance(responses, Mapping) else {200: responses}
     if any(isinstance(reply, Page) for reply in replies.values()):
         parameters = [OpenApiParameter("page", int), *parameters]
-    if PREFER in parameters:
-        parameters = [*parameters, RETRY_AFTER]
+    if gives_report:
+        parameters = [*parameters, PREFER, RETRY_AFTER]
         replies = {202: PendingReport, 409: "The report's job failed. A new request starts another.", **replies}
     replies = _REFUSALS | ({400: _FAULTS} if body else {}) | dict(replies)
     return extend_schema(

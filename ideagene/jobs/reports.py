@@ -2,7 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any, Generic, TypeVar
@@ -32,6 +34,20 @@ TIME_TO_FETCH = timedelta(minutes=10)
 ASYNC_SUFFIX = "-async"
 
 Progress = Callable[[int, int], None]
+
+_is_async = ContextVar("is_async", default=False)
+_is_poll = ContextVar("is_poll", default=False)
+
+
+@contextmanager
+def asking_for_reports(*, is_async: bool = False, is_poll: bool = False) -> Iterator[None]:
+    """Tell `current_for` and `state_for` how the caller waits. A middleware does this for every request."""
+    was_async, was_poll = _is_async.set(is_async), _is_poll.set(is_poll)
+    try:
+        yield
+    finally:
+        _is_async.reset(was_async)
+        _is_poll.reset(was_poll)
 
 
 def stamp_project(member: Member, *, without: str = "", **_arguments: Any) -> object:
@@ -92,7 +108,7 @@ class SlowReport(Generic[T]):
         key, stored = self._key(member, arguments), self._stored(member, arguments)
         if stored.is_current:
             return stored
-        job = self._jobs(member.pk).filter(key=key).order_by("pk").last() if is_poll else None
+        job = self._jobs(member.pk).filter(key=key).order_by("pk").last() if is_poll or _is_poll.get() else None
         if job is None or (job.state == Job.State.DONE and stored.data is None):
             job = self._enqueue(member, key, arguments)
             # Nobody can fill the queue by trying one filter after another.
@@ -100,14 +116,14 @@ class SlowReport(Generic[T]):
             earlier.exclude(state=Job.State.RUNNING).delete()
         return ReportState(stored.data, stored.computed_at, job=job)
 
-    def current_for(self, member: Member, *, is_async: bool = False, **arguments: Any) -> T:
+    def current_for(self, member: Member, **arguments: Any) -> T:
         """For a route or a download that must answer with the data. It is computed here unless it is stored.
 
-        With `is_async` a job computes it instead, and this raises `ReportPending` until that has ended.
+        For a caller who prefers it, a job computes it instead, and this raises `ReportPending` until that has ended.
         """
         if self.is_quick(member, **arguments):
             return self._compute_here(member, arguments)
-        stored = self._fetch(member, arguments) if is_async else self._stored(member, arguments)
+        stored = self._fetch(member, arguments) if _is_async.get() else self._stored(member, arguments)
         if stored.is_current and stored.data is not None:
             return stored.data
         report = self.measure(member, _ignore_progress, arguments)

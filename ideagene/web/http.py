@@ -18,6 +18,7 @@ from ideagene.text import clean_line
 
 PAGE_SIZE = 50
 CSV_TYPE = "text/csv; charset=utf-8"
+RESPOND_ASYNC = "respond-async"
 ERROR_TITLES = {
     403: gettext_noop("Not allowed"),
     404: gettext_noop("Not found"),
@@ -35,6 +36,12 @@ def is_report_poll(request: HttpRequest) -> bool:
     """Whether `jobs/report_state.html` sent the request. A page that waited for a run has yet to ask for its report."""
     trigger = request.headers.get("HX-Trigger")
     return is_fragment(request) and (trigger is None or trigger.endswith("-state"))
+
+
+def prefers_async(request: HttpRequest) -> bool:
+    """It holds only for a GET, since the caller has to send the request again."""
+    preferences = (re.split("[;=]", each)[0] for each in request.headers.get("Prefer", "").split(","))
+    return request.method == "GET" and RESPOND_ASYNC in {each.strip().lower() for each in preferences}
 
 
 def paginate(request: HttpRequest, things: Any, size: int = PAGE_SIZE) -> Page:

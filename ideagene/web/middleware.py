@@ -1,4 +1,4 @@
-"""Security headers, compression, the language, the sign-in requirement and its lockout, and refusals as pages."""
+"""Security headers, compression, the language, waiting for reports, signing in and its lockout, refusals as pages."""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,7 +14,8 @@ from whitenoise.middleware import WhiteNoiseFileResponse
 
 from ideagene.accounts.users import lockout_key
 from ideagene.errors import Refusal
-from ideagene.web.http import error_response, is_fragment
+from ideagene.jobs.reports import asking_for_reports
+from ideagene.web.http import error_response, is_fragment, is_report_poll, prefers_async
 
 CONTENT_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
@@ -46,6 +47,18 @@ class ReadersLanguage:
             language = getattr(request.user, "language", "") or translation.get_language_from_request(request)
         vars(request)["LANGUAGE_CODE"] = language
         with translation.override(language):
+            return self.get_response(request)
+
+
+class WaitingForReports:
+    """A page polls for a slow report, and a caller of the API may prefer a job. So no view has to pass that on."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        is_async = request.path_info.startswith("/api/") and prefers_async(request)
+        with asking_for_reports(is_async=is_async, is_poll=is_report_poll(request)):
             return self.get_response(request)
 
 

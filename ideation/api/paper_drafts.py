@@ -11,7 +11,6 @@ from genomes.references.entries import ListedReference
 from ideagene.access import member_of, own_membership
 from ideagene.api.base import JSONParser, paged, read_body
 from ideagene.api.corrections import correction_operation, make_correction
-from ideagene.api.reports import PREFER, prefers_async
 from ideagene.api.schema import Page, TypedField, operation, serializer_for
 from ideagene.models import Role
 from ideation import access
@@ -111,12 +110,12 @@ def draft(request: Request, paper_draft_id: int) -> Response:
     return Response(PaperDraftSerializer(draft).data)
 
 
-@operation("rank_paper_draft_parents", RankingSerializer, parameters=[PREFER])
+@operation("rank_paper_draft_parents", RankingSerializer, gives_report=True)
 @api_view(["GET"])
 def parents(request: Request, paper_draft_id: int) -> Response:
     """The draft's likeliest parents in the library, with the passages that match. No model is asked."""
     draft, _ = access.paper_draft_for(request, paper_draft_id)
-    ranking = RANKING.current_for(draft.author, is_async=prefers_async(request), draft_id=draft.pk)
+    ranking = RANKING.current_for(draft.author, draft_id=draft.pk)
     return Response(RankingSerializer(ranking).data)
 
 

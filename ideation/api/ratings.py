@@ -12,7 +12,6 @@ from rest_framework.response import Response
 from annotation.agreement.figures import JudgeTest
 from ideagene import access
 from ideagene.api.base import paged, read_body
-from ideagene.api.reports import PREFER, prefers_async
 from ideagene.api.schema import Page, TypedField, operation
 from ideagene.models import Member, Role
 from ideagene.projects.membership import get_member
@@ -91,13 +90,13 @@ def ratings(request: Request, slug: str) -> Response:
     return paged(request, selected, "ratings", lambda page: show_ratings(admin, page), size=PAGE_SIZE)
 
 
-@operation("rating_report", RatingReportSerializer, parameters=[*_FILTERS, PREFER])
+@operation("rating_report", RatingReportSerializer, parameters=_FILTERS, gives_report=True)
 @api_view(["GET"])
 def report(request: Request, slug: str) -> Response:
     """Agreement among people and with the model, and scores by variant (admin, viewer)."""
     member, query = access.member_of(request, slug, Role.VIEWER), request.query_params
     require_subset(subset := query.get("subset") or "all")
-    results = RATINGS.current_for(member, is_async=prefers_async(request), subset=subset, model=query.get("model", ""))
+    results = RATINGS.current_for(member, subset=subset, model=query.get("model", ""))
     values = vars(results.report) | {"withheld": results.withheld}
     return Response(RatingReportSerializer(values).data)
 

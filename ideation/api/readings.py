@@ -7,7 +7,6 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from ideagene.api.reports import PREFER, prefers_async
 from ideagene.api.runs import RunApi, StartRunSerializer, start_or_estimate
 from ideagene.api.schema import operation
 from ideagene.llm.estimates import Estimate
@@ -26,7 +25,7 @@ RUN_API = ReadingRunApi()
 all_runs = RUN_API.collection_view()
 
 
-@operation("get_draft_reading", {200: DraftReading}, method="GET", parameters=[PREFER])
+@operation("get_draft_reading", {200: DraftReading}, method="GET", gives_report=True)
 @operation(
     "start_draft_reading",
     {200: Estimate, 202: DraftReading, 409: "A model is reading this draft."},
@@ -48,7 +47,7 @@ def reading(request: Request, paper_draft_id: int) -> Response:
     if request.method == "DELETE":
         runs.discard_reading(draft=draft)
         return Response(status=204)
-    return Response(_report_on(draft, is_async=prefers_async(request)))
+    return Response(_report_on(draft))
 
 
 @operation("cancel_draft_reading", {200: DraftReading, 409: "No model is reading this draft."})
@@ -60,7 +59,7 @@ def cancel(request: Request, paper_draft_id: int) -> Response:
     return Response(_report_on(draft))
 
 
-def _report_on(draft: PaperDraft, *, is_async: bool = False) -> DraftReading:
-    if (report := current_reading(draft, is_async=is_async)) is None:
+def _report_on(draft: PaperDraft) -> DraftReading:
+    if (report := current_reading(draft)) is None:
         raise Http404
     return report

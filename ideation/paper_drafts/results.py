@@ -51,13 +51,13 @@ RANKING = SlowReport(RANKING_REPORT, "Rank a draft's parents", _rank, _stamp_lib
 READING = SlowReport(READING_REPORT, "Compare a reading with the library", _report, _stamp_gold, _has_few_papers)
 
 
-def reading_state(draft: PaperDraft, *, is_poll: bool) -> ReportState[Any]:
+def reading_state(draft: PaperDraft) -> ReportState[Any]:
     if draft.run is None or draft.run.unfinished_jobs().exists():
         return ReportState(report_on_draft(draft), is_current=True)
-    return READING.state_for(draft.author, is_poll=is_poll, draft_id=draft.pk, run_id=draft.run.pk)
+    return READING.state_for(draft.author, draft_id=draft.pk, run_id=draft.run.pk)
 
 
-def current_reading(draft: PaperDraft, *, is_async: bool = False) -> DraftReading | None:
+def current_reading(draft: PaperDraft) -> DraftReading | None:
     if draft.run is None or draft.run.unfinished_jobs().exists():
         return report_on_draft(draft)
-    return READING.current_for(draft.author, is_async=is_async, draft_id=draft.pk, run_id=draft.run.pk)
+    return READING.current_for(draft.author, draft_id=draft.pk, run_id=draft.run.pk)

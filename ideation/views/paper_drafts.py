@@ -16,7 +16,7 @@ from ideagene.forms import refusals_shown_in, status_of
 from ideagene.models import Role
 from ideagene.text import whole_number
 from ideagene.web.corrections import correction_page
-from ideagene.web.http import download, is_report_poll, paginate
+from ideagene.web.http import download, paginate
 from ideation import access
 from ideation.forms import EditPaperDraftForm, JoinLibraryForm, PaperDraftForm
 from ideation.models import PaperDraft
@@ -45,7 +45,7 @@ def own_drafts(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def show(request: HttpRequest, paper_draft_id: int) -> HttpResponse:
     draft, member = access.paper_draft_for(request, paper_draft_id)
-    state = RANKING.state_for(member, is_poll=is_report_poll(request), draft_id=draft.pk)
+    state = RANKING.state_for(member, draft_id=draft.pk)
     parents = state.data.parents if state.data else []
     lineages = lineages_by_paper(member.project, [parent.paper for parent in parents])
     context = {

@@ -9,7 +9,7 @@ from ideagene import access
 from ideagene.charts.tables import ReportTable
 from ideagene.models import Role
 from ideagene.text import whole_number
-from ideagene.web.http import CSV_TYPE, download, download_table, is_report_poll, paginate
+from ideagene.web.http import CSV_TYPE, download, download_table, paginate
 from ideation.blinding import RATING
 from ideation.rating.core_papers import core_papers, describe_papers, set_authors
 from ideation.rating.ratings import SUBSETS, ratings_as_csv, require_subset, select_ratings
@@ -30,7 +30,7 @@ def ratings(request: HttpRequest, slug: str) -> HttpResponse:
         return download_table(
             request, _tables(RATINGS.current_for(admin, subset=subset, model=model)), f"{slug}-ratings"
         )
-    state = RATINGS.state_for(admin, is_poll=is_report_poll(request), subset=subset, model=model)
+    state = RATINGS.state_for(admin, subset=subset, model=model)
     context = {
         "state": state,
         "report": state.data and state.data.report,

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from ideagene.forms import StartRunForm, status_of
 from ideagene.models import Member
 from ideagene.views.runs import RunPages, start_or_estimate
-from ideagene.web.http import is_fragment, is_report_poll
+from ideagene.web.http import is_fragment
 from ideation import access
 from ideation.models import PaperDraft
 from ideation.paper_drafts.reading import runs
@@ -24,7 +24,7 @@ def reading_context(
     request: HttpRequest, draft: PaperDraft, author: Member, form: StartRunForm | None = None
 ) -> dict[str, Any]:
     """The context for `ideation/paper_drafts/reading.html`."""
-    state = reading_state(draft, is_poll=is_report_poll(request))
+    state = reading_state(draft)
     reading = state.data
     if form is None and author.may_act_as(runs.READER_ROLE):
         form = StartRunForm(None, initial={"model": draft.run.model_name} if draft.run else {})

@@ -8,21 +8,26 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotation.campaigns.lifecycle import open_campaign
-from ideagene.api.reports import prefers_async
 from ideagene.errors import Outdated, TooOften
 from ideagene.jobs import queue
-from ideagene.jobs.reports import RESULTS_KEPT, TIME_TO_FETCH, ReportPending
+from ideagene.jobs.reports import RESULTS_KEPT, TIME_TO_FETCH, ReportPending, asking_for_reports
 from ideagene.jobs.worker import run_due
 from ideagene.models import Event, StoredReport
+from ideagene.web.http import prefers_async
 from tests.ideagene.test_slow_reports import PAPERS
-from tests.support.lab import with_token
+from tests.support.lab import signed_in, with_token
 
 ASYNC = {"Prefer": "respond-async"}
 
 
+def fetch(member, **arguments):
+    with asking_for_reports(is_async=True):
+        return PAPERS.current_for(member, **arguments)
+
+
 def start(member, **arguments):
     with pytest.raises(ReportPending):
-        PAPERS.current_for(member, is_async=True, **arguments)
+        fetch(member, **arguments)
 
 
 def test_a_route_answers_202_until_the_job_has_stored_its_report(lab):
@@ -38,16 +43,24 @@ def test_a_route_answers_202_until_the_job_has_stored_its_report(lab):
     assert (done.status_code, done.json()) == (200, client.get(url).json())
 
 
+def test_a_pages_download_ignores_the_preference(lab, monkeypatch):
+    monkeypatch.setattr("arena.leaderboard.reports.has_at_most", lambda rows, most: False)
+    client, url = signed_in(lab.lead), reverse("arena-board", args=["lab"]) + "?exhibit=none"
+
+    assert client.get(url, headers=ASYNC).status_code == client.get(url).status_code
+    assert (StoredReport.objects.count(), run_due()) == (1, 0)
+
+
 def test_the_jobs_result_is_given_once_although_people_have_gone_on_working(lab):
     start(lab.lead)
     run_due()
     lab.ingest()
 
-    assert PAPERS.current_for(lab.lead, is_async=True) == {"papers": 0}
+    assert fetch(lab.lead) == {"papers": 0}
     start(lab.lead)
     run_due()
     for _ in range(2):
-        assert PAPERS.current_for(lab.lead, is_async=True) == {"papers": lab.project.papers.count()}
+        assert fetch(lab.lead) == {"papers": lab.project.papers.count()}
     Event.record(lab.project.pk, lab.lead, "paper.edited")
     start(lab.lead)
 
@@ -71,7 +84,7 @@ def test_a_result_from_before_the_caller_became_blind_is_not_given(lab):
     lab.ingest()
     open_campaign(project=lab.project, kind="diff")
 
-    assert PAPERS.current_for(both, is_async=True) == {"papers": lab.project.papers.count()}
+    assert fetch(both) == {"papers": lab.project.papers.count()}
 
 
 def test_a_failed_job_gives_its_cause_once_and_the_next_request_starts_another(lab, monkeypatch):
@@ -91,7 +104,7 @@ def test_a_cancelled_job_is_told(lab):
     queue.cancel_all(lab.project.jobs.all())
 
     with pytest.raises(Outdated, match="cancelled"):
-        PAPERS.current_for(lab.lead, is_async=True)
+        fetch(lab.lead)
 
 
 def test_a_caller_can_wait_for_a_few_at_once_and_a_page_displaces_none(lab):
@@ -100,7 +113,7 @@ def test_a_caller_can_wait_for_a_few_at_once_and_a_page_displaces_none(lab):
     PAPERS.state_for(lab.lead, times=RESULTS_KEPT)
 
     with pytest.raises(TooOften):
-        PAPERS.current_for(lab.lead, is_async=True, times=RESULTS_KEPT)
+        fetch(lab.lead, times=RESULTS_KEPT)
     assert run_due() == RESULTS_KEPT + 1
 
 
