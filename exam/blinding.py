@@ -66,9 +66,11 @@ def reveal_prompts(exam: Exam, member: Member) -> QuerySet[Instance]:
 
 
 def _require_all_visible(exam: Exam, member: Member) -> QuerySet[Instance]:
-    if instances_of(exam, member).count() < exam.instances.count():
+    """Only the items that were checked are given, since the exam can gain one before they are read."""
+    checked = written_out(instances_of(exam, member).values_list("pk", flat=True))
+    if exam.instances.exclude(pk__in=checked).exists():
         raise Forbidden(f"This file would hold an item that is hidden from you, because {WHY_HIDDEN}.")
-    return instances_of(exam, None)
+    return instances_of(exam, None).filter(pk__in=checked)
 
 
 def reveal_release(member: Member, release: Release) -> None:

@@ -18,7 +18,7 @@ from annotation.work import adjudication
 from annotation.work.spot_checks import Outcome, has_third_person, is_drawn
 from genomes.models import Sighting
 from ideagene.db.conditions import written_out
-from ideagene.db.transactions import batches
+from ideagene.db.transactions import batches, snapshot
 from ideagene.errors import Invalid
 from ideagene.grouping import group_by_key
 from ideagene.models import Member
@@ -129,8 +129,13 @@ def _overturned(counts: Counter[str]) -> Overturned:
 
 def report_for(campaign: Campaign, reader: Member) -> SpotCheckReport | None:
     """None without spot checks, and while the reader is blind to an item, since the counts tell how items ended."""
-    if not campaign.has_spot_checks or is_withheld(campaign, reader):
+    if not campaign.has_spot_checks:
         return None
+    with snapshot():
+        return None if is_withheld(campaign, reader) else _report(campaign)
+
+
+def _report(campaign: Campaign) -> SpotCheckReport:
     waiting = Item.objects.none() if campaign.is_closed else _awaiting_checker(campaign).filter(is_sampled=True)
     can_be_ruled_on = has_third_person(adjudicators_of(campaign))
     held_back = waiting.filter(~can_be_ruled_on).count()

@@ -185,10 +185,11 @@ def _rulings_step(campaign: Campaign, admin: Member) -> Notice | None:
 
 
 def _unfinished_checks(campaign: Campaign, admin: Member) -> int:
-    if not campaign.has_spot_checks or is_withheld(campaign, admin):
+    if not campaign.has_spot_checks:
         return 0
+    # They are counted before the check, which then has seen every answer behind the count.
     overall = measure_spot_checks(campaign)["overall"]
-    return overall["awaiting_checker"] + overall["awaiting_ruling"]
+    return 0 if is_withheld(campaign, admin) else overall["awaiting_checker"] + overall["awaiting_ruling"]
 
 
 def _hides_items_without_third_person(campaign: Campaign, admin: Member) -> bool:

@@ -3,12 +3,14 @@ from collections import Counter
 import pytest
 
 from annotation.work.answering import submit_answer
+from exam import blinding
+from exam.models import Instance
 from exam.scoring import reports
 from exam.solving.calibration import open_calibration, review_key, standings_of, summarise_calibration
 from exam.solving.kind import ExamKind
 from ideagene.errors import Forbidden, Invalid, Outdated
 from tests.support.exams import exam_of, item, upload
-from tests.support.lab import lease, signed_in, with_token
+from tests.support.lab import assert_barred_alike, lease, signed_in, with_token
 
 
 def solve(campaign, member, **lines):
@@ -104,6 +106,29 @@ def test_a_retired_item_leaves_the_figures_and_the_queue(lab, contested):
     assert "Two fit." in page.text
     assert reports.build_report(exam, lab.lead)["systems"][0]["items"] == 0
     assert lease(campaign, lab.cat) is None
+
+
+@pytest.mark.parametrize("reveal", [blinding.reveal_exam, blinding.reveal_prompts])
+def test_a_download_holds_no_item_that_came_after_its_check(lab, reveal):
+    exam, both = exam_of(lab.project, item("T3-06"), item("T3-01")), lab.member("both", "admin", "annotator")
+    kept, restored = exam.instances.all()
+    Instance.objects.filter(pk=restored.pk).update(is_removed=True)
+
+    to_read = reveal(exam, both)
+    Instance.with_removed.update(is_removed=False)
+    open_calibration(exam=exam, by=lab.lead)
+
+    assert list(to_read) == [kept]
+    with pytest.raises(Forbidden, match="would hold an item"):
+        reveal(exam, both)
+
+
+def test_set_aside_items_are_barred_for_everyone_in_one_query(lab):
+    exam = exam_of(lab.project, item("T3-06"), item("T3-01"))
+    campaign = open_calibration(exam=exam, by=lab.lead)
+    Instance.objects.filter(pk=exam.instances.first().pk).update(is_retired=True)
+
+    assert_barred_alike(campaign, [lab.ann, lab.bob], queries=1)
 
 
 def test_whoever_answered_does_not_decide(lab, contested):
