@@ -14,6 +14,7 @@ from django.db.models.sql import Query
 M = TypeVar("M", bound=Model)
 P = ParamSpec("P")
 _PARAMETER = re.compile("%s")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 # Django's aliases for the tables of a subquery.
 _ALIAS = re.compile(r"\b[A-Z]{1,2}\d+\b")
 
@@ -43,6 +44,7 @@ def compiled_condition(build: Callable[Concatenate[M, Any, P], Q]) -> Callable[C
         with connection.execute_wrapper(refuse_query):
             where = query.build_where(build(model(*values), RawSQL("%s", [_Compiled]), *more, **named))
         sql, parameters = query.get_compiler(connection=connection).compile(where)
+        refuse_times(parameters)
         # The caller's query may be a subquery too, whose aliases these would hide.
         return _ALIAS.sub(r"compiled_\g<0>", sql), tuple(parameters)
 
@@ -70,6 +72,12 @@ class _Compiled(Func):
         places = (column if each is _Compiled else "%s" for each in parameters)
         values = [value for each in parameters for value in (own if each is _Compiled else [each])]
         return _PARAMETER.sub(lambda _: next(places), sql), values
+
+
+def refuse_times(parameters: Iterable[Any]) -> None:
+    """A time that was read from the clock would stay in the statement. SQLite is given times as text."""
+    if any(_DATE.match(str(each)) for each in parameters):
+        raise TypeError("A compiled condition or query must not hold a time. Pass the time as an argument.")
 
 
 def refuse_query(*_arguments: Any) -> NoReturn:

@@ -31,7 +31,7 @@ from django.db.models import (
 from django.db.models.base import ModelState
 from django.db.models.expressions import Col, RawSQL
 
-from ideagene.db.conditions import refuse_query, values_of
+from ideagene.db.conditions import refuse_query, refuse_times, values_of
 from ideagene.grouping import group_by
 
 __all__ = ["prepared", "prepared_for_each", "store", "store_new"]
@@ -156,6 +156,7 @@ class _Plan:
             self.sql, self.params = _with_codes_written_out(*compiler.as_sql())
         except EmptyResultSet:
             self.sql, self.params = "", []
+        refuse_times(self.params)
         columns = [column for column, *_ in compiler.select]
         self.converters = [
             (position, convert, column)

@@ -1,4 +1,5 @@
 import re
+import time
 from datetime import timedelta
 from functools import partial
 from importlib import import_module
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import Model, Q
+from django.db.models import Exists, Model, Q
 from django.utils import timezone
 
 from annotation.campaigns.export import write_export
@@ -17,6 +18,7 @@ from annotation.models import Campaign, Item
 from annotation.training.setup import set_training
 from exam.scoring.sittings import start_sitting
 from genomes.models.blinding import Sighting
+from ideagene.db.conditions import compiled_condition
 from ideagene.db.prepared import PreparedQuery, prepared, prepared_for_each, store, store_new
 from ideagene.jobs.queue import enqueue
 from ideagene.jobs.runners import claim_by_task
@@ -87,6 +89,17 @@ def test_a_query_that_is_prepared_for_each_member_follows_their_roles(lab):
     assert (readable_events(lab.ann, "one"), readable_events(lab.ann, "two")) == ([lab.ann.pk, lab.bob.pk], [])
     with pytest.raises(TypeError, match="must not read the database"):
         prepared_for_each(lambda member: member.project.events.all())(lab.ann)
+
+
+@pytest.mark.both_setups
+@pytest.mark.parametrize("lookup, clock", [("at__lt", timezone.now), ("at__date", timezone.localdate)])
+def test_a_query_that_would_keep_the_time_of_its_first_call_is_refused(lab, lookup, clock):
+    def so_far(*_arguments):
+        return Event.objects.filter(**{lookup: clock()})
+
+    for compiled in (prepared(so_far), prepared_for_each(so_far), compiled_condition(lambda *_: Q(Exists(so_far())))):
+        with pytest.raises(TypeError, match="must not hold a time"):
+            compiled(lab.ann, "pk")
 
 
 @pytest.mark.server_only
@@ -181,7 +194,7 @@ def compared(monkeypatch):
 @pytest.mark.parametrize(
     ("build", "fault"),
     [
-        (lambda actor: Event.objects.filter(actor=actor, at__lte=timezone.now()), "has a value compiled in"),
+        (lambda actor: Event.objects.filter(actor=actor, pk__lte=time.time_ns()), "has a value compiled in"),
         (lambda actor: Event.objects.filter(actor__isnull=actor is None), "ignores an argument"),
     ],
 )
