@@ -3,8 +3,8 @@
 The caller checks that the member may take part in the thread."""
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
 from datetime import datetime
+from typing import TypedDict
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -18,9 +18,8 @@ from ideagene.models import Member
 from ideagene.projects.news import news_arrived
 
 
-@dataclass(frozen=True)
-class ShownComment:
-    """A comment as one reader sees it. A retracted one has no text, and an unnamed one no time."""
+class ShownComment(TypedDict):
+    """A retracted comment has no `text`, and one whose author is not named has no time."""
 
     id: int
     author: str
@@ -83,6 +82,15 @@ def show_comments(comments: Iterable[Comment], reader: Member, unnamed: Collecti
             number = numbers.setdefault(comment.author_id or 0, len(numbers) + 1)
             name = _("Unnamed %(number)s") % {"number": number}
         text = "" if comment.is_retracted else comment.text if is_own else hide(comment.text)
-        marks = is_own, comment.edited_at is not None, comment.is_retracted
-        shown.append(ShownComment(comment.pk, name, text, None if is_unnamed else at, *marks))
+        shown.append(
+            ShownComment(
+                id=comment.pk,
+                author=name,
+                text=text,
+                at=None if is_unnamed else at,
+                is_own=is_own,
+                is_edited=comment.edited_at is not None,
+                is_retracted=comment.is_retracted,
+            )
+        )
     return shown

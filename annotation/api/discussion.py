@@ -1,7 +1,6 @@
 """The API routes for rulings, discussions, comments and the casebook."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 from datetime import datetime
 from typing import Any, TypedDict
 
@@ -13,24 +12,13 @@ from rest_framework.response import Response
 
 from annotation import access, comments
 from annotation.api.work import WithId
+from annotation.comments import ShownComment
 from annotation.discussion import casebook, items, rulings
 from annotation.models import Item
 from ideagene.access import member_of
 from ideagene.api.base import paged, read_body
 from ideagene.api.schema import Page, operation
 from ideagene.text import clean_line
-
-
-class CommentRow(TypedDict):
-    """A retracted comment has no `text`, and one whose author is not named has no time."""
-
-    id: int
-    author: str
-    text: str
-    at: datetime | None
-    is_own: bool
-    is_edited: bool
-    is_retracted: bool
 
 
 class RuledItem(TypedDict):
@@ -55,7 +43,7 @@ class ItemDiscussion(TypedDict):
     title: str
     answers: list[DiscussedAnswer]
     ruling: dict[str, Any] | None
-    comments: list[CommentRow]
+    comments: list[ShownComment]
 
 
 class CaseRow(TypedDict):
@@ -117,7 +105,7 @@ def discussion(request: Request, item_id: int) -> Response:
         return Response({"id": comment.pk}, status=201)
     found = items.discussion_of(item, member)
     answers = [{"author": entry.title, "answer": entry.data} for entry in found.entries if entry.counts]
-    said = {"ruling": found.ruling and found.ruling.data, "comments": [*map(asdict, found.comments)]}
+    said = {"ruling": found.ruling and found.ruling.data, "comments": found.comments}
     return Response({"item": item.pk, "title": item.title, "answers": answers, **said})
 
 

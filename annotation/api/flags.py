@@ -1,7 +1,6 @@
 """The API routes with which flags are sent, followed and settled."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any, TypedDict
 
 from rest_framework import serializers
@@ -10,8 +9,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation import access
-from annotation.api.discussion import CommentRow, CommentSerializer
+from annotation.api.discussion import CommentSerializer
 from annotation.api.work import WithId
+from annotation.comments import ShownComment
 from annotation.flags import accepting, conversation, review, sending
 from annotation.flags.validation import FlagBody, FlagDetails, details_of
 from annotation.models import Flag
@@ -32,7 +32,7 @@ class FlagRow(TypedDict):
     note: str
     details: FlagDetails
     is_from_answer: bool
-    comments: list[CommentRow]
+    comments: list[ShownComment]
 
 
 class OwnFlag(FlagRow):
@@ -83,13 +83,13 @@ class AcceptanceSerializer(ReplySerializer, ReasonSerializer):
 
 def _row(flag: Flag) -> dict[str, Any]:
     said = {"kind": flag.kind, "note": flag.note, "details": details_of(flag)}
-    return {"id": flag.pk, **said, "is_from_answer": flag.is_from_answer, "comments": [*map(asdict, flag.thread)]}
+    return {"id": flag.pk, **said, "is_from_answer": flag.is_from_answer, "comments": flag.thread}
 
 
 def _own_row(flag: Flag) -> dict[str, Any]:
     place = {key: vars(flag)[key] for key in ("campaign", "assignment", "conflict")}
-    since_settled = [each for each in flag.thread if flag.resolved_at and each.at >= flag.resolved_at]
-    replies = [each.text for each in since_settled if each.text and not each.is_own]
+    since_settled = [each for each in flag.thread if flag.resolved_at and each["at"] >= flag.resolved_at]
+    replies = [each["text"] for each in since_settled if each["text"] and not each["is_own"]]
     return (
         _row(flag) | place | {"title": flag.item.title, "state": flag.state, "reply": replies[-1] if replies else None}
     )
@@ -137,7 +137,7 @@ def own_flags(request: Request, slug: str) -> Response:
     return paged(request, flags, "flags", lambda page: [*map(_own_row, conversation.with_threads(page, member))])
 
 
-@operation("list_flag_comments", Page("comments", CommentRow), method="GET")
+@operation("list_flag_comments", Page("comments", ShownComment), method="GET")
 @operation("reply_to_flag", {201: WithId}, body=CommentSerializer, method="POST")
 @api_view(["GET", "POST"])
 def flag_comments(request: Request, flag_id: int) -> Response:
@@ -146,7 +146,7 @@ def flag_comments(request: Request, flag_id: int) -> Response:
     if request.method == "POST":
         comment = conversation.reply_to_flag(flag=found, by=member, **read_body(request, CommentSerializer))
         return Response({"id": comment.pk}, status=201)
-    return paged(request, review.show_flag(found, member).thread, "comments", lambda page: [*map(asdict, page)])
+    return paged(request, review.show_flag(found, member).thread, "comments")
 
 
 @operation("retract_flag", {204: None, 409: _NOT_OPEN})

@@ -32,7 +32,7 @@ def with_threads(flags: Iterable[Flag], reader: Member) -> list[Flag]:
         flag.thread = comments.show_comments(threads[flag.pk], reader, [flag.author_id] if flag.is_unnamed else [])
         said = [comment for comment in threads[flag.pk] if not comment.is_retracted]
         flag.is_authors_turn = bool(said) and said[-1].author_id != flag.author_id
-    told = [flag.item.topic for flag in flags if any(each.text and not each.is_own for each in flag.thread)]
+    told = [flag.item.topic for flag in flags if any(each["text"] and not each["is_own"] for each in flag.thread)]
     Sighting.record(reader, told, Sighting.Of.LABEL)
     return flags
 
