@@ -22,6 +22,7 @@ from genomes.models import Paper
 from genomes.papers.full_texts import has_full_text
 from genomes.vocabulary import GeneRole
 from ideagene.errors import Invalid
+from ideagene.grouping import group_by_key
 from ideagene.language import translated
 from ideagene.models import Member, Project, Role
 from ideagene.registry import Registry
@@ -218,19 +219,18 @@ class KindDefaults(BaseKind):
 
     def barred(self, member: Member) -> Q:
         """A condition for items that the member is never given, such as those about their own work."""
-        return NO_ITEMS
+        return self.set_aside()
 
     def barred_among(self, items: QuerySet[Item], people: Sequence[Member]) -> Iterable[tuple[int, Collection[int]]]:
         """`barred` for many people: pairs of an item's id and the ids of some who are barred from it.
 
-        This takes a query for each person, so a kind that bars anyone should do it in fewer.
+        This takes a query for each different condition, so a kind whose bars are personal should do it in fewer.
         """
-        for person in people:
-            if (barred := self.barred(person)) != NO_ITEMS:
-                yield from ((pk, [person.pk]) for pk in items.filter(barred).values_list("pk", flat=True))
+        for barred, ids in group_by_key((self.barred(person), person.pk) for person in people).items():
+            yield from ((pk, ids) for pk in items.filter(barred).values_list("pk", flat=True))
 
     def set_aside(self) -> Q:
-        """A condition for items whose subject was withdrawn or replaced. `barred` must include them.
+        """A condition for items whose subject was withdrawn or replaced. An override of `barred` must include them.
 
         Whoever holds one loses it, and a release counts their answers without publishing them.
         """

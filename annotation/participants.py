@@ -38,7 +38,7 @@ def is_annotator(campaign_id: int, project_id: int, member_id: int) -> Exists:
 
 
 def adjudicators_of(campaign: Campaign) -> QuerySet[Member]:
-    return Member.objects.active().filter(project=campaign.project_id, is_adjudicator=True)
+    return adjudicators_in_order.build(campaign.project_id).order_by()
 
 
 def adjudicator_ids(campaign: Campaign) -> set[int]:

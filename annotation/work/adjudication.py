@@ -60,21 +60,16 @@ def _answered_by(member: Member) -> QuerySet[Assignment]:
 
 
 def _conflicts_for(member: Member, campaign: Campaign) -> QuerySet[Conflict]:
-    conflicts = _conflicts_of_others(member, campaign)
-    return conflicts.exclude(spot_checks.is_party(member)) if campaign.has_spot_checks else conflicts
-
-
-def _conflicts_of_others(member: Member, campaign: Campaign) -> QuerySet[Conflict]:
     answered = _answered_by(member).filter(item=OuterRef("item"))
     conflicts = _open_conflicts(campaign).filter(item__is_archived=False)
-    return conflicts.filter(~Exists(answered), visible_to(member, "item__topic"))
+    conflicts = conflicts.filter(~Exists(answered), visible_to(member, "item__topic"))
+    # In a prepared query the campaign is a placeholder, and could be one with spot checks.
+    return conflicts.exclude(spot_checks.is_party(member)) if getattr(campaign, "has_spot_checks", True) else conflicts
 
 
 @prepared_for_each
 def _items_to_rule_on(member: Member, campaign: Campaign) -> QuerySet[Conflict, int]:
-    """The items of `_conflicts_for`."""
-    conflicts = _conflicts_of_others(member, campaign).exclude(spot_checks.is_party(member))
-    return conflicts.values_list("item", flat=True)
+    return _conflicts_for(member, campaign).values_list("item", flat=True)
 
 
 def _held_by_others(member: Member) -> QuerySet[Hearing]:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, TypedDict
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q
 from django.urls import reverse
 from django.utils.translation import gettext, gettext_noop
 
@@ -29,6 +29,9 @@ TELL_LABELS = [name for name, task in TASK_TYPES.items() if task.tells & (Tells.
 # In lines of these shapes, the solver arranges numbers instead of choosing options.
 ARRANGED = (Shape.ORDER, Shape.GROUP, Shape.SET)
 EXCERPT_LENGTH = 170
+_IS_GONE = Q(is_retired=True) | Q(is_removed=True) | Q(exam__is_removed=True)
+# It is made once, so that `barred_among` sees that it is the same for everyone.
+_IS_SET_ASIDE = Q(Exists(Instance.with_removed.filter(_IS_GONE, pk=OuterRef("subject"))))
 _LABEL = re.compile(r"[ \t]*(?:\[(?:Genome )?([A-Z]?\d{1,2}|[A-H])\]:?|([A-Z]\d{1,2}|[A-H])[.:)])(?:\s+|$)")
 
 
@@ -128,16 +131,8 @@ class ExamKind(OpinionKind):
         lines = lines_of(item.shown)
         return [(line.name, [line.written(values.get(line.name, ())) for values in given]) for line in lines]
 
-    def barred(self, member: Member) -> Q:
-        return self.set_aside()
-
-    def barred_among(self, items: QuerySet[Item], people: Sequence[Member]) -> Iterator[tuple[int, Collection[int]]]:
-        everyone = [person.pk for person in people]
-        return ((pk, everyone) for pk in items.filter(self.set_aside()).values_list("pk", flat=True))
-
     def set_aside(self) -> Q:
-        is_gone = Q(is_retired=True) | Q(is_removed=True) | Q(exam__is_removed=True)
-        return Q(Exists(Instance.with_removed.filter(is_gone, pk=OuterRef("subject"))))
+        return _IS_SET_ASIDE
 
     def spoilers(self, member: Member) -> Q:
         """A built item shows its steps' genes, as a diff does, and some show their labels."""

@@ -3,6 +3,7 @@ from io import BytesIO
 
 import pytest
 from django.db import connection
+from django.db.models import Q
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
@@ -18,7 +19,7 @@ from annotation.kinds import get_kind
 from annotation.models import Conflict
 from annotation.participants import annotators_of
 from annotation.reports.effort import hours_rows, measure_effort
-from annotation.routing import change_plan
+from annotation.routing import change_plan, set_domains
 from annotation.training.checks import check_accuracy
 from annotation.training.setup import set_training
 from annotation.work import adjudication, leasing
@@ -235,12 +236,13 @@ def test_whoever_has_seen_a_label_or_can_see_the_states_is_no_checker(lab, campa
     assert "First view." not in signed_in(holder).get(step).text
 
 
-def test_checks_without_a_checker_are_those_that_nobody_is_offered(lab, django_assert_num_queries):
-    campaign = lab.campaign(steps=3, spot_check_share=100)
+def test_checks_without_a_checker_are_those_that_nobody_is_offered(lab, django_assert_num_queries, monkeypatch):
+    lab.ingest(samples.lineage("v", steps=2, domain="Vision"), samples.lineage("l", steps=1, domain="NLP"))
+    campaign = lifecycle.open_campaign(project=lab.project, kind="diff", spot_check_share=100)
     for _ in range(3):
         answer(campaign, lab.ann)
         answer(campaign, lab.bob)
-    first, second, _ = campaign.items.order_by("position")
+    first, second = campaign.items.filter(group=lab.project.lineages.get(key="v").pk)
 
     def without_checker():
         offered = {
@@ -260,6 +262,18 @@ def test_checks_without_a_checker_are_those_that_nobody_is_offered(lab, django_a
     assert without_checker() == 1
     with django_assert_num_queries(len(queries)):
         report_for(campaign, lab.lead)
+
+    dan, eve = lab.project.members.filter(user__username__in=["dan", "eve"])
+    campaign = change_plan(campaign=campaign, by=lab.lead, routes_by_domain=True)
+    set_domains(member=dan, domains=["nlp"], by=None)
+    assert without_checker() == 1
+    with monkeypatch.context() as patch:
+        patch.setattr(get_kind(campaign), "barred", lambda member: Q(pk__in=[second.pk] if member == eve else []))
+        assert without_checker() == 2
+    # The only adjudicator checks nothing, as nobody could rule on a difference.
+    Member.objects.update(is_adjudicator=False)
+    Member.objects.filter(pk=eve.pk).update(is_adjudicator=True)
+    assert without_checker() == 2
 
     campaign = change_plan(campaign=campaign, by=lab.lead, quota=0)
     assert report_for(campaign, lab.lead)["no_checker"] == 3
