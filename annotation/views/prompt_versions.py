@@ -12,7 +12,7 @@ from annotation.prompt_versions import reports, versions
 from genomes.extraction.prompt_versions import describe_examples
 from ideagene.errors import Outdated
 from ideagene.forms import refusals_shown_in, status_of
-from ideagene.jobs.reports import ReportState
+from ideagene.jobs.reports import ReportState, asking_for_reports
 from ideagene.web.choosers import titles_response
 
 
@@ -53,7 +53,9 @@ def prompt_version(request: HttpRequest, slug: str, draft_kind: str, version_num
 def example_choices(request: HttpRequest, slug: str, draft_kind: str) -> HttpResponse:
     """The chooser searches the list that its page was made from. Saving checks each example afresh."""
     admin = access.admin_for_prompts(request, slug, draft_kind)
-    if (offered := reports.OFFERED.state_for(admin, is_poll=True, kind=draft_kind).data) is None:
+    with asking_for_reports(is_poll=True):
+        offered = reports.OFFERED.state_for(admin, kind=draft_kind).data
+    if offered is None:
         raise Outdated("The list of gold is being made again. Search again in a moment.")
     return titles_response(request, {each.item: each.title for each in offered}, lambda pk: reverse("item", args=[pk]))
 

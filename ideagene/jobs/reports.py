@@ -98,7 +98,7 @@ class SlowReport(Generic[T]):
     def register(self) -> None:
         REPORTS.add(self.name, self)
 
-    def state_for(self, member: Member, *, is_poll: bool = False, **arguments: Any) -> ReportState[T]:
+    def state_for(self, member: Member, **arguments: Any) -> ReportState[T]:
         """Return the stored report, and start a job unless it is current.
 
         A page that is only waiting for its job starts no further one, or it would never stop while people work.
@@ -108,7 +108,7 @@ class SlowReport(Generic[T]):
         key, stored = self._key(member, arguments), self._stored(member, arguments)
         if stored.is_current:
             return stored
-        job = self._jobs(member.pk).filter(key=key).order_by("pk").last() if is_poll or _is_poll.get() else None
+        job = self._jobs(member.pk).filter(key=key).order_by("pk").last() if _is_poll.get() else None
         if job is None or (job.state == Job.State.DONE and stored.data is None):
             job = self._enqueue(member, key, arguments)
             # Nobody can fill the queue by trying one filter after another.

@@ -11,7 +11,7 @@ from django.utils.translation import get_language, override
 from annotation.campaigns.lifecycle import open_campaign
 from ideagene.jobs import queue
 from ideagene.jobs.pickling import from_bytes
-from ideagene.jobs.reports import REPORTS, RESULTS_KEPT, SlowReport
+from ideagene.jobs.reports import REPORTS, RESULTS_KEPT, SlowReport, asking_for_reports
 from ideagene.jobs.worker import run_due
 from ideagene.models import Event, StoredReport
 from ideagene.projects.curation import jobs_for
@@ -31,10 +31,15 @@ PAPERS = SlowReport("papers", "Count the papers", count_papers)
 PAPERS.register()
 
 
+def poll(member, **arguments):
+    with asking_for_reports(is_poll=True):
+        return PAPERS.state_for(member, **arguments)
+
+
 def computed(member, **arguments):
     PAPERS.state_for(member, **arguments)
     run_due()
-    return PAPERS.state_for(member, is_poll=True, **arguments)
+    return poll(member, **arguments)
 
 
 def test_a_job_computes_it_once_for_each_member_and_arguments(lab):
@@ -56,7 +61,7 @@ def test_a_change_makes_it_out_of_date_and_only_a_new_look_computes_it_again(lab
     assert computed(lab.lead).data == {"papers": 0}
     lab.ingest()
 
-    polled = PAPERS.state_for(lab.lead, is_poll=True)
+    polled = poll(lab.lead)
     assert (polled.data, polled.is_current, run_due()) == ({"papers": 0}, False, 0)
     assert computed(lab.lead).data == {"papers": lab.project.papers.count()}
 
@@ -87,8 +92,8 @@ def test_it_is_withheld_once_the_member_has_become_blind(lab):
 
     open_campaign(project=lab.project, kind="diff")
 
-    assert PAPERS.state_for(both, is_poll=True).data is None
-    assert PAPERS.state_for(lab.lead, is_poll=True).data
+    assert poll(both).data is None
+    assert poll(lab.lead).data
     assert run_due() == 1
 
 
