@@ -5,7 +5,7 @@ rolls its transaction back, so what it says is what would happen."""
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypedDict
@@ -67,9 +67,13 @@ class PendingCorrection:
 
     def on_take_back(self, name: str, /, **arguments: Any) -> None:
         """Have a function of `UNDO_STEPS` called if the correction is taken back. The last one added runs first."""
+        self.on_take_back_each(name, [arguments])
+
+    def on_take_back_each(self, name: str, calls: Iterable[dict[str, Any]]) -> None:
+        """`on_take_back` for each of several sets of arguments."""
         assert name in UNDO_STEPS and self.row
-        stored = json.loads(json.dumps(arguments, default=str))
-        UndoStep.objects.create(correction=self.row, name=name, arguments=stored)
+        stored = (json.loads(json.dumps(arguments, default=str)) for arguments in calls)
+        UndoStep.objects.bulk_create(UndoStep(correction=self.row, name=name, arguments=each) for each in stored)
 
     def defer(self, function: Callable[..., None], value: Any) -> None:
         """Have the function called once, after all else, with the correction and every value that it was given."""

@@ -12,6 +12,7 @@ from django.db.models import Model, ProtectedError, QuerySet, RestrictedError
 from django.db.models.deletion import Collector, get_candidate_relations_to_delete
 
 from ideagene.corrections.making import PendingCorrection
+from ideagene.db.conditions import written_out
 from ideagene.db.transactions import batches
 from ideagene.errors import Outdated
 from ideagene.models import UndoStep
@@ -31,7 +32,7 @@ def create(correction: PendingCorrection, row: M) -> M:
 def created(correction: PendingCorrection, rows: Rows) -> None:
     """Note rows that the correction has stored by other means."""
     for model, ids in _ids(rows):
-        correction.on_take_back("rows.remove", model=model._meta.label, ids=ids)
+        _on_take_back(correction, "rows.remove", model, "ids", ids)
 
 
 def update(correction: PendingCorrection, rows: Rows, **values: Any) -> int:
@@ -42,8 +43,7 @@ def update(correction: PendingCorrection, rows: Rows, **values: Any) -> int:
         before = _read(model, ids, columns)
         _rows(model, ids).update(**values)
         pairs = [(old, new) for old, new in zip(before, _read(model, ids, columns), strict=True) if old != new]
-        if pairs:
-            correction.on_take_back("rows.revert", model=model._meta.label, pairs=pairs)
+        _on_take_back(correction, "rows.revert", model, "pairs", pairs)
         changed += len(pairs)
     return changed
 
@@ -66,8 +66,13 @@ def delete(correction: PendingCorrection, rows: Rows) -> None:
 
 def _delete_alone(correction: PendingCorrection, model: type[Model], ids: list[Any]) -> int:
     columns = [field.attname for field in model._meta.concrete_fields if not field.primary_key]
-    correction.on_take_back("rows.restore", model=model._meta.label, rows=_read(model, ids, columns))
+    _on_take_back(correction, "rows.restore", model, "rows", _read(model, ids, columns))
     return _rows(model, ids)._raw_delete(DEFAULT_DB_ALIAS)
+
+
+def _on_take_back(correction: PendingCorrection, name: str, model: type[Model], key: str, things: list[Any]) -> None:
+    """Each step has one batch, so that taking back holds few rows in memory."""
+    correction.on_take_back_each(name, ({"model": model._meta.label, key: some} for some in batches(things)))
 
 
 def deleted(project_id: int, model: type[Model]) -> Iterator[Values]:
@@ -136,24 +141,32 @@ class _FullCollector(Collector):
     def can_fast_delete(self, *_objects: Any, **_options: Any) -> bool:
         return False
 
+    def get_del_batches(self, objs: list[Model], fields: Any) -> list[list[Model]]:
+        return [objs]
+
+    def related_objects(self, related_model: type[Model], related_fields: Any, objs: Any) -> QuerySet[Any]:
+        (field,) = related_fields
+        return related_model._base_manager.filter(**{f"{field.name}__in": written_out(row.pk for row in objs)})
+
 
 def _name_kinds(models: Iterable[type[Model]]) -> str:
     return ", ".join(sorted({str(model._meta.verbose_name_plural) for model in models}))
 
 
 def _ids(rows: Rows) -> Iterator[tuple[type[Model], list[Any]]]:
-    """The ids of rows of one model, in batches. All are read first, since the caller changes what a query finds."""
+    """The ids of rows of one model, if any. All are read first, since the caller changes what a query finds."""
     if isinstance(rows, QuerySet):
         model, ids = rows.model, list(dict.fromkeys(rows.values_list("pk", flat=True)))
     elif listed := [rows] if isinstance(rows, Model) else list(rows):
         model, ids = type(listed[0]), [row.pk for row in listed]
     else:
         return
-    yield from ((model, some) for some in batches(ids))
+    if ids:
+        yield model, ids
 
 
 def _rows(model: type[Model], ids: list[Any]) -> QuerySet[Any]:
-    return model._base_manager.filter(pk__in=ids).order_by("pk")
+    return model._base_manager.filter(pk__in=written_out(ids)).order_by("pk")
 
 
 def _read(model: type[Model], ids: list[Any], columns: list[str]) -> list[Values]:

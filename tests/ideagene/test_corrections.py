@@ -1,4 +1,6 @@
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from arena.proposals.questions import add_question
 from arena.proposals.submissions import get_or_create_system
@@ -48,6 +50,19 @@ def test_deleted_rows_come_back_whole_and_can_go_again(lab, lineage):
     for expected in (before, after, before):
         take_back_last(lab.lead)
         assert all_rows() == expected
+
+
+def test_more_rows_take_no_more_queries_and_all_come_back(lab):
+    def queries_to_delete(number):
+        added = Lineage.objects.bulk_create(Lineage(project=lab.project, key=f"{number} {n}") for n in range(number))
+        with CaptureQueriesContext(connection) as queries, correcting(lab.project, None, "a.b", "C") as correction:
+            rows.update(correction, added, title="Changed")
+            rows.delete(correction, added)
+        return len(queries)
+
+    assert queries_to_delete(2) == queries_to_delete(600)
+    take_back_last(lab.lead)
+    assert list(Lineage.objects.values_list("title", flat=True)) == [""] * 600
 
 
 def test_a_protected_row_is_not_deleted(lab, lineage):
