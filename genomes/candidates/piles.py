@@ -19,7 +19,7 @@ from genomes.models.papers import ABSTRACT_FIRST
 from genomes.papers.catalog import search_by_details
 from genomes.papers.edits import name_of
 from genomes.papers.removal import find_holders
-from ideagene.db.transactions import batches
+from ideagene.db.conditions import written_out
 from ideagene.errors import Outdated, Refusal
 from ideagene.models import Member, Project
 from ideagene.text import shorten, words_key
@@ -121,8 +121,8 @@ class LibraryPile(Pile):
 
     def cards(self, ids: Collection[int]) -> dict[int, Card]:
         return {
-            pk: Card(**{name: getattr(paper, name) for name in _DETAILS}, paper=pk)
-            for pk, paper in Paper.objects.only(*_DETAILS).in_bulk(ids).items()
+            paper.pk: Card(**{name: getattr(paper, name) for name in _DETAILS}, paper=paper.pk)
+            for paper in Paper.objects.only(*_DETAILS).filter(pk__in=written_out(ids))
         }
 
     def abstract(self, entry_id: int) -> str:
@@ -182,8 +182,7 @@ class LineagePile(Pile):
                 proposed_as=f"{each.kinship} of {each.seed}",
                 grounds=[*each.reasons, *each.cautions, *(f"“{passage}”" for passage in each.passages[:1])],
             )
-            for some in batches(ids)
-            for each in self.lineage.candidates.filter(pk__in=some).select_related("seed")
+            for each in self.lineage.candidates.filter(pk__in=written_out(ids)).select_related("seed")
         }
 
     def abstract(self, entry_id: int) -> str:

@@ -11,6 +11,7 @@ from genomes.candidates.piles import Entry, Pile
 from genomes.models import Screening
 from ideagene.corrections import rows
 from ideagene.corrections.making import correcting, lock_for_correction
+from ideagene.db.conditions import written_out
 from ideagene.errors import Invalid, Outdated
 from ideagene.models import Event, Member, Project
 from ideagene.text import clean_line, name_key
@@ -160,7 +161,8 @@ class ScreenedPaper(TypedDict):
 
 def describe_entries(pile: Pile, entries: Sequence[Entry]) -> list[ScreenedPaper]:
     cards = pile.cards([entry.id for entry in entries])
-    made = Screening.objects.select_related("by__user").in_bulk([e.screening for e in entries if e.screening])
+    ids = written_out(entry.screening for entry in entries if entry.screening)
+    made = Screening.objects.select_related("by__user").filter(pk__in=ids).in_bulk()
     described: list[ScreenedPaper] = []
     for entry in (each for each in entries if each.id in cards):
         card, row = cards[entry.id], made.get(entry.screening)
