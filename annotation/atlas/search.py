@@ -10,10 +10,11 @@ from annotation.atlas.loading import load_genes_of
 from annotation.atlas.records import Atlas, AtlasEvidence
 from genomes.blinding import papers_with_visible_genes
 from genomes.genes.json import name_evidence
-from genomes.models import Paper
-from genomes.papers.catalog import MAX_WORDS, find_genomes, search_words
+from genomes.models import Genome, GenomeWords, Paper
+from genomes.papers.catalog import MAX_WORDS, search_words
 from genomes.vocabulary import EvidenceKind
 from ideagene.db.conditions import written_out
+from ideagene.db.search import ids_containing
 from ideagene.models import Member
 from ideagene.text import clean_line, fold
 
@@ -40,8 +41,9 @@ def papers_to_read(member: Member, query: str, most_words: int = MAX_WORDS) -> Q
     )
     parts = [part for part in re.findall(r"[^\W\d]+", " ".join(_words_of(query))) if part not in unindexed]
     papers = papers_with_visible_genes(member)
-    if found := [set(genomes.values()) for genomes in find_genomes(sorted(parts, key=len, reverse=True)[:most_words])]:
-        papers = papers.filter(pk__in=written_out(set.intersection(*found)))
+    for part in sorted(parts, key=len, reverse=True)[:most_words]:
+        genomes = Genome.objects.filter(pk__in=written_out(ids_containing(GenomeWords, part)))
+        papers = papers.filter(pk__in=genomes.values("paper"))
     return papers
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
-from django.db.models import Count, F, OuterRef, QuerySet, Subquery
+from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext
 
@@ -142,9 +142,10 @@ def training_statuses(campaign: Campaign, member_ids: Collection[int]) -> dict[i
     pool = set(tests.values_list("item", flat=True))
     trainees = {trainee.member_id: trainee for trainee in campaign.trainees.filter(member__in=member_ids)}
     trials = Trial.objects.filter(assignment__campaign=campaign, assignment__member__in=member_ids)
-    trials = trials.exclude(purpose=Purpose.CHECK).select_related("assignment").defer("assignment__draft")
-    trials = trials.annotate(saw_label=F("assignment__answer__saw_earlier_label"))
-    lessons = group_by_key((trial.assignment.member_id, trial) for trial in trials)
+    own = "purpose", "attempt", "source_id", "right", "total"
+    of_work = "assignment__member", "assignment__state", "assignment__answer__saw_earlier_label"
+    rows = trials.exclude(purpose=Purpose.CHECK).values_list(*own, *of_work, named=True)
+    lessons = group_by_key((row.assignment__member, row) for row in rows)
     return {
         pk: _status(training, trainees.get(pk) or Trainee(), lessons[pk], pool, fresh_practice, fresh_tests)
         for pk, fresh_practice, fresh_tests in _count_fresh_items(campaign, list(member_ids))
@@ -165,13 +166,13 @@ def _count_fresh_items(campaign: Campaign, member_ids: list[int]) -> QuerySet[Me
 
 
 def _status(
-    training: Training, trainee: Trainee, had: Sequence[Trial], pool: set[int], fresh_practice: int, fresh_tests: int
+    training: Training, trainee: Trainee, had: Sequence[Any], pool: set[int], fresh_practice: int, fresh_tests: int
 ) -> TrainingStatus:
     current = [lesson for lesson in had if lesson.attempt == trainee.attempt]
-    begun = [lesson.purpose for lesson in current if lesson.assignment.state in UNFINISHED]
+    begun = [lesson.purpose for lesson in current if lesson.assignment__state in UNFINISHED]
     scored = [lesson for lesson in current if lesson.purpose == Purpose.QUALIFICATION and lesson.total]
     done, right, total = len(scored), sum(each.right for each in scored), sum(each.total for each in scored)
-    score = right, total, training.pass_mark, sum(bool(vars(each)["saw_label"]) for each in scored)
+    score = right, total, training.pass_mark, sum(bool(each.assignment__answer__saw_earlier_label) for each in scored)
     if trainee.outcome:
         return TrainingStatus(Stage(trainee.outcome), trainee.attempt, 0, done, done, *score)
     length = min(training.test_length, len(pool))
