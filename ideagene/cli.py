@@ -7,6 +7,7 @@ import sys
 
 from ideagene import __version__, environment
 from ideagene.errors import Refusal
+from ideagene.interpreter import long_lived_objects, with_large_stack
 
 
 def main() -> None:
@@ -28,6 +29,7 @@ def main() -> None:
         sys.exit(141)
 
 
+@with_large_stack
 def _run(arguments: list[str]) -> None:
     import django
     from django.core import management
@@ -35,7 +37,8 @@ def _run(arguments: list[str]) -> None:
     if arguments in (["--version"], ["version"]):
         print(__version__)
         return
-    django.setup()
+    with long_lived_objects():
+        django.setup()
     commands = management.get_commands()
     if arguments in ([], ["--help"], ["-h"], ["help"]):
         print(_overview())

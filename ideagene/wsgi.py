@@ -9,6 +9,7 @@ from django.core.wsgi import get_wsgi_application
 from django.db import connection
 
 from ideagene.db.setup import prepare
+from ideagene.interpreter import with_large_stack
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "ideagene.settings")
 _django = get_wsgi_application()
@@ -17,6 +18,7 @@ prepare()
 connection.close()
 
 
+@with_large_stack
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
     """Take scheme and sub-path from IDEAGENE_URL, so that a proxy need not add headers or rewrite paths."""
     if address := settings.PUBLIC_ADDRESS:

@@ -18,6 +18,7 @@ from django.utils import timezone
 
 from ideagene.db.prepared import prepared, store
 from ideagene.errors import Refusal
+from ideagene.interpreter import with_large_stack
 from ideagene.jobs.connections import connection_acquired
 from ideagene.language import in_english
 from ideagene.models import Job
@@ -140,6 +141,7 @@ def _jobs(ids: list[int]) -> QuerySet[Job]:
     return Job.objects.select_related("project").filter(pk__in=ids).order_by("pk")
 
 
+@with_large_stack
 def run_attempt(attempt: Attempt) -> None:
     # Django sets the sub-path for a request's thread only, and a job's result can hold addresses.
     set_script_prefix(settings.FORCE_SCRIPT_NAME or "/")

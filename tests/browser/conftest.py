@@ -9,6 +9,7 @@ from django.db import connection
 from playwright.sync_api import expect, sync_playwright
 from waitress.server import create_server
 
+from ideagene.interpreter import with_large_stack
 from tests.support import services
 from tests.support.lab import signed_in
 
@@ -50,6 +51,7 @@ def new_page(browser):
 def server_url(committing_db):
     django = get_wsgi_application()
 
+    @with_large_stack
     def application(environ, start_response):
         response = django(environ, start_response)
         try:

@@ -1,13 +1,14 @@
 """The settings of Python itself change only in the commands that need them."""
 
 import os
+import resource
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from ideagene.interpreter import short_switch_interval
+from ideagene.interpreter import short_switch_interval, with_large_stack
 
 pytestmark = pytest.mark.laptop_only
 
@@ -69,3 +70,17 @@ def test_the_switch_interval_is_short_until_the_last_job_has_ended():
         during = sys.getswitchinterval()
 
     assert during < usual == sys.getswitchinterval()
+
+
+def test_deep_calls_on_a_large_stack_do_not_keep_asking_the_system_for_memory():
+    def descend(depth):
+        return depth and descend(depth - 1)
+
+    @with_large_stack
+    def count_page_faults(times):
+        before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+        for _ in range(times):
+            descend(500)
+        return resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before
+
+    assert count_page_faults(times=1000) < 1000
