@@ -47,8 +47,8 @@ def test_no_request_gives_a_server_error_and_each_reply_fits_the_schema(db, mode
         asked.reset_mock()
         # Ids that exist, or nearly every request would end at a 404.
         paths = known[operation.path].paths(scene.project)
-        for number, case in enumerate(cases_for(operation, mode)):
-            path = paths[-1 - number % len(paths)]
+        cases = [(paths[-1 - number % len(paths)], case) for number, case in enumerate(cases_for(operation, mode))]
+        for path, case in {repr((path, case.query, case.body)): (path, case) for path, case in cases}.values():
             try:
                 if (response := send(case, staff, path)).status_code in (403, 404):
                     response = send(case, viewer, path)
@@ -66,6 +66,9 @@ def test_no_request_gives_a_server_error_and_each_reply_fits_the_schema(db, mode
 
 
 def cases_for(operation, mode):
+    """Only a case's query and body are sent, so nothing is drawn for an operation that takes neither."""
+    if not (list(operation.query) or list(operation.body)):
+        return [operation.Case()] * EXAMPLES
     cases = []
 
     @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
@@ -73,7 +76,7 @@ def cases_for(operation, mode):
     def collect(case):
         cases.append(case)
 
-    # An operation without a body or a parameter cannot be called wrongly.
+    # An operation that accepts any value cannot be called wrongly.
     with suppress(Unsatisfiable, SkipTest):
         collect()
     return cases
