@@ -1,4 +1,4 @@
-# Installs Chromium, PostgreSQL, PgBouncer, Redis, docker-compose, gettext, ocrmypdf and TeX on Debian, and runs throwaway servers until the calling shell exits.
+# Installs Chromium, PostgreSQL, PgBouncer, Redis, docker-compose, gettext, jemalloc, ocrmypdf and TeX on Debian, and runs throwaway servers until the calling shell exits.
 
 postgres_bin() {
   ls -d /usr/lib/postgresql/*/bin/initdb 2>/dev/null | sort -V | tail -n 1 | xargs -r dirname
@@ -11,6 +11,7 @@ install_services() {
   command -v docker-compose >/dev/null || missing+=(docker-compose)
   command -v ocrmypdf >/dev/null || missing+=(ocrmypdf tesseract-ocr-eng)
   command -v msgfmt >/dev/null || missing+=(gettext)
+  compgen -G '/usr/lib/*/libjemalloc.so.2' >/dev/null || missing+=(libjemalloc2)
   kpsewhich tikz.sty lmodern.sty >/dev/null 2>&1 || missing+=(texlive-pictures lmodern)
   kpsewhich gbsnu4e.tfm >/dev/null 2>&1 || missing+=(latex-cjk-chinese latex-cjk-chinese-arphic-gbsn00lp)
   [ -n "$(postgres_bin)" ] || missing+=(postgresql)

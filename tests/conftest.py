@@ -28,6 +28,8 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 # The suite makes as many objects as the commands that it tests.
 interpreter.raise_gc_threshold()
+pytest.Function.setup = interpreter.with_large_stack(pytest.Function.setup)
+pytest.Function.runtest = interpreter.with_large_stack(pytest.Function.runtest)
 
 
 @pytest.hookimpl(trylast=True)
@@ -54,6 +56,9 @@ def pytest_collection_finish():
     """The suite collects garbage as seldom as the `ideagene` command does, and never among what it has imported."""
     gc.freeze()
     interpreter.raise_gc_threshold()
+    # `.ci/run` gives the workers another allocator. The programs that they start get the usual one.
+    for name in ("LD_PRELOAD", "PYTHONMALLOC", "MALLOC_CONF"):
+        os.environ.pop(name, None)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -23,6 +23,9 @@ from ideagene.settings import DATA_DIR, DATABASES  # noqa: E402
 DATABASES["default"]["TEST"] = {
     "NAME": f"test_ideagene_{os.getpid()}" if services.IS_SERVER_SETUP else str(DATA_DIR / "test.sqlite3")
 }
+if not services.IS_SERVER_SETUP:
+    # A test sends more different statements than the 128 that Python keeps compiled, and the next sends most again.
+    DATABASES["default"]["OPTIONS"]["cached_statements"] = 4000
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True
 # Ids repeat from test to test, and the counts would add up.

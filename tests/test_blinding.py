@@ -237,6 +237,7 @@ def test_no_mail_tells_anyone_what_was_said(postbox):
     assert [label for label in LABELS if label.replace("_", " ") in str(first).lower().replace("_", " ")] == []
 
 
+@pytest.mark.slow
 def test_the_walk_finds_each_canary_for_someone_who_may_see_it():
     scene = Scene("annotator")
     missing = dict(scene.readers)
@@ -295,6 +296,7 @@ def test_a_non_member_gets_404_from_every_route_of_a_project():
     assert [visit.request for visit in visits if f"/p/{scene.project.slug}/" in visit.text] == []
 
 
+@pytest.mark.slow
 def test_an_anonymous_visitor_is_sent_to_sign_in_by_every_route_but_the_public_ones():
     scene = Scene("annotator")
 

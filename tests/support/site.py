@@ -15,6 +15,13 @@ import psycopg
 from tests.support import services
 
 COMMAND = [sys.executable, str(services.ROOT / "manage.py")]
+# What a command that does bulk work begins with. Upgrading a database is such work.
+PREPARE = """
+from ideagene.db.setup import prepare
+from ideagene.interpreter import raise_gc_threshold
+raise_gc_threshold()
+prepare()
+"""
 
 
 def eventually(condition, seconds=60):
@@ -46,9 +53,7 @@ class Site:
 
     def python(self, code):
         """Run code in a process on the site's database, and return what it prints as JSON."""
-        done = self.run(
-            "shell", "--no-imports", "--command", f"from ideagene.db.setup import prepare; prepare()\n{code}"
-        )
+        done = self.run("shell", "--no-imports", "--command", f"{PREPARE}\n{code}")
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout or "null")
 
