@@ -25,8 +25,9 @@ class MergedGenes:
         self._genomes = {row.pk: row for row in genomes}
         columns = "pk", "genome", "role", "content", "constraints", "same_as"
         rows = list(Gene.objects.filter(genome__in=ids).order_by("position", "pk").values_list(*columns, named=True))
-        pieces = Evidence.objects.filter(gene__genome__in=ids).values_list("gene", "kind", "quote", "label", "page")
-        self._evidence = group_by_key((piece[0], _evidence(*piece[1:])) for piece in pieces.order_by("pk"))
+        evidence = Evidence.objects.filter(gene__in=written_out(row.pk for row in rows)).order_by("pk")
+        pieces = evidence.values_list("gene", "kind", "quote", "label", "page")
+        self._evidence = group_by_key((piece[0], _evidence(*piece[1:])) for piece in pieces)
         # Each stored gene's id in the atlas.
         self.ids = self._lowest_ids(rows)
         self._by_genome = group_by_key((row.genome, self.ids[row.pk]) for row in rows)
