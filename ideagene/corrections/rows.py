@@ -141,7 +141,7 @@ class _FullCollector(Collector):
     def can_fast_delete(self, *_objects: Any, **_options: Any) -> bool:
         return False
 
-    def get_del_batches(self, objs: list[Model], fields: Any) -> list[list[Model]]:
+    def get_del_batches(self, objs: Any, fields: Any) -> list[Any]:
         return [objs]
 
     def related_objects(self, related_model: type[Model], related_fields: Any, objs: Any) -> QuerySet[Any]:
