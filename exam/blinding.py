@@ -66,7 +66,7 @@ def reveal_prompts(exam: Exam, member: Member) -> QuerySet[Instance]:
 
 
 def _require_all_visible(exam: Exam, member: Member) -> QuerySet[Instance]:
-    """Only the items that were checked are given, since the exam can gain one before they are read."""
+    """Refuse unless the member may see every item. An item that the exam gains after this check is left out."""
     checked = written_out(instances_of(exam, member).values_list("pk", flat=True))
     if exam.instances.exclude(pk__in=checked).exists():
         raise Forbidden(f"This file would hold an item that is hidden from you, because {WHY_HIDDEN}.")

@@ -26,7 +26,7 @@ def raise_gc_threshold() -> None:
 
 @contextmanager
 def long_lived_objects() -> Iterator[None]:
-    """Collect no garbage meanwhile, and never search what exists by then. That takes a third off a short command."""
+    """Pause the garbage collector, then exempt all objects made so far. That takes a third off a short command."""
     gc.disable()
     try:
         yield

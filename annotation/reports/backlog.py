@@ -47,7 +47,7 @@ def backlog(campaign: Campaign, admin: Member | None, *, as_one: bool = False) -
     # The pace is measured over at least a day, so that a busy first hour does not inflate it.
     days = min(max((now - campaign.created_at) / timedelta(days=1), 1), PACE_DAYS)
     answers = dict(_answers_by_group(campaign, now - timedelta(days)))
-    # They are read before the check, since a later conflict could come from an answer that the check did not see.
+    # Count first and check blinding second, or an answer that arrives in between could show as a conflict.
     conflicts = _conflicts_by_group(campaign) if admin else {}
     is_blind = admin is None or is_withheld(campaign, admin)
     at_quota = at_their_quota(campaign)

@@ -187,7 +187,7 @@ def _rulings_step(campaign: Campaign, admin: Member) -> Notice | None:
 def _unfinished_checks(campaign: Campaign, admin: Member) -> int:
     if not campaign.has_spot_checks:
         return 0
-    # They are counted before the check, which then has seen every answer behind the count.
+    # Count first and check blinding second, or an answer that arrives in between could show in the count.
     overall = measure_spot_checks(campaign)["overall"]
     return 0 if is_withheld(campaign, admin) else overall["awaiting_checker"] + overall["awaiting_ruling"]
 

@@ -205,7 +205,7 @@ def _agreement_context(campaign: Campaign, reader: Member) -> dict[str, Any]:
     # The job is read first. If it ends before the report is read, the page polls again and keeps no old report.
     job = reports.last_job(campaign)
     report = reports.stored_report(campaign)
-    # The check comes last, since a later report could hold an answer that it did not see.
+    # Check blinding last, or the report could hold an answer that arrived after the check.
     if not blinding.may_see_totals(campaign, reader):
         return {"campaign": campaign, "kind": get_kind(campaign), "is_withheld": True}
     summary = report and campaign_summary_table(campaign, report)

@@ -53,6 +53,7 @@ def prompt_version(request: HttpRequest, slug: str, draft_kind: str, version_num
 def example_choices(request: HttpRequest, slug: str, draft_kind: str) -> HttpResponse:
     """The chooser searches the list that its page was made from. Saving checks each example afresh."""
     admin = access.admin_for_prompts(request, slug, draft_kind)
+    # A search counts as a poll, so that it starts no new job when the list is merely out of date.
     with asking_for_reports(is_poll=True):
         offered = reports.OFFERED.state_for(admin, kind=draft_kind).data
     if offered is None:

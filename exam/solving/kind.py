@@ -30,7 +30,7 @@ TELL_LABELS = [name for name, task in TASK_TYPES.items() if task.tells & (Tells.
 ARRANGED = (Shape.ORDER, Shape.GROUP, Shape.SET)
 EXCERPT_LENGTH = 170
 _IS_GONE = Q(is_retired=True) | Q(is_removed=True) | Q(exam__is_removed=True)
-# It is made once, so that `barred_among` sees that it is the same for everyone.
+# Two subqueries never compare equal. With this one object for everyone, `barred_among` needs only one query.
 _IS_SET_ASIDE = Q(Exists(Instance.with_removed.filter(_IS_GONE, pk=OuterRef("subject"))))
 _LABEL = re.compile(r"[ \t]*(?:\[(?:Genome )?([A-Z]?\d{1,2}|[A-H])\]:?|([A-Z]\d{1,2}|[A-H])[.:)])(?:\s+|$)")
 

@@ -71,7 +71,7 @@ def _delete_alone(correction: PendingCorrection, model: type[Model], ids: list[A
 
 
 def _on_take_back(correction: PendingCorrection, name: str, model: type[Model], key: str, things: list[Any]) -> None:
-    """Each step has one batch, so that taking back holds few rows in memory."""
+    """Store an undo step for each batch of `things`, as its argument `key`. Taking back then needs little memory."""
     correction.on_take_back_each(name, ({"model": model._meta.label, key: some} for some in batches(things)))
 
 
@@ -136,7 +136,10 @@ def _count(correction: PendingCorrection, model: type[Model], number: int, outco
 
 
 class _FullCollector(Collector):
-    """Lists every row that a deletion reaches. Django's own deletes some of them without looking."""
+    """Lists every row that a deletion reaches, with one query for each relation.
+
+    Django's own collector deletes some rows without looking, and on SQLite reads the others in batches.
+    """
 
     def can_fast_delete(self, *_objects: Any, **_options: Any) -> bool:
         return False

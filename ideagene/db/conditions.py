@@ -75,7 +75,10 @@ class _Compiled(Func):
 
 
 def refuse_times(parameters: Iterable[Any]) -> None:
-    """A time that was read from the clock would stay in the statement. SQLite is given times as text."""
+    """Refuse a time among a statement's constants, since every later run would reuse it.
+
+    The values are matched as text, because Django has already turned times into text for SQLite.
+    """
     if any(_DATE.match(str(each)) for each in parameters):
         raise TypeError("A compiled condition or query must not hold a time. Pass the time as an argument.")
 

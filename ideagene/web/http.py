@@ -39,7 +39,7 @@ def is_report_poll(request: HttpRequest) -> bool:
 
 
 def prefers_async(request: HttpRequest) -> bool:
-    """It holds only for a GET, since the caller has to send the request again."""
+    """Whether a GET says `Prefer: respond-async`. Other methods cannot, since the caller must repeat the request."""
     preferences = (re.split("[;=]", each)[0] for each in request.headers.get("Prefer", "").split(","))
     return request.method == "GET" and RESPOND_ASYNC in {each.strip().lower() for each in preferences}
 

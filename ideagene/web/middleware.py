@@ -51,7 +51,7 @@ class ReadersLanguage:
 
 
 class WaitingForReports:
-    """A page polls for a slow report, and a caller of the API may prefer a job. So no view has to pass that on."""
+    """Tells every `SlowReport` whether the request is a page's poll, or an API call that prefers a job."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
