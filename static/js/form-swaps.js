@@ -22,6 +22,13 @@ function moveErrors(old, next) {
   for (const name of ["aria-invalid", "aria-describedby"]) next.setAttribute(name, old.getAttribute(name) ?? "");
 }
 
+// A poll that asks for a reload is passed over while the person is typing. It will ask again.
+document.addEventListener("htmx:beforeOnLoad", (event) => {
+  const field = document.activeElement;
+  const isTyping = typeof field.selectionStart === "number" && field.value !== field.defaultValue;
+  if (isTyping && event.detail.xhr.getResponseHeader("HX-Refresh")) event.preventDefault();
+});
+
 // By request, since a page can wait for two reports at once.
 const before = new WeakMap();
 

@@ -6,6 +6,7 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from annotation.atlas import ranking
 from annotation.guidelines import publish_guideline
 from arena.leaderboard import reports
 from exam.building.terms import MAX_TERM, TERMS
@@ -176,6 +177,22 @@ def test_what_is_typed_outlasts_the_arrival_of_a_slow_report(visit, lab, monkeyp
 
     expect(page.get_by_text("have nothing to mask")).to_be_visible()
     expect(page.locator("[name=term]")).to_have_value("YOLO")
+
+
+def test_a_page_waits_with_its_reload_while_a_search_is_typed(visit, lab, monkeypatch):
+    monkeypatch.setattr(ranking, "MOST_NODES_AT_ONCE", 0)
+    lab.campaign()
+    page = visit(lab.lead, reverse("atlas", args=[lab.project.slug]))
+    search = page.get_by_label("Search genes")
+    search.fill("half a wo")
+
+    run_due()
+    for _ in range(2):
+        page.wait_for_event("response", lambda response: "hx-refresh" in response.headers)
+
+    expect(search).to_have_value("half a wo")
+    search.blur()
+    expect(page.get_by_text("No step has gold yet")).to_be_visible()
 
 
 @pytest.mark.usefixtures("committing_db", "contest")
