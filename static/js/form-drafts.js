@@ -1,57 +1,76 @@
-// What is entered in a form stays in this tab until the server has taken it, and comes back after a reload, Back or Forward.
+// What is entered in a form stays in this tab until the server has taken it. It comes back after a reload, Back or Forward,
+// and after sending another form, such as the one to sign in again. A link to the page opens its forms as they are saved.
 import { areEqual, defaultOf, isTick, setValue, valueOf } from "./form-controls.js";
 import { recall, remember } from "./storage.js";
 
 // The labelling screens keep drafts of their own.
 const FORMS = "form[method=post]:not(#editor *)";
 const FIELDS = ":is(select, textarea, input)[name]:not([type=hidden], [type=password], [type=file], [autocomplete=off])";
+// These say which row, and which version of it, a form is about. The three that are left out change while it stays the same form.
+const FIXED = ":is([type=hidden], button[name]):not([name=csrfmiddlewaretoken], [name=confirmed], [name=shown])";
 const { user } = document.body.dataset;
 const [load] = performance.getEntriesByType("navigation");
 
+// `drafts` belong to `owner`. `sent` describes the form that is on its way, for the page that answers it.
 const stored = () => recall("forms", "sessionStorage") ?? {};
 const store = (changes) => remember("forms", { ...stored(), ...changes }, "sessionStorage");
+const { owner, sent, lastVisit } = stored();
+
+// A visit begins with a link and goes on through every form that is sent. A draft comes back only in its own visit.
+const isNew = load?.type === "navigate";
+const visit = isNew && !sent ? Date.now() : (history.state?.visit ?? lastVisit);
+// The reply to a POST is left unmarked, since a reload would then ask for it with a GET.
+if (isNew && (!sent || load.redirectCount)) history.replaceState({ ...history.state, visit }, "");
+
+const controlsOf = (form, selector) => [...form.elements].filter((each) => each.matches(selector));
+const fieldsByName = (form) => Map.groupBy(controlsOf(form, FIELDS), ({ name }) => name);
 const actionOf = (form) => new URL(form.getAttribute("action") ?? "", location).href.split("#")[0];
-
-/** Hidden fields and buttons say which row, and which version of it, a form is about. */
-function keyOf(form) {
-  const fixed = [...form.elements].filter((each) => each.matches("[type=hidden]:not([name=csrfmiddlewaretoken]), button[name]"));
-  return [actionOf(form), ...fixed.map(({ value }) => value)].join(" ");
-}
-
-/** A form's fields by their name and what the server sent under it. A draft therefore fits no field that was saved since. */
-function groupsOf(form) {
-  const byName = Map.groupBy([...form.elements].filter((each) => each.matches(FIELDS)), ({ name }) => name);
-  return [...byName].map(([name, fields]) => [JSON.stringify([name, fields.flatMap(defaultOf)]), fields]);
-}
-
+const keyOf = (form) =>
+  [actionOf(form), visit, controlsOf(form, FIELDS)[0]?.name, ...controlsOf(form, FIXED).map(({ value }) => value)].join(" ");
 const isChanged = (fields) => !areEqual(fields.map(valueOf), fields.map(defaultOf));
 
-function keep(form) {
-  const changed = groupsOf(form).filter(([, fields]) => isChanged(fields));
-  const [key, draft] = [keyOf(form), changed.map(([group, fields]) => [group, fields.flatMap(valueOf)])];
-  store({ drafts: { ...stored().drafts, [key]: Object.fromEntries(draft) } });
-  // Only this place in the history gets the draft back. A link to the page opens its forms as they are saved.
-  if (!history.state?.[key]) history.replaceState({ ...history.state, [key]: true }, "");
+/**
+ * A draft has an entry for each name: the `value` entered, and the `defaults` that it was entered over. The entry fits while the
+ * server sends one of those, or sends the value back, as a preview or a refusal does. It fits no other value saved since.
+ */
+function fits(entry, fields) {
+  return entry && [entry.value, ...entry.defaults].some((each) => areEqual(each, fields.flatMap(defaultOf)));
 }
 
+function keep(form) {
+  const [key, draft, { drafts }] = [keyOf(form), {}, stored()];
+  for (const [name, fields] of fieldsByName(form)) {
+    const [entry, served] = [drafts?.[key]?.[name], fields.flatMap(defaultOf)];
+    const isGoingOn = fits(entry, fields);
+    const earlier = isGoingOn ? entry.defaults.filter((each) => !areEqual(each, served)) : [];
+    if (isGoingOn || isChanged(fields)) draft[name] = { value: fields.flatMap(valueOf), defaults: [...earlier, served] };
+  }
+  store({ drafts: { ...drafts, [key]: draft } });
+}
+
+/** With `mustReset`, a field that has no draft gets the server's value. */
 function restore(part, { mustReset }) {
+  const { drafts } = stored();
   for (const form of part.querySelectorAll(FORMS)) {
-    const draft = history.state?.[keyOf(form)] && stored().drafts?.[keyOf(form)];
-    for (const [group, fields] of groupsOf(form)) {
-      const values = draft?.[group] ?? (mustReset && isChanged(fields) && fields.flatMap(defaultOf));
-      if (values) fields.forEach((field, index) => setValue(field, isTick(field) || field.options ? values : [values[index] ?? ""]));
-      if (draft?.[group]) fields[0].closest("details")?.toggleAttribute("open", true);
+    const draft = drafts?.[keyOf(form)];
+    for (const [name, fields] of fieldsByName(form)) {
+      const hasDraft = fits(draft?.[name], fields);
+      const values = hasDraft ? draft[name].value : fields.flatMap(defaultOf);
+      if (!hasDraft && !(mustReset && isChanged(fields))) continue;
+      fields.forEach((field, index) => setValue(field, isTick(field) || field.options ? values : [values[index] ?? ""]));
+      if (hasDraft) fields[0].closest("details")?.toggleAttribute("open", true);
     }
   }
 }
 
-/** Forget the drafts of another person, and those of the form that led here if it was saved. */
-function forgetDrafts() {
-  const { owner, sent, drafts = {} } = stored();
-  // A view redirects once it has saved a form, or else with an error message.
-  const isSaved = sent && load?.redirectCount && load.type !== "back_forward" && !document.querySelector("main > [role=alert]");
-  const left = Object.entries(drafts).filter(([key]) => owner === user && !(isSaved && key.split(" ")[0] === sent));
-  store({ owner: user, drafts: Object.fromEntries(left) });
+function describe(form) {
+  return { action: actionOf(form), others: [...document.querySelectorAll(FORMS)].filter((each) => each !== form).map(keyOf) };
+}
+
+/** Forget all drafts for a saved form's address, since it may have had several steps. The other forms on its page keep theirs. */
+function forget({ action, others }) {
+  const left = Object.entries(stored().drafts ?? {}).filter(([key]) => key.split(" ")[0] !== action || others.includes(key));
+  store({ drafts: Object.fromEntries(left) });
 }
 
 // A restored form has many changes at once, and is stored once.
@@ -59,17 +78,24 @@ const waiting = new Set();
 function noteChange({ target, isTrusted }) {
   const form = target.form ?? target.closest("form");
   if (!form?.matches(FORMS) || waiting.has(form)) return;
+  // Whoever types on has stopped the form that they sent.
   if (isTrusted) store({ sent: null });
   waiting.add(form);
   queueMicrotask(() => waiting.delete(form) && keep(form));
 }
 
+store({ sent: null, lastVisit: visit });
+addEventListener("submit", ({ target, defaultPrevented }) => defaultPrevented || store({ sent: describe(target), lastVisit: visit }));
+
 if (user) {
-  forgetDrafts();
+  if (user !== owner) store({ owner: user, drafts: {} });
+  // A view redirects once it has saved a form, or else with an error message.
+  if (sent && load?.redirectCount && load.type !== "back_forward" && !document.querySelector("main > [role=alert]:not([hidden])")) forget(sent);
+  document.addEventListener("htmx:beforeOnLoad", ({ target, detail }) => {
+    if (target.matches(FORMS) && detail.xhr.status < 300) forget(describe(target));
+  });
   for (const type of ["input", "change"]) document.addEventListener(type, noteChange);
-  addEventListener("submit", ({ target, defaultPrevented }) => defaultPrevented || store({ sent: actionOf(target) }));
   // After Back, Chromium has refilled the fields by itself, whether or not they still fit.
   addEventListener("pageshow", ({ persisted }) => restore(document, { mustReset: persisted || load?.type === "back_forward" }));
   document.addEventListener("htmx:afterSettle", ({ target }) => restore(target, { mustReset: false }));
 }
-store({ sent: null });

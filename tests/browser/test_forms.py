@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.urls import reverse
 from playwright.sync_api import expect
 
@@ -155,6 +156,45 @@ def test_a_field_that_was_saved_meanwhile_shows_that_and_the_others_come_back(vi
 
     expect(page.locator("[name=time_zone]")).to_have_value("Asia/Tokyo")
     expect(page.locator("[name=credit_name]")).to_have_value("Theirs")
+
+
+def test_what_was_typed_before_and_after_a_preview_comes_back(visit, lab):
+    page = visit(lab.lead, reverse("paper-add", args=[lab.project.slug]))
+    title, venue = page.locator("[name=title]"), page.locator("[name=venue]")
+    title.fill("Before")
+    press(page, "Show what this touches")
+    venue.fill("After")
+
+    for move in (page.reload, page.go_back):
+        move()
+        expect(title).to_have_value("Before")
+        expect(venue).to_have_value("After")
+
+
+def test_what_was_typed_comes_back_after_signing_in_again(visit, lab):
+    lab.lead.user.set_password("a long password")
+    lab.lead.user.save()
+    page = visit(lab.lead, reverse("account"))
+    page.locator("form.card [name=name]").fill("first")
+    Session.objects.all().delete()
+    press(page, "Make a token")
+
+    page.locator("[name=username]").fill(lab.lead.user.username)
+    page.locator("[name=password]").fill("a long password")
+    press(page, "Sign in")
+
+    expect(page.locator("form.card [name=name]")).to_have_value("first")
+
+
+def test_a_draft_that_was_left_stays_away_when_the_form_is_opened_again_and_sent(visit, lab):
+    page = visit(lab.lead, reverse("guideline-edit", args=[lab.project.slug, "diff"]))
+    page.locator("[name=note]").fill("Left")
+    page.get_by_role("link", name="Read version").click()
+    page.goto(reverse("guideline-edit", args=[lab.project.slug, "diff"]))
+
+    press(page, "Preview")
+
+    expect(page.locator("[name=note]")).to_have_value("")
 
 
 def test_a_download_can_be_asked_for_twice(visit, lab):
