@@ -99,7 +99,7 @@ def publish_text(
     version = newest.version if newest else 0
     if newest is None or newest.text != text:
         if after_version not in (None, version):
-            raise Outdated("Someone published a newer version meanwhile. Copy your text, then reload to see theirs.")
+            raise Outdated("Someone published a newer version meanwhile. Copy your text, then start again from theirs.")
         newest = project.consent_texts.create(version=version + 1, text=text, note=note)
     elif project.consent_version:
         raise Refusal(f"This is the text of version {version}, so nothing was changed.")

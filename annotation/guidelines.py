@@ -92,7 +92,7 @@ def publish_guideline(*, kind: str, text: str, after_version: int, note: str = "
             record_look(guideline=guideline, member=by)
             Event.record(by.project_id, by, "guidelines.published", kind=kind, version=guideline.version)
             return guideline
-    raise Outdated("Someone published a newer version meanwhile. Copy your text, then reload to start from theirs.")
+    raise Outdated("Someone published a newer version meanwhile. Copy your text, then start again from theirs.")
 
 
 def _versions_like(guideline: Guideline) -> QuerySet[Guideline]:

@@ -26,6 +26,7 @@ from ideagene.forms import (
     MOST_LISTED,
     Chooser,
     CorrectionForm,
+    EditForm,
     IdsField,
     LineField,
     StartRunForm,
@@ -79,7 +80,7 @@ class PapersField(forms.Field):
         return ids
 
 
-class PaperForm(CorrectionForm):
+class PaperForm(CorrectionForm, EditForm):
     title = LineField(max_length=edits.MAX_LENGTHS["title"])
     short_name = LineField(required=False, help_text="Such as YOLO. Items and graphs show it in place of the title.")
     year = forms.IntegerField(required=False)

@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from html import escape
-from typing import Any
+from typing import Any, cast
+from urllib.parse import parse_qsl, urlencode
+from zlib import crc32
 
 from django import forms
 from django.conf import settings
 from django.contrib.auth import password_validation
 from django.contrib.auth.forms import AuthenticationForm
 from django.forms.utils import flatatt
+from django.http import QueryDict
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -72,6 +76,42 @@ def status_of(form: forms.BaseForm) -> int:
     return 400 if form.errors else 200
 
 
+class EditForm(forms.Form):
+    """Edits stored values, its `initial`, without undoing what someone saved while the page was open.
+
+    A field that the person left alone takes the newer value. One that both changed is refused once.
+    """
+
+    def shown_input(self) -> SafeString:
+        """A checksum of each stored value, for the browser to send back. `parts/fields.html` renders it."""
+        checksums = urlencode({field.name: _checksum(field, field.initial) for field in self})
+        return format_html('<input type="hidden" name="shown" value="{}">', checksums)
+
+    def full_clean(self) -> None:
+        shown = dict(parse_qsl(self.data.get("shown", "")))
+        newer = [each for each in self if each.name in shown and shown[each.name] != _checksum(each, each.initial)]
+        for field in newer:
+            if _checksum(field, field.data) == shown[field.name]:
+                data = self.data = copy(cast(QueryDict, self.data))
+                data.setlist(field.html_name, _texts(field, field.initial))
+        super().full_clean()
+        for field in newer:
+            if _texts(field, field.data) != _texts(field, field.initial):
+                self.add_error(field.name, gettext("Someone changed this meanwhile. Send it again to replace theirs."))
+
+
+def _texts(field: forms.BoundField, value: Any) -> list[str]:
+    """A stored or a sent value, in one spelling that a browser could send."""
+    value = field.field.prepare_value(value)
+    values = value if isinstance(value, list | tuple) else [value]
+    texts = (str(each).replace("\r\n", "\n").strip() for each in values if each is not None)
+    return sorted(filter(None, texts))
+
+
+def _checksum(field: forms.BoundField, value: Any) -> str:
+    return str(crc32(ascii(_texts(field, value)).encode()))
+
+
 class SignInForm(AuthenticationForm):
     error_messages = {
         **AuthenticationForm.error_messages,
@@ -122,7 +162,7 @@ class ForgottenPasswordForm(forms.Form):
     who = LineField(label=_("Your name or e-mail address"), max_length=addresses.MAX_ADDRESS)
 
 
-class OwnMailForm(forms.Form):
+class OwnMailForm(EditForm):
     email = AddressField()
     password = forms.CharField(
         label=_("Your password"),
@@ -151,7 +191,7 @@ class TokenForm(forms.Form):
     name = LineField(label=_("What the token is for"), max_length=80)
 
 
-class ProfileForm(forms.Form):
+class ProfileForm(EditForm):
     language = forms.ChoiceField(
         label=_("Language"), required=False, choices=[("", _("As in my browser")), *Language.choices]
     )

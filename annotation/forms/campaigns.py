@@ -13,7 +13,7 @@ from annotation.models import Campaign
 from annotation.routing import Plan
 from genomes.forms import PapersField
 from genomes.vocabulary import GeneRole
-from ideagene.forms import Chooser, IdsField, LineField, TextField
+from ideagene.forms import Chooser, EditForm, IdsField, LineField, TextField
 from ideagene.models import Member, Project
 
 
@@ -49,6 +49,9 @@ class SettingsForm(forms.Form):
         annotators: Any = self.fields["annotators"]
         people = Member.objects.active().filter(project=project, is_annotator=True)
         annotators.queryset = people.select_related("user").order_by("user__key")
+
+
+class EditSettingsForm(SettingsForm, EditForm): ...
 
 
 def groups_field(kind: AnyKind, choices: list[tuple[int, str]], url: str = "") -> forms.Field:
@@ -181,7 +184,7 @@ class ControlsForm(forms.Form):
     )
 
 
-class TrainingForm(forms.Form):
+class TrainingForm(EditForm):
     test_length = forms.IntegerField(
         label="Test length", help_text="Drawn from the qualification items. Spare ones serve a second attempt."
     )

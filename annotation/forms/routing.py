@@ -8,6 +8,7 @@ from django import forms
 from annotation.models import Campaign
 from annotation.participants import annotators_of
 from annotation.routing import MAX_QUOTA, campaign_domains, plan_of
+from ideagene.forms import EditForm
 from ideagene.text import name_key
 
 
@@ -35,7 +36,7 @@ def plan_fields() -> dict[str, forms.Field]:
     }
 
 
-class PlanForm(forms.Form):
+class PlanForm(EditForm):
     def __init__(self, data: Any, campaign: Campaign) -> None:
         self.plan = plan = plan_of(campaign)
         super().__init__(data, initial={name: getattr(plan, name) for name in plan_fields()})

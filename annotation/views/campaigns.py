@@ -18,7 +18,7 @@ from annotation.diffs.controls import add_controls, describe_controls
 from annotation.diffs.corrections import changed_steps
 from annotation.discussion.items import discussable_items
 from annotation.flags.review import show_flags
-from annotation.forms.campaigns import CampaignForm, ControlsForm, ExtendForm, SettingsForm
+from annotation.forms.campaigns import CampaignForm, ControlsForm, EditSettingsForm, ExtendForm
 from annotation.kinds import KINDS, Kind, get_kind, must_match_names, values_differ
 from annotation.models import Campaign, Item
 from annotation.reports import next_steps, overview
@@ -96,7 +96,7 @@ def settings(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign, admin = access.campaign_for(request, campaign_id, Role.ADMIN)
     initial = {"name": campaign.name, "lease_minutes": campaign.lease_minutes, "annotators": campaign.annotators.all()}
     initial |= {"shows_rulings": campaign.shows_rulings, "spot_check_share": campaign.spot_check_share}
-    form = SettingsForm(request.POST or None, admin.project, initial=initial)
+    form = EditSettingsForm(request.POST or None, admin.project, initial=initial)
     if campaign.is_pilot or get_kind(campaign).is_opinion:
         del form.fields["shows_rulings"], form.fields["spot_check_share"]
     if form.is_valid():

@@ -106,5 +106,5 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
             "The form came from an address that this site does not know. Its operator must set IDEAGENE_URL."
         )
     else:
-        message = gettext("The form has expired, or cookies are blocked. Reload the page and try again.")
+        message = gettext("The form has expired, or cookies are blocked. Go back and send it again.")
     return error_response(request, message, 403)
