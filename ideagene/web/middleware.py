@@ -1,7 +1,7 @@
 """Security headers, compression, the language, waiting for reports, signing in and its lockout, refusals as pages."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpRespons
 from django.middleware.gzip import GZipMiddleware
 from django.utils import translation
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext
 from whitenoise.middleware import WhiteNoiseFileResponse
 
@@ -58,7 +59,9 @@ class WaitingForReports:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         is_async = request.path_info.startswith("/api/") and prefers_async(request)
-        with asking_for_reports(is_async=is_async, is_poll=is_report_poll(request)):
+        # The tests that visit every route ask a page for a fragment too if it reads htmx's header, so few should.
+        is_poll = cast(bool, SimpleLazyObject(lambda: is_report_poll(request)))
+        with asking_for_reports(is_async=is_async, is_poll=is_poll):
             return self.get_response(request)
 
 
