@@ -18,7 +18,16 @@ from arena.models import Proposal, Question, Setting, System
 from arena.proposals import generation, imports, questions, submissions
 from genomes.importing.readers import MAX_TITLE
 from ideagene.errors import Invalid, Refusal, refusals_about
-from ideagene.forms import BudgetField, CorrectionForm, LineField, LongSelect, StartRunForm, TextField, model_choices
+from ideagene.forms import (
+    BudgetField,
+    CorrectionForm,
+    EditForm,
+    LineField,
+    LongSelect,
+    StartRunForm,
+    TextField,
+    model_choices,
+)
 from ideagene.language import translated
 from ideagene.llm.config import Model
 from ideagene.models import Member, Project
@@ -48,7 +57,7 @@ class WordingForm(forms.Form):
     domain = LineField(max_length=MAX_TITLE, required=False, help_text="Reports and the leaderboard group by it.")
 
 
-class EditQuestionForm(WordingForm, CorrectionForm):
+class EditQuestionForm(WordingForm, CorrectionForm, EditForm):
     asks_the_same = forms.BooleanField(
         label="The new text asks the same",
         required=False,
@@ -163,7 +172,7 @@ class EditProposalForm(ProposalTextForm, CorrectionForm):
     pass
 
 
-class MoveProposalForm(CorrectionForm):
+class MoveProposalForm(CorrectionForm, EditForm):
     question = QuestionField(None, empty_label=None)
     setting = forms.ChoiceField(label="What the writer saw", choices=SETTING_CHOICES)
 
@@ -197,7 +206,7 @@ class MergeSystemForm(CorrectionForm):
         cast(forms.ModelChoiceField, self.fields["into"]).queryset = others.order_by("name")
 
 
-class AuthorsForm(forms.Form):
+class AuthorsForm(EditForm):
     authors: forms.Field = forms.ModelMultipleChoiceField(
         None,
         required=False,

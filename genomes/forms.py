@@ -18,7 +18,7 @@ from genomes.importing.choices import FIELDS, Choices
 from genomes.importing.encodings import ENCODINGS
 from genomes.lineages.edits import MAX_LENGTHS
 from genomes.literature.lookup import MAX_IDS
-from genomes.models import Gene, Genome, Paper
+from genomes.models import Gene, Genome, Lineage, Paper
 from genomes.papers import edits
 from genomes.papers.catalog import get_paper, get_papers
 from ideagene.errors import Refusal
@@ -152,6 +152,11 @@ class LineageForm(forms.Form):
         widget=forms.Textarea(attrs={"rows": 3}),
         help_text="Optional. What this line of work has not solved yet.",
     )
+
+
+class EditLineageForm(LineageForm, EditForm):
+    def __init__(self, data: Any, lineage: Lineage) -> None:
+        super().__init__(data, initial={name: getattr(lineage, name) for name in MAX_LENGTHS})
 
 
 class RewordReasonForm(CorrectionForm):

@@ -79,7 +79,8 @@ def status_of(form: forms.BaseForm) -> int:
 class EditForm(forms.Form):
     """Edits stored values, its `initial`, without undoing what someone saved while the page was open.
 
-    A field that the person left alone takes the newer value. One that both changed is refused once.
+    A field that the person left alone, or that their page lacked, takes the newer value. One that both changed is
+    refused once. A checksum gives a short value away, so the form must have no field that its reader may not see.
     """
 
     def shown_input(self) -> SafeString:
@@ -89,15 +90,18 @@ class EditForm(forms.Form):
 
     def full_clean(self) -> None:
         shown = dict(parse_qsl(self.data.get("shown", "")))
-        newer = [each for each in self if each.name in shown and shown[each.name] != _checksum(each, each.initial)]
+        newer = [each for each in self if shown and shown.get(each.name) != _checksum(each, each.initial)]
+        outdated = []
         for field in newer:
-            if _checksum(field, field.data) == shown[field.name]:
+            if shown.get(field.name) in (None, _checksum(field, field.data)):
                 data = self.data = copy(cast(QueryDict, self.data))
                 data.setlist(field.html_name, _texts(field, field.initial))
+            elif _texts(field, field.data) != _texts(field, field.initial):
+                outdated.append(field.name)
         super().full_clean()
-        for field in newer:
-            if _texts(field, field.data) != _texts(field, field.initial):
-                self.add_error(field.name, gettext("Someone changed this meanwhile. Send it again to replace theirs."))
+        for name in outdated:
+            message = gettext("Someone changed this meanwhile. Send it again to replace theirs.")
+            self.add_error(name, forms.ValidationError(message, code="outdated"))
 
 
 def _texts(field: forms.BoundField, value: Any) -> list[str]:
@@ -238,6 +242,10 @@ class InviteForm(forms.Form):
         help_text="Annotators label. Adjudicators settle conflicts on items that they did not label. "
         "Curators keep the papers and lineages. Viewers read progress and results. Admins run the project.",
     )
+
+
+class RolesForm(EditForm):
+    roles = forms.MultipleChoiceField(choices=Role.choices, required=False)
 
 
 class AddressForm(forms.Form):

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from genomes.forms import PaperForm, PapersField
 from genomes.models import Paper
 from genomes.similarity import digest_of
-from ideagene.forms import LineField, StartRunForm, TextField
+from ideagene.forms import EditForm, LineField, StartRunForm, TextField
 from ideagene.models import Project
 from ideagene.text import clean_line
 from ideation.criteria import ALL_CRITERIA, CRITERIA_BY_KEY, criterion_by_key
@@ -102,7 +102,7 @@ class ArenaForm(forms.Form):
         return given
 
 
-class EntitySourceForm(forms.Form):
+class EntitySourceForm(EditForm):
     origin = forms.ChoiceField(label="Build it from", choices=EntitySource.Origin.choices)
     merges = TextField(
         label="Merge",

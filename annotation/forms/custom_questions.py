@@ -8,7 +8,7 @@ from django import forms
 from annotation.campaigns.custom_questions import campaigns_to_copy_from
 from annotation.custom_questions.definitions import MAX_CHOICES, MAX_CODE, MAX_WORDING, CustomQuestion, QuestionType
 from annotation.models import Campaign
-from ideagene.forms import CorrectionForm, LineField, TextField
+from ideagene.forms import CorrectionForm, EditForm, LineField, TextField
 
 
 def _either(label: str, no: str, yes: str, help_text: str = "") -> forms.Field:
@@ -21,7 +21,7 @@ def _either(label: str, no: str, yes: str, help_text: str = "") -> forms.Field:
     )
 
 
-class CustomQuestionForm(CorrectionForm):
+class CustomQuestionForm(CorrectionForm, EditForm):
     """A new question, or a change to `question`."""
 
     wording = LineField(label="Question", max_length=MAX_WORDING, help_text="A short one leaves room for the genes.")

@@ -6,7 +6,7 @@ from django import forms
 
 from annotation.models import Rate
 from annotation.pay.rates import sorts_of_work
-from ideagene.forms import LineField, TextField
+from ideagene.forms import EditForm, LineField, TextField
 from ideagene.models import Member, Project
 
 
@@ -37,6 +37,9 @@ class RateForm(forms.Form):
         super().__init__(data, **options)
         fields: dict[str, Any] = self.fields
         fields["member"].queryset = project.members.select_related("user").order_by("user__key")
+
+
+class EditRateForm(RateForm, EditForm): ...
 
 
 class AdjustmentForm(forms.Form):

@@ -54,6 +54,9 @@ class PlanForm(EditForm):
             self.fields[name] = _quota(label=str(member), initial=plan.quotas.get(member))
         for name, domain in self.domains.items():
             self.fields[name] = _day(label=domain, initial=days.get(name_key(domain)))
+        self.is_closed = campaign.is_closed
+        if self.is_closed:
+            self.fields, self.members, self.domains = {"routes_by_domain": self.fields["routes_by_domain"]}, {}, {}
 
     def sections(self) -> list[tuple[str, list[forms.BoundField]]]:
         parts: dict[str, dict[str, Any]] = {
@@ -61,7 +64,9 @@ class PlanForm(EditForm):
             "A quota of their own": self.members,
             "A deadline of its own": self.domains,
         }
-        return [(title, [self[name] for name in names]) for title, names in parts.items() if names]
+        return [
+            (title, [self[name] for name in names if name in self.fields]) for title, names in parts.items() if names
+        ]
 
     def has_exceptions(self) -> bool:
         return any(self[name].value() not in (None, "") for name in (*self.members, *self.domains))
@@ -69,6 +74,8 @@ class PlanForm(EditForm):
     def changes(self) -> dict[str, Any]:
         """The arguments for `change_plan`. People who are not in the campaign at present keep their quotas."""
         given = self.cleaned_data
+        if self.is_closed:
+            return given
         quotas = {**self.plan.quotas, **{member: given[name] for name, member in self.members.items()}}
         return {name: given[name] for name in plan_fields()} | {
             "quotas": {member: quota for member, quota in quotas.items() if quota is not None},

@@ -94,12 +94,16 @@ def extension_groups(request: HttpRequest, campaign_id: int) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def settings(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign, admin = access.campaign_for(request, campaign_id, Role.ADMIN)
-    initial = {"name": campaign.name, "lease_minutes": campaign.lease_minutes, "annotators": campaign.annotators.all()}
+    chosen = campaign.annotators.active().filter(is_annotator=True)
+    initial = {"name": campaign.name, "lease_minutes": campaign.lease_minutes, "annotators": chosen}
     initial |= {"shows_rulings": campaign.shows_rulings, "spot_check_share": campaign.spot_check_share}
     form = EditSettingsForm(request.POST or None, admin.project, initial=initial)
     if campaign.is_pilot or get_kind(campaign).is_opinion:
         del form.fields["shows_rulings"], form.fields["spot_check_share"]
     if form.is_valid():
+        # Someone who is deactivated has no box, and stays chosen while the boxes are left alone.
+        if chosen and "annotators" not in form.changed_data:
+            del form.cleaned_data["annotators"]
         with refusals_shown_in(form):
             lifecycle.change_settings(campaign=campaign, by=admin, **form.cleaned_data)
             messages.success(request, "The settings are saved.")

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from annotation import access
-from annotation.forms.people import AdjustmentForm, RateForm
+from annotation.forms.people import AdjustmentForm, EditRateForm, RateForm
 from annotation.models import Adjustment, Payment, Rate
 from annotation.pay import payments, rates
 from annotation.pay.statements import read_month, statement_table, statements_of, sum_up_people
@@ -129,7 +129,7 @@ def edit_rate(request: HttpRequest, rate_id: int) -> HttpResponse:
 
 
 def _rate_page(request: HttpRequest, admin: Member, rate: Rate, initial: dict[str, Any]) -> HttpResponse:
-    form = RateForm(request.POST or None, admin.project, initial=initial)
+    form = (EditRateForm if rate.pk else RateForm)(request.POST or None, admin.project, initial=initial)
     if form.is_valid():
         with refusals_shown_in(form):
             rates.save_rate(rate=rate, by=admin, **form.cleaned_data)

@@ -23,8 +23,7 @@ def workload(request: HttpRequest, campaign_id: int) -> HttpResponse:
     form = PlanForm(request.POST or None, campaign)
     if form.is_valid():
         with refusals_shown_in(form):
-            changes = {"routes_by_domain": form.changes()["routes_by_domain"]} if campaign.is_closed else form.changes()
-            change_plan(campaign=campaign, by=admin, **changes)
+            change_plan(campaign=campaign, by=admin, **form.changes())
             messages.success(request, "The plan is saved.")
             return redirect("campaign-workload", campaign.pk)
     rows = backlog(campaign, admin)

@@ -21,7 +21,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from genomes.access import load_lineage
 from genomes.candidates import decisions
 from genomes.candidates.search import search_jobs, start_gathering
-from genomes.forms import LineageChangeForm, LineageForm
+from genomes.forms import EditLineageForm, LineageChangeForm, LineageForm
 from genomes.lineages import edits
 from genomes.lineages.drawing import PAPERS_A_PART, draw, part_with
 from genomes.lineages.outline import Outline, held_steps, is_against_time
@@ -102,7 +102,14 @@ def progress(request: HttpRequest, lineage_id: int) -> HttpResponse:
 @require_POST
 def describe(request: HttpRequest, lineage_id: int) -> HttpResponse:
     lineage, curator = load_lineage(request, lineage_id)
-    details: dict[str, Any] = {name: request.POST.get(name, "") for name in edits.MAX_LENGTHS}
+    form = EditLineageForm(request.POST, lineage)
+    if any(form.has_error(name, "outdated") for name in form.fields):
+        # Only the dialog's fields are replaced, so that it stays open and can be sent again.
+        response = render(request, "genomes/lineage_editor/editor.html#fields", {"form": form})
+        response["HX-Retarget"] = response["HX-Reselect"] = "#details-fields"
+        response["HX-Replace-Url"] = "false"
+        return response
+    details: dict[str, Any] = {field.name: field.data or "" for field in form}
     edits.update_lineage(lineage=lineage, by=curator, **details)
     return _back_to_editor(request, lineage)
 
@@ -262,7 +269,7 @@ def editor_context(request: HttpRequest, lineage: Lineage) -> dict[str, Any]:
     drawing = draw(nodes, steps, {}, set(), sources_of=outline.sources)
     context = {
         "lineage": lineage,
-        "form": LineageForm(initial={name: getattr(lineage, name) for name in edits.MAX_LENGTHS}),
+        "form": EditLineageForm(None, lineage),
         "drawing": drawing,
         "edges": [(edge, line(edge.step)) for edge in drawing.edges],
         "part": part,

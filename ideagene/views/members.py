@@ -15,7 +15,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from ideagene import access
 from ideagene.accounts import links
 from ideagene.accounts.users import may_manage_account
-from ideagene.forms import AddressForm, InviteForm, refusals_shown_in, status_of
+from ideagene.forms import AddressForm, InviteForm, RolesForm, refusals_shown_in, status_of
 from ideagene.mail.outbox import deliveries_to_show, delivery_of
 from ideagene.models import Member, Role
 from ideagene.projects import membership, reminders
@@ -84,6 +84,7 @@ def edit(request: HttpRequest, member_id: int) -> HttpResponse:
         "person": person,
         "form": form,
         "roles": Role.choices,
+        "roles_form": RolesForm(initial={"roles": person.roles}),
         "may_manage": person.status != Member.Status.ASKED and may_manage_account(admin.user, person.user),
         "delivery": deliveries_to_show(admin.project).get(person.pk),
     }
@@ -131,7 +132,11 @@ def _redirect_after_change(request: HttpRequest, admin: Member, message: str) ->
 @require_POST
 def set_roles(request: HttpRequest, member_id: int) -> HttpResponse:
     person, admin = access.load_member(request, member_id)
-    membership.set_roles(member=person, roles=request.POST.getlist("roles"), by=admin)
+    form = RolesForm(request.POST, initial={"roles": person.roles})
+    if form.has_error("roles", "outdated"):
+        messages.error(request, "Someone changed the roles meanwhile. Check them, then save again.")
+        return redirect("member-edit", person.pk)
+    membership.set_roles(member=person, roles=form["roles"].data, by=admin)
     return _redirect_after_change(request, admin, f"{person} is now {' and '.join(person.roles)}.")
 
 
