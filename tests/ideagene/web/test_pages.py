@@ -57,7 +57,7 @@ def test_an_action_needs_a_post_with_its_token(lab, route):
     opened = lead.get(url)
     assert (opened.status_code, opened["Allow"]) == (405, "POST") and "Nothing was changed" in opened.text
     forged = lead.post(url)
-    assert forged.status_code == 403 and "Reload the page" in forged.text
+    assert forged.status_code == 403 and "The form has expired" in forged.text
     assert state() == before
 
 
